@@ -1,0 +1,36 @@
+package dev.spillway.actuator;
+
+import dev.spillway.platform.Commands;
+import dev.spillway.platform.KafkaOptions;
+import dev.spillway.platform.PolicyOption;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.ServiceCommand;
+import dev.spillway.platform.Telemetry;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** The actuator as a service. */
+@Command(name = "actuator", mixinStandardHelpOptions = true, versionProvider = Commands.Version.class, description = "Carry out decisions. Dry-run unless --enforce. Probes are on port 9473.")
+public final class ActuatorCommand extends ServiceCommand {
+    @Mixin
+    private KafkaOptions kafkaOptions;
+
+    @Mixin
+    private PolicyOption policy;
+
+    @Mixin
+    private ActuatorOptions options;
+
+    public ActuatorCommand() {
+        super("actuator", 9473);
+    }
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new ActuatorCommand()).execute(args));
+    }
+
+    @Override
+    protected void start(Telemetry telemetry, Resources resources) {
+        options.start(kafkaOptions.kafka(), policy.watch(telemetry, resources), telemetry, resources);
+    }
+}

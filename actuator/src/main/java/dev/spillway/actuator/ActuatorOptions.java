@@ -1,0 +1,37 @@
+package dev.spillway.actuator;
+
+import dev.spillway.actuator.kube.KubeCluster;
+import dev.spillway.platform.Kafka;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.Telemetry;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.pods.PodFiles;
+import io.fabric8.kubernetes.client.Config;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The actuator's flags, and the running actuator that they describe. */
+public final class ActuatorOptions {
+    private static final Logger LOG = LoggerFactory.getLogger(ActuatorOptions.class);
+
+    @Option(names = "--enforce", description = "Evict. Without this, every request is a dry run.")
+    private boolean enforce;
+
+    @Option(names = "--pretend-cluster", paramLabel = "FILE", description = "Act on an in-memory cluster of the pods in this PodList, and on no real one.")
+    private @Nullable Path pretendPods;
+
+    @Mixin
+    private NamespaceOption namespace;
+
+    public void start(Kafka kafka, Supplier<PolicySet> policy, Telemetry telemetry, Resources resources) {
+        LOG.info(enforce ? "Enforcing: pods will be evicted" : "[dry-run] Nothing will be evicted; pass --enforce to evict");
+        Cluster cluster = pretendPods != null ? new MemoryCluster(PodFiles.read(pretendPods))
+                : resources.add(new KubeCluster(Config.autoConfigure(null), namespace.name(), telemetry));
+        resources.add(new Actuator(kafka, cluster, policy, enforce, telemetry));
+    }
+}

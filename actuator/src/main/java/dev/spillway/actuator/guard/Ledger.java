@@ -1,0 +1,88 @@
+package dev.spillway.actuator.guard;
+
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.Result;
+import dev.spillway.policy.Guards;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The outcomes topic, folded. An intent counts as an eviction from the moment it is written until a later record says
+ * that it was not one. Every replica that has read up to the same offset holds the same ledger.
+ */
+public final class Ledger {
+    private static final int MAX_REMEMBERED = 200_000;
+
+    private final NavigableMap<Long, Claim> claims = new TreeMap<>();
+    private final Map<String, Long> finishedDecisions = new LinkedHashMap<>();
+    private final Map<String, Long> pressedNodes = new LinkedHashMap<>();
+    private final Map<String, Long> abandonedWorkloads = new LinkedHashMap<>();
+
+    public synchronized void add(Logged<Outcome> record) {
+        Outcome outcome = record.value();
+        PodRef pod = outcome.pod();
+        Long intentOffset = outcome.intentOffset();
+        if (outcome.result() == Result.INTENT && pod != null && !outcome.shortenGrace()) {
+            claims.put(record.offset(), new Claim(record.offset(), record.timeMillis(), outcome, pod, false));
+        } else if (intentOffset != null && outcome.result() != Result.UNKNOWN) {
+            boolean evicted = outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED;
+            claims.computeIfPresent(intentOffset, (offset, claim) -> evicted || claim.settled() ? new Claim(offset, claim.timeMillis(), claim.intent(), claim.pod(), true) : null);
+        }
+        if (outcome.last()) {
+            touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
+        }
+        if (outcome.result() != Result.EXPIRED && outcome.result() != Result.INVALID) {
+            touch(pressedNodes, outcome.node(), record.timeMillis());
+        }
+        if (outcome.result() == Result.GAVE_UP && pod != null) {
+            touch(abandonedWorkloads, workloadKey(outcome.node(), pod, outcome.dryRun()), record.timeMillis());
+        }
+        while (!claims.isEmpty() && isForgotten(claims.firstEntry().getValue().timeMillis(), record.timeMillis())) {
+            claims.pollFirstEntry();
+        }
+    }
+
+    private static void touch(Map<String, Long> times, String key, long nowMillis) {
+        times.remove(key);
+        times.put(key, nowMillis);
+        for (Iterator<Long> oldest = times.values().iterator(); isForgotten(oldest.next(), nowMillis) || times.size() > MAX_REMEMBERED; ) {
+            oldest.remove();
+        }
+    }
+
+    private static boolean isForgotten(long timeMillis, long nowMillis) {
+        return nowMillis - timeMillis > Guards.LONGEST_MEMORY.toMillis();
+    }
+
+    private static String workloadKey(String node, PodRef pod, boolean dryRun) {
+        return String.join(" ", node, pod.namespace(), pod.workload(), String.valueOf(dryRun));
+    }
+
+    /** The claims whose intents precede that offset, oldest first. */
+    public synchronized List<Claim> claimsBefore(long offset) {
+        return List.copyOf(claims.headMap(offset).values());
+    }
+
+    public List<Claim> claims() {
+        return claimsBefore(Long.MAX_VALUE);
+    }
+
+    public synchronized boolean isFinished(String decisionId) {
+        return finishedDecisions.containsKey(decisionId);
+    }
+
+    /** The nodes that have asked for an eviction since that time, counting this one. */
+    public synchronized int pressedNodes(String node, long sinceMillis) {
+        return 1 + (int) pressedNodes.entrySet().stream().filter(entry -> entry.getValue() >= sinceMillis && !entry.getKey().equals(node)).count();
+    }
+
+    public synchronized boolean hasGivenUp(String node, PodRef pod, long sinceMillis) {
+        return abandonedWorkloads.getOrDefault(workloadKey(node, pod, false), Long.MIN_VALUE) >= sinceMillis;
+    }
+}

@@ -1,0 +1,146 @@
+package dev.spillway.actuator.kube;
+
+import dev.spillway.actuator.Cluster;
+import dev.spillway.actuator.placement.NodeView;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.Result;
+import dev.spillway.platform.Failures;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.Telemetry;
+import dev.spillway.platform.Ticker;
+import dev.spillway.policy.Share;
+import dev.spillway.policy.pods.Facts;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.api.model.MicroTime;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
+import io.fabric8.kubernetes.api.model.events.v1.Event;
+import io.fabric8.kubernetes.api.model.events.v1.EventBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.micrometer.core.instrument.Counter;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A real cluster. */
+public final class KubeCluster implements Cluster, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KubeCluster.class);
+    private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(2);
+    private static final int MAX_NOTE_CHARS = 900;
+    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private final Resources resources = new Resources();
+    private final KubernetesClient client;
+    private final PauseSwitch pauseSwitch;
+    private final NodeCache nodes;
+    private final Tainter tainter;
+    private final Counter sideEffectFailures;
+    private volatile boolean paused;
+
+    /** It lifts expired taints by itself, in dry-run too, so that going back to dry-run leaves no node tainted. */
+    public KubeCluster(Config config, String namespace,  Telemetry telemetry) {
+        client = resources.add(connect(config));
+        pauseSwitch = new PauseSwitch(client, namespace);
+        nodes = resources.add(new NodeCache(client));
+        tainter = new Tainter(client, nodes::views);
+        sideEffectFailures = telemetry.counter("actuator.side.effect.failures", "Events and taints that could not be written.");
+        Ticker upkeep = resources.add(new Ticker("cluster-upkeep", UPKEEP_PERIOD, () -> {
+            paused = pause().isPresent();
+            nodes.keepWatching();
+            bestEffort("lift a taint", () -> tainter.liftExpired(System.currentTimeMillis()));
+        }));
+        telemetry.readiness(() -> nodes.isWatching() ? Optional.empty() : Optional.of("not watching nodes: " + upkeep.problem().orElse("connecting to the API server")));
+        telemetry.gauge("actuator.paused", "1 while evictions are paused, or the pause switch cannot be read.", () -> paused ? 1 : 0);
+    }
+
+    /** A client that never retries by itself. */
+    public static KubernetesClient connect(Config config) {
+        return new KubernetesClientBuilder().withConfig(new ConfigBuilder(config).withRequestRetryBackoffLimit(0).withRequestTimeout(5_000).withUserAgent("spillway/" + Telemetry.VERSION).build()).build();
+    }
+
+    @Override
+    public Optional<LivePod> pod(String namespace, String name) {
+        return read(() -> client.pods().inNamespace(namespace).withName(name).get()).map(LivePod::of);
+    }
+
+    @Override
+    public Map<String, String> nodeLabels(String node) {
+        return read(() -> client.nodes().withName(node).get()).map(found -> Facts.of(found).labels()).orElse(Map.of());
+    }
+
+    private static <T> Optional<T> read(Supplier<T> get) {
+        try {
+            return Optional.ofNullable(get.get());
+        } catch (KubernetesClientException e) {
+            throw new UnreadableException(Failures.describe(e), e.getCode() == 403);
+        }
+    }
+
+    @Override
+    public Optional<String> pause() {
+        return pauseSwitch.reason();
+    }
+
+    @Override
+    public Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
+        return new EvictionApi(client).evict(pod, graceSeconds, dryRun, decisionId);
+    }
+
+    @Override
+    public Collection<NodeView> nodes() {
+        return nodes.views();
+    }
+
+    @Override
+    public void announce(Outcome outcome, PodRef pod, String message) {
+        String reason = switch (outcome.result()) {
+            case EVICTED -> "Evicted";
+            case GRACE_SHORTENED -> "GracePeriodShortened";
+            case GAVE_UP -> "EvictionAbandoned";
+            default -> "EvictionBlocked";
+        };
+        String note = message.substring(0, Math.min(message.length(), MAX_NOTE_CHARS)) + " See `spillway explain " + outcome.decisionId() + "`.";
+        event(pod.namespace(), new ObjectReferenceBuilder().withApiVersion("v1").withKind("Pod").withNamespace(pod.namespace()).withName(pod.name()).withUid(pod.uid()).build(),
+                outcome.result() == Result.EVICTED ? "Normal" : "Warning", reason, note);
+        // kubectl finds a node's Events by a UID that is the node's name, as the kubelet writes them.
+        event("default", new ObjectReferenceBuilder().withApiVersion("v1").withKind("Node").withName(outcome.node()).withUid(outcome.node()).build(), "Warning", reason, note);
+    }
+
+    private void event(String namespace, ObjectReference regarding, String type, String reason, String note) {
+        Event event = new EventBuilder().withNewMetadata().withGenerateName("spillway-").withNamespace(namespace).endMetadata()
+                .withEventTime(new MicroTime(MICRO_TIME.format(Instant.now()))).withReportingController("spillway.dev/actuator").withReportingInstance("actuator")
+                .withAction("Evict").withType(type).withReason(reason).withNote(note).withRegarding(regarding).build();
+        bestEffort("write an Event", () -> client.resource(event).create());
+    }
+
+    @Override
+    public void taint(String node, long untilMillis, Share maxShare) {
+        bestEffort("taint " + node, () -> tainter.taint(node, untilMillis, maxShare));
+    }
+
+    private void bestEffort(String what, Runnable action) {
+        try {
+            action.run();
+        } catch (KubernetesClientException e) {
+            sideEffectFailures.increment();
+            LOG.warn("Could not {}: {}", what, Failures.describe(e));
+        }
+    }
+
+    @Override
+    public void close() {
+        resources.close();
+    }
+}

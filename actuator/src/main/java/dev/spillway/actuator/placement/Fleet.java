@@ -1,0 +1,46 @@
+package dev.spillway.actuator.placement;
+
+import dev.spillway.model.Capacity;
+import dev.spillway.model.FitSummary;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Sample;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The latest capacity record of each node. */
+public final class Fleet {
+    /** Four missed records. A silent collector's node is no place to send a pod. */
+    public static final Duration FRESH_FOR = Duration.ofMinutes(2);
+
+    private static final int MAX_NODES = 50_000;
+    private static final int MAX_EXAMPLES = 5;
+
+    private final Map<String, Logged<Capacity>> capacities = new ConcurrentHashMap<>();
+
+    public void add(Logged<Capacity> record) {
+        if (capacities.size() >= MAX_NODES) {
+            capacities.values().removeIf(old -> record.timeMillis() - old.timeMillis() > FRESH_FOR.toMillis());
+        }
+        if (capacities.size() < MAX_NODES && record.value().numaNodes().size() <= Sample.MAX_NUMA_NODES) {
+            capacities.put(record.value().node(), record);
+        }
+    }
+
+    /** Every node's fit: those that fit first, roomiest first. */
+    public List<Fit> fits(Demand pod, Collection<NodeView> nodes, long nowMillis) {
+        return nodes.stream().map(node -> {
+            Logged<Capacity> record = capacities.get(node.name());
+            return Fit.of(pod, node, record == null || nowMillis - record.timeMillis() > FRESH_FOR.toMillis() ? null : record.value());
+        }).sorted(Comparator.comparing((Fit fit) -> !fit.fits()).thenComparing(fit -> -fit.copies()).thenComparing(Fit::node)).toList();
+    }
+
+    public FitSummary elsewhere(Demand pod, String ownNode, Collection<NodeView> nodes, long nowMillis) {
+        List<Fit> judged = fits(pod, nodes, nowMillis).stream().filter(fit -> !fit.node().equals(ownNode) && !fit.obstacles().contains(Fit.Obstacle.NO_CAPACITY_RECORD)).toList();
+        List<String> fitting = judged.stream().filter(Fit::fits).map(Fit::node).toList();
+        return new FitSummary(judged.size(), fitting.size(), fitting.stream().limit(MAX_EXAMPLES).toList());
+    }
+}

@@ -1,0 +1,45 @@
+package dev.spillway.cli;
+
+import dev.spillway.cli.history.BundleWriter;
+import dev.spillway.cli.history.History;
+import dev.spillway.cli.history.HistoryOptions;
+import dev.spillway.cli.text.Output;
+import dev.spillway.model.Units;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "export", description = "Save a time range of some nodes as one bundle, which outlives the topics' retention.")
+final class ExportCommand implements Callable<Integer> {
+    @Option(names = "--out", required = true, paramLabel = "FILE.zip", description = "The bundle to write.")
+    private Path out;
+
+    @Mixin
+    private HistoryOptions source;
+
+    @Mixin
+    private Output output;
+
+    @Override
+    public Integer call() throws IOException {
+        boolean json = output.isJson();
+        try (History history = source.open()) {
+            Map<String, Long> records = BundleWriter.write(history, source.replayableSpan(history), out);
+            if (json) {
+                output.json(Map.of("file", out.toString(), "records", records));
+            } else {
+                output.line("Wrote " + out + " (" + Units.bytes((double) Files.size(out)) + "): " + records.entrySet().stream().map(file -> file.getValue() + " " + file.getKey().replace(".avro", "")).collect(Collectors.joining(", ")) + ".");
+            }
+            if (records.getOrDefault("samples.avro", 0L) == 0) {
+                output.note("warning: the bundle has no samples. Check --node and the range; samples are kept for 72 hours.");
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.spillway.cli;
+
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "policy", description = "Show or check a policy.")
+final class PolicyCommand {
+    @Spec
+    private CommandSpec spec;
+
+    @Command(name = "show", description = "Print the effective policy, with every key.")
+    void show(@Parameters(paramLabel = "NAME|FILE", defaultValue = "default", arity = "0..1", description = "default, katalyst, or a file.") String policy) {
+        spec.commandLine().getOut().println(PolicyFiles.load(policy).text().stripTrailing());
+    }
+
+    @Command(name = "check", description = "Validate a policy file. Exit 2, with the line and key, if it is wrong.")
+    void check(@Parameters(paramLabel = "FILE") String file) {
+        PolicySet policy = PolicyFiles.load(file);
+        spec.commandLine().getOut().println("valid: policy " + policy.hash() + ", " + policy.pools().size() + " node pools");
+    }
+}

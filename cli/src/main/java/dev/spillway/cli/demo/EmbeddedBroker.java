@@ -1,0 +1,73 @@
+package dev.spillway.cli.demo;
+
+import dev.spillway.model.BadInputException;
+import dev.spillway.platform.Kafka;
+import dev.spillway.platform.TopicSetup;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import static dev.spillway.model.Units.MIB;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A real single-node Kafka broker in this process, listening on loopback. */
+public final class EmbeddedBroker implements AutoCloseable {
+    private static final String CLUSTER_ID = "U3BpbGx3YXlFbWJlZGRlZA";
+
+    private final kafka.server.KafkaRaftServer server;
+    private final int port;
+
+    /** Keeps its data in that folder, and finds it there again. Port 0 picks a free one. */
+    public EmbeddedBroker(Path folder, int port, Map<String, String> overrides) throws IOException {
+        this.port = freePort(port);
+        String controller = "127.0.0.1:" + freePort(0);
+        Properties settings = new Properties();
+        settings.putAll(Map.of("process.roles", "broker,controller", "node.id", "1", "controller.quorum.voters", "1@" + controller,
+                "listeners", "CLIENT://" + bootstrapServers() + ",CONTROLLER://" + controller, "controller.listener.names", "CONTROLLER",
+                "inter.broker.listener.name", "CLIENT", "listener.security.protocol.map", "CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "log.dirs", folder.toAbsolutePath().resolve("log").toString(), "auto.create.topics.enable", "false"));
+        settings.putAll(Map.of("offsets.topic.replication.factor", "1", "offsets.topic.num.partitions", "1", "group.initial.rebalance.delay.ms", "0",
+                "log.cleaner.dedupe.buffer.size", Long.toString(4 * MIB), "broker.heartbeat.interval.ms", "300", "broker.session.timeout.ms", "6000"));
+        settings.putAll(overrides);
+        Path file = Files.createDirectories(folder).resolve("server.properties");
+        try (OutputStream out = Files.newOutputStream(file)) {
+            settings.store(out, null);
+        }
+        kafka.tools.StorageTool.execute(new String[] {"format", "--cluster-id", CLUSTER_ID, "--config", file.toString(), "--ignore-formatted"}, new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
+        server = new kafka.server.KafkaRaftServer(kafka.server.KafkaConfig.fromProps(settings, false), org.apache.kafka.common.utils.Time.SYSTEM);
+        server.startup();
+    }
+
+    /** That loopback port if it is free, or with 0, any that is. */
+    public static int freePort(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (IOException | IllegalArgumentException e) {
+            throw new BadInputException("cannot listen on port " + port + ": " + e.getMessage(), e);
+        }
+    }
+
+    public String bootstrapServers() {
+        return "127.0.0.1:" + port;
+    }
+
+    /** A client's view of it, with Spillway's topics in place. */
+    public Kafka withTopics(int samplePartitions) {
+        Kafka client = new Kafka(Map.of("bootstrap.servers", bootstrapServers()), "spillway.", null);
+        try (TopicSetup setup = new TopicSetup(client)) {
+            setup.ensure(samplePartitions, 1);
+        }
+        return client;
+    }
+
+    @Override
+    public void close() {
+        server.shutdown();
+        server.awaitShutdown();
+    }
+}

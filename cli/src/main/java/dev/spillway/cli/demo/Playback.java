@@ -1,0 +1,94 @@
+package dev.spillway.cli.demo;
+
+import dev.spillway.actuator.Actuator;
+import dev.spillway.actuator.MemoryCluster;
+import dev.spillway.cli.history.Elapsed;
+import dev.spillway.collector.Collector;
+import dev.spillway.collector.PodSource;
+import dev.spillway.collector.Sampler;
+import dev.spillway.collector.Trace;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
+import dev.spillway.model.Sample;
+import dev.spillway.platform.Kafka;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.Telemetry;
+import dev.spillway.platform.TopicReader;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.ranker.Ranker;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Plays a recording through the real collector, ranker and actuator. Each frame waits for all that it leads to, so none is dropped. */
+public final class Playback {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    /** Hears what passes through the broker, in order. */
+    public interface Audience {
+        void sample(Sample sample, long elapsedMillis);
+
+        void decision(Decision decision, long elapsedMillis);
+
+        void outcome(Logged<Outcome> outcome);
+    }
+
+    private Playback() {}
+
+    public static void play(Kafka kafka, Trace trace, PolicySet policy, Audience audience) throws InterruptedException {
+        Semaphore judged = new Semaphore(0);
+        Telemetry telemetry = new Telemetry("demo");
+        try (Resources resources = new Resources()) {
+            resources.add(new Ranker(kafka, () -> policy, telemetry, sample -> judged.release()));
+            resources.add(new Actuator(kafka, new MemoryCluster(trace.pods()), () -> policy, true, telemetry));
+            Collector collector = resources.add(new Collector(kafka, new Sampler(trace.node(), PodSource.fixed(trace.pods()), null), null, telemetry));
+            TopicReader<Decision> decisions = resources.add(new TopicReader<>(kafka, kafka.decisions(), () -> {}));
+            TopicReader<Outcome> outcomes = resources.add(new TopicReader<>(kafka, kafka.outcomes(), () -> {}));
+            outcomes.seek(Map.of(0, 0L));
+            Elapsed elapsed = new Elapsed();
+            long nextOffset = 0;
+            for (Path frame : trace.frames()) {
+                Logged<Sample> sample = collector.tick(frame);
+                long elapsedMillis = elapsed.millisAt(sample);
+                if (!judged.tryAcquire(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                    throw new IllegalStateException("the ranker stopped answering: " + telemetry.notReady());
+                }
+                audience.sample(sample.value(), elapsedMillis);
+                List<Decision> fresh = new ArrayList<>();
+                long endOffset = decisions.endOffset(0);
+                decisions.read(0, nextOffset, endOffset, record -> fresh.add(record.value()));
+                nextOffset = endOffset;
+                fresh.stream().filter(decision -> decision.kind() != Kind.POLICY).forEach(decision -> audience.decision(decision, elapsedMillis));
+                awaitOutcomes(outcomes, fresh, audience);
+            }
+        }
+    }
+
+    private static void awaitOutcomes(TopicReader<Outcome> outcomes, List<Decision> decisions, Audience audience) {
+        Set<String> open = decisions.stream().filter(decision -> decision.kind() == Kind.EVICT).map(Decision::id).collect(Collectors.toCollection(HashSet::new));
+        long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
+        while (!open.isEmpty()) {
+            if (System.nanoTime() - deadlineNanos > 0) {
+                throw new IllegalStateException("the actuator stopped answering");
+            }
+            outcomes.poll(outcome -> {
+                if (outcome.value().result() != Result.INTENT) {
+                    audience.outcome(outcome);
+                }
+                if (outcome.value().last()) {
+                    open.remove(outcome.value().decisionId());
+                }
+            });
+        }
+    }
+}

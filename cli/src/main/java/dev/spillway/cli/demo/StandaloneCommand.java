@@ -1,0 +1,50 @@
+package dev.spillway.cli.demo;
+
+import dev.spillway.actuator.ActuatorOptions;
+import dev.spillway.collector.CollectorOptions;
+import dev.spillway.platform.Kafka;
+import dev.spillway.platform.PolicyOption;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.ServiceCommand;
+import dev.spillway.platform.Telemetry;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.ranker.Ranker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Everything in one process, for one machine. */
+@Command(name = "standalone", description = "Run a broker and the three services against this machine and the current kubeconfig. Probes are on port 9470.")
+public final class StandaloneCommand extends ServiceCommand {
+    @Option(names = "--data-dir", paramLabel = "DIR", defaultValue = "spillway-data", description = "Where the broker keeps the topics. Default: ${DEFAULT-VALUE}.")
+    private Path dataDir;
+
+    @Option(names = "--kafka-port", paramLabel = "PORT", defaultValue = "9092", description = "The broker's port on 127.0.0.1. Default: ${DEFAULT-VALUE}.")
+    private int kafkaPort;
+
+    @Mixin
+    private PolicyOption policyOption;
+
+    @Mixin
+    private CollectorOptions collector;
+
+    @Mixin
+    private ActuatorOptions actuator;
+
+    public StandaloneCommand() {
+        super("standalone", 9470);
+    }
+
+    @Override
+    protected void start(Telemetry telemetry, Resources resources) throws IOException {
+        Supplier<PolicySet> policy = policyOption.watch(telemetry, resources);
+        Kafka kafka = resources.add(new EmbeddedBroker(dataDir, kafkaPort, Map.of())).withTopics(1);
+        resources.add(new Ranker(kafka, policy, telemetry, sample -> {}));
+        actuator.start(kafka, policy, telemetry, resources);
+        collector.start(kafka, telemetry, resources);
+    }
+}

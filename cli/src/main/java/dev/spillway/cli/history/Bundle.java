@@ -1,0 +1,182 @@
+package dev.spillway.cli.history;
+
+import dev.spillway.cli.text.Progress;
+import dev.spillway.model.BadInputException;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Sample;
+import dev.spillway.wire.ContainerFiles;
+import dev.spillway.wire.RecordType;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.apache.avro.file.DataFileStream;
+import org.jspecify.annotations.Nullable;
+import static dev.spillway.model.Units.GIB;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+import tools.jackson.core.JacksonException;
+
+/** An exported history: a zip of three Avro container files and a manifest. Every checksum is verified before a record is used. */
+public final class Bundle implements History {
+    static final long MAX_BYTES = 64 * GIB;
+
+    private static final int MAX_MANIFEST_BYTES = 4 << 20;
+    private static final int MAX_BLOCK_BYTES = 32 << 20;
+
+    static {
+        // Avro allocates what a file's header claims, unless it is told a limit.
+        for (String limit : List.of("bytes.maxLength", "string.maxLength", "decompress.maxLength")) {
+            System.getProperties().putIfAbsent("org.apache.avro.limits." + limit, Integer.toString(MAX_BLOCK_BYTES));
+        }
+    }
+
+    private final Path file;
+    private final ZipFile zip;
+    private final Manifest manifest;
+
+    public Bundle(Path file) throws IOException {
+        this.file = file;
+        try {
+            zip = new ZipFile(file.toFile());
+        } catch (IOException e) {
+            throw damaged("its index is missing", e);
+        }
+        try {
+            manifest = check();
+        } catch (RuntimeException e) {
+            zip.close();
+            throw e;
+        }
+    }
+
+    /** True for a file that begins as a zip does. */
+    static boolean looksLikeOne(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            return false;
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return Arrays.equals(in.readNBytes(2), new byte[] {'P', 'K'});
+        }
+    }
+
+    private Manifest check() {
+        if (zip.stream().mapToDouble(ZipEntry::getSize).sum() > (double) MAX_BYTES || entry(Manifest.FILE).getSize() > MAX_MANIFEST_BYTES) {
+            throw new BadInputException(file + " is past the limit of 64 GiB for a bundle, or 4 MiB for its manifest");
+        }
+        try {
+            verify(entry(Manifest.FILE));
+            JsonNode json = JsonMapper.shared().readTree(zip.getInputStream(entry(Manifest.FILE)));
+            if (json.path("formatVersion").asInt(0) != Manifest.FORMAT_VERSION) {
+                throw new BadInputException(file + " has bundle format " + json.path("formatVersion") + ", and this release reads format 1; upgrade spillway");
+            }
+            for (RecordType<?> type : List.of(RecordType.SAMPLE, RecordType.DECISION, RecordType.OUTCOME)) {
+                verify(entry(Manifest.fileOf(type)));
+            }
+            return JsonMapper.builder().enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES).build().treeToValue(json, Manifest.class);
+        } catch (IOException | JacksonException e) {
+            throw damaged(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private void verify(ZipEntry entry) throws IOException {
+        try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
+            in.skipNBytes(entry.getSize());
+            if (in.read() != -1 || in.getChecksum().getValue() != entry.getCrc()) {
+                throw damaged(entry.getName() + " fails its checksum", null);
+            }
+        }
+    }
+
+    private ZipEntry entry(String name) {
+        ZipEntry entry = zip.getEntry(name);
+        if (entry == null) {
+            throw damaged("it has no " + name, null);
+        }
+        return entry;
+    }
+
+    private BadInputException damaged(String how, @Nullable Throwable cause) {
+        String message = "the bundle " + file + " is truncated or damaged: " + how;
+        return cause == null ? new BadInputException(message) : new BadInputException(message, cause);
+    }
+
+    @Override
+    public Span span() {
+        return manifest.span();
+    }
+
+    @Override
+    public long nowMillis() {
+        return manifest.span().toMillis();
+    }
+
+    @Override
+    public Coverage coverage() {
+        return manifest.coverage();
+    }
+
+    @Override
+    public void samples(Span span, Consumer<Logged<Sample>> sink) {
+        read(RecordType.SAMPLE, sample -> span.has(sample.timeMillis(), sample.value().node()), sink);
+    }
+
+    @Override
+    public void decisions(Span span, Consumer<Logged<Decision>> sink) {
+        read(RecordType.DECISION, decision -> true, Limits.firstOfEach(span, sink));
+    }
+
+    @Override
+    public void outcomes(Span span, Consumer<Logged<Outcome>> sink) {
+        read(RecordType.OUTCOME, outcome -> span.has(outcome.timeMillis(), outcome.value().node()), sink);
+    }
+
+    private <T> void read(RecordType<T> type, Predicate<Logged<T>> wanted, Consumer<Logged<T>> sink) {
+        String name = Manifest.fileOf(type);
+        Consumer<Logged<T>> progress = Progress.of(type.topicSuffix(), sink);
+        long count = 0;
+        try (DataFileStream<Logged<T>> records = decoding(name, () -> ContainerFiles.read(type, new BufferedInputStream(zip.getInputStream(entry(name)), 1 << 16)))) {
+            for (; decoding(name, records::hasNext); count++) {
+                Logged<T> record = decoding(name, records::next);
+                if (wanted.test(record)) {
+                    progress.accept(record);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (!Objects.equals(count, manifest.records().get(name))) {
+            throw damaged(name + " has " + count + " records, and its manifest lists " + manifest.records().get(name), null);
+        }
+    }
+
+    /** Kept apart from the sink, whose own failures are not the bundle's. */
+    private <R> R decoding(String name, Callable<R> step) {
+        try {
+            return step.call();
+        } catch (Exception | OutOfMemoryError e) {
+            throw damaged(name + " cannot be decoded: " + e, e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        zip.close();
+    }
+}

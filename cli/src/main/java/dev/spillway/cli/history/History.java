@@ -1,0 +1,68 @@
+package dev.spillway.cli.history;
+
+import dev.spillway.model.Decision;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
+import dev.spillway.model.Sample;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Samples, decisions and outcomes. Each call streams its records afresh; samples are in order within a partition. */
+public interface History extends AutoCloseable {
+    /** An outcome can follow its decision by this much, when an actuator was down. */
+    Duration OUTCOME_LAG = Duration.ofDays(7);
+
+    /** What the history covers when the operator names no range. */
+    Span span();
+
+    /** The present, or the end of a bundle or trace. */
+    long nowMillis();
+
+    Coverage coverage();
+
+    void samples(Span span, Consumer<Logged<Sample>> sink);
+
+    /** The first record of each id. */
+    void decisions(Span span, Consumer<Logged<Decision>> sink);
+
+    void outcomes(Span span, Consumer<Logged<Outcome>> sink);
+
+    /** When each node last reported. */
+    default Map<String, Long> lastReports(Span span) {
+        Map<String, Long> times = new TreeMap<>();
+        samples(span, sample -> times.merge(sample.value().node(), sample.timeMillis(), Math::max));
+        return times;
+    }
+
+    /** The outcomes of the decisions in that span, by decision id, intents left out. */
+    default Map<String, List<Logged<Outcome>>> outcomesByDecision(Span span) {
+        Map<String, List<Logged<Outcome>>> byDecision = new HashMap<>();
+        outcomes(span.widened(Duration.ZERO, OUTCOME_LAG), outcome -> {
+            if (outcome.value().result() != Result.INTENT) {
+                byDecision.computeIfAbsent(outcome.value().decisionId(), id -> new ArrayList<>(1)).add(outcome);
+                Limits.requireFew(byDecision.size(), Limits.MAX_IDS);
+            }
+        });
+        return byDecision;
+    }
+
+    /** Every decision in the span, held at once. */
+    default List<Decision> decisionList(Span span) {
+        List<Decision> all = new ArrayList<>();
+        decisions(span, decision -> {
+            all.add(decision.value());
+            Limits.requireFew(all.size(), Limits.MAX_HELD_DECISIONS);
+        });
+        return all;
+    }
+
+    @Override
+    void close() throws IOException;
+}

@@ -1,0 +1,19 @@
+package dev.spillway.cli.history;
+
+import dev.spillway.wire.RecordType;
+import java.util.Map;
+
+/**
+ * What a bundle holds, as manifest.json.
+ *
+ * @param span the range that was asked for; the files also hold the warm-up before it
+ * @param records the number of records in each file
+ */
+record Manifest(int formatVersion, String spillwayVersion, Span span, Coverage coverage, Map<String, Long> records) {
+    static final int FORMAT_VERSION = 1;
+    static final String FILE = "manifest.json";
+
+    static String fileOf(RecordType<?> type) {
+        return type.topicSuffix() + ".avro";
+    }
+}

@@ -1,0 +1,90 @@
+package dev.spillway.cli.history;
+
+import dev.spillway.collector.PodSource;
+import dev.spillway.collector.Sampler;
+import dev.spillway.collector.Trace;
+import dev.spillway.collector.kernel.KernelFiles;
+import dev.spillway.model.BadInputException;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.ranker.engine.Engine;
+import dev.spillway.ranker.engine.NodeState;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** A recording, through the real readers. Its clock starts at 0, its decisions are what a policy makes of it, and it has no outcomes. */
+public final class TraceHistory implements History {
+    private final Trace trace;
+    private final PolicySet policy;
+
+    public TraceHistory(Trace trace, PolicySet policy) {
+        this.trace = trace;
+        this.policy = policy;
+    }
+
+    @Override
+    public Span span() {
+        return Span.ALL;
+    }
+
+    @Override
+    public long nowMillis() {
+        return lastReports(Span.ALL).values().stream().findFirst().orElse(0L);
+    }
+
+    @Override
+    public Coverage coverage() {
+        return new Coverage(Map.of(0, Long.MAX_VALUE), 0);
+    }
+
+    /** A later frame that cannot be read costs that sample alone, as it would on a live node. */
+    @Override
+    public void samples(Span span, Consumer<Logged<Sample>> sink) {
+        Sampler sampler = new Sampler(trace.node(), PodSource.fixed(trace.pods()), null);
+        Elapsed clock = new Elapsed();
+        long offset = 0;
+        for (Path frame : trace.frames()) {
+            Sample sample;
+            try {
+                sample = sampler.next(new KernelFiles(frame), 0);
+            } catch (BadInputException e) {
+                if (offset == 0) {
+                    throw e;
+                }
+                LoggerFactory.getLogger(TraceHistory.class).warn("Skipped a frame: {}", e.getMessage());
+                continue;
+            }
+            Logged<Sample> logged = new Logged<>(0, offset++, clock.millisAt(new Logged<>(0, 0, 0, sample)), sample);
+            if (span.has(logged.timeMillis(), sample.node())) {
+                sink.accept(logged);
+            }
+        }
+    }
+
+    @Override
+    public void decisions(Span span, Consumer<Logged<Decision>> sink) {
+        NodeState[] state = {NodeState.EMPTY};
+        Consumer<Logged<Decision>> first = Limits.firstOfEach(span, sink);
+        samples(Span.ALL, sample -> {
+            Engine.Step step = Engine.step(policy, state[0], sample);
+            state[0] = step.state();
+            step.decisions().forEach(decision -> first.accept(new Logged<>(0, sample.offset(), sample.timeMillis(), decision)));
+        });
+    }
+
+    @Override
+    public void outcomes(Span span, Consumer<Logged<Outcome>> sink) {
+        // Nothing acted on a recording.
+    }
+
+    @Override
+    public void close() throws IOException {
+        trace.close();
+    }
+}

@@ -1,0 +1,101 @@
+package dev.spillway.cli.replay;
+
+import dev.spillway.cli.history.Elapsed;
+import dev.spillway.cli.history.History;
+import dev.spillway.cli.history.Span;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.ranker.PolicyTimeline;
+import dev.spillway.ranker.engine.Engine;
+import dev.spillway.ranker.engine.NodeState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** Streams a span's samples through the engine, starting from the state that the ranker had then. */
+public final class Replayer {
+    /** Hears of each sample in the span. */
+    public interface Listener {
+        void judged(Logged<Sample> sample, long elapsedMillis, Engine.Step step);
+    }
+
+    private final History history;
+    private final Span span;
+    private final PolicySet fallback;
+    private final Map<Integer, PolicyTimeline> timelines = new HashMap<>();
+    private final Map<String, List<Decision>> earlierByNode = new HashMap<>();
+    private final List<Decision> recorded = new ArrayList<>();
+    private final List<Decision> policyRecords = new ArrayList<>();
+
+    /** {@code fallback} judges the samples for which no policy is recorded. Without {@code withPast}, no recorded decision is read. */
+public Replayer(History history, Span span, PolicySet fallback, boolean withPast) {
+        this.history = history;
+        this.span = span;
+        this.fallback = fallback;
+        for (Decision decision : withPast ? history.decisionList(span.widened(Engine.MEMORY, Duration.ZERO)) : List.<Decision>of()) {
+            if (decision.kind() == Kind.POLICY) {
+                policyRecords.add(decision);
+                timelines.computeIfAbsent(decision.origin().partition(), partition -> new PolicyTimeline()).add(decision);
+            } else if (decision.origin().timeMillis() < span.fromMillis()) {
+                earlierByNode.computeIfAbsent(decision.node(), node -> new ArrayList<>()).add(decision);
+            } else {
+                recorded.add(decision);
+            }
+        }
+    }
+
+    /** The recorded decisions of the span. */
+    public List<Decision> recorded() {
+        return recorded;
+    }
+
+    Optional<Decision> policyRecordFor(Logged<Sample> sample) {
+        return Optional.ofNullable(timelines.get(sample.partition())).flatMap(timeline -> timeline.at(sample.offset()));
+    }
+
+    private PolicySet policyOf(Decision record) {
+        return record.origin().engineVersion() != Engine.VERSION ? fallback : requireNonNull(timelines.get(record.origin().partition())).policyOf(record);
+    }
+
+    Duration warmUp() {
+        return Stream.concat(Stream.of(fallback), policyRecords.stream().map(this::policyOf)).map(Engine::warmUp).max(Comparator.naturalOrder()).orElseThrow();
+    }
+
+    /** Judges under that policy, or with null, under the policies then in force. */
+    public void run(@Nullable PolicySet override, Listener listener) {
+        Map<String, NodeState> states = new HashMap<>();
+        Set<String> begun = new HashSet<>();
+        Elapsed elapsed = new Elapsed();
+        history.samples(span.widened(override == null ? warmUp() : Engine.warmUp(override), Duration.ZERO), sample -> {
+            String node = sample.value().node();
+            // A node moves when partitions are added, and each partition has its own state for it.
+            String key = sample.partition() + "/" + node;
+            PolicySet policy = override != null ? override : policyRecordFor(sample).map(this::policyOf).orElse(fallback);
+            NodeState state = states.getOrDefault(key, NodeState.EMPTY);
+            long elapsedMillis = elapsed.millisAt(sample);
+            if (sample.timeMillis() < span.fromMillis()) {
+                states.put(key, Engine.observe(policy, state, sample));
+                return;
+            }
+            if (begun.add(key)) {
+                state = earlierByNode.getOrDefault(node, List.of()).stream().filter(decision -> decision.origin().partition() == sample.partition())
+                        .sorted(Comparator.comparingLong(decision -> decision.origin().offset())).reduce(state, NodeState::remember, (first, second) -> second);
+            }
+            Engine.Step step = Engine.step(policy, state, sample);
+            states.put(key, step.state());
+            listener.judged(sample, elapsedMillis, step);
+        });
+    }
+}

@@ -1,0 +1,76 @@
+package dev.spillway.cli.text;
+
+import dev.spillway.model.Candidate;
+import dev.spillway.model.Decision;
+import dev.spillway.model.FitSummary;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.PassedOver;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.Result;
+import dev.spillway.model.Units;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decisions and outcomes in plain words. */
+public final class Words {
+    private Words() {}
+
+    /** The readings, the ranking and the pods passed over, indented. At most {@code maxPassedOver} of the last. */
+    public static List<String> reasons(Decision decision, int maxPassedOver) {
+        List<String> lines = new ArrayList<>();
+        decision.readings().forEach(reading -> lines.add("  " + reading.text()));
+        if (decision.bytesToFree() > 0) {
+            lines.add("  relief needed: " + Units.bytes((double) decision.bytesToFree()));
+        }
+        int rank = 0;
+        for (Candidate candidate : decision.candidates()) {
+            lines.add("  " + ++rank + ". " + candidate.pod().path() + (candidate.cause() ? ", the cause: " : ": ") + candidate.why());
+        }
+        decision.passedOver().stream().limit(maxPassedOver).forEach(passed -> lines.add("  not " + passed.pod().path() + ": " + reason(passed)));
+        if (decision.passedOver().size() > maxPassedOver) {
+            lines.add("  and " + (decision.passedOver().size() - maxPassedOver) + " more passed over");
+        }
+        return lines;
+    }
+
+    public static String reason(PassedOver passed) {
+        String reason = switch (passed.reason()) {
+            case PROTECTED -> "protected";
+            case UNKNOWN_READINGS -> "its readings are unknown";
+            case TOO_SMALL -> "would free too little";
+            case WITHIN_OWED -> "within what it is owed";
+            case TERMINATING -> "already terminating";
+            case OVERDUE -> "overdue";
+            case HELPS_NOBODY -> "its removal would help nobody";
+            case NOT_THE_CAUSE -> "not the cause";
+            case NOT_RECLAIMED -> "only reclaimed pods may go";
+            case RANKED_LOWER -> "ranked lower";
+        };
+        return passed.detail().isEmpty() ? reason : reason + " (" + passed.detail() + ")";
+    }
+
+    public static String outcome(Outcome outcome) {
+        StringBuilder text = new StringBuilder(outcome.dryRun() ? "[dry-run] " : "").append(outcome.result());
+        if (outcome.pod() != null) {
+            text.append(' ').append(outcome.pod().path());
+        }
+        if (outcome.graceSeconds() != null && (outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED)) {
+            text.append(" with ").append(outcome.graceSeconds()).append(" s of grace");
+        }
+        if (!outcome.detail().isEmpty()) {
+            text.append(": ").append(outcome.detail());
+        }
+        FitSummary fit = outcome.fit();
+        if (fit != null && fit.nodesJudged() > 0) {
+            text.append("; fits on ").append(fit.nodesFitting()).append(" of ").append(fit.nodesJudged()).append(" other nodes ").append(fit.examples());
+        }
+        return text.toString();
+    }
+
+    /** The first candidate, or the pods that were OOM-killed. */
+    public static String subject(Decision decision) {
+        return Stream.concat(decision.candidates().stream().limit(1).map(Candidate::pod), decision.oomKilled().stream()).map(PodRef::path).collect(Collectors.joining(" "));
+    }
+}

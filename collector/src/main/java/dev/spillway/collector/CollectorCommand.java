@@ -1,0 +1,36 @@
+package dev.spillway.collector;
+
+import dev.spillway.platform.Commands;
+import dev.spillway.platform.KafkaOptions;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.ServiceCommand;
+import dev.spillway.platform.Telemetry;
+import java.io.IOException;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** The collector as a service. */
+@Command(name = "collector", mixinStandardHelpOptions = true, versionProvider = Commands.Version.class, description = "Publish this node's memory readings to Kafka. Probes are on port 9471.")
+public final class CollectorCommand extends ServiceCommand {
+    
+
+    @Mixin
+    private KafkaOptions kafkaOptions;
+
+    @Mixin
+    private CollectorOptions options;
+
+    public CollectorCommand() {
+        super("collector", 9471);
+    }
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new CollectorCommand()).execute(args));
+    }
+
+    @Override
+    protected void start(Telemetry telemetry, Resources resources) throws IOException {
+        options.start(kafkaOptions.kafka(), telemetry, resources);
+    }
+}

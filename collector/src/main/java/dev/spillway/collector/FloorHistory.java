@@ -1,0 +1,56 @@
+package dev.spillway.collector;
+
+import dev.spillway.model.Growth;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One pod's lowest held memory in each minute of the last seven hours. Floors show a leak through a sawtooth. */
+final class FloorHistory {
+    private static final int MINUTES = 6 * 72 + 1;
+
+    private final long[] floorsBytes = new long[MINUTES];
+    private final long firstMinute;
+    private long minute;
+
+    FloorHistory(long uptimeMillis) {
+        firstMinute = uptimeMillis / 60_000;
+        minute = firstMinute;
+        Arrays.fill(floorsBytes, Long.MAX_VALUE);
+    }
+
+    void add(long uptimeMillis, long heldBytes) {
+        long now = Math.max(minute, uptimeMillis / 60_000);
+        for (long passed = Math.max(minute + 1, now - MINUTES); passed <= now; passed++) {
+            floorsBytes[slot(passed)] = Long.MAX_VALUE;
+        }
+        minute = now;
+        floorsBytes[slot(now)] = Math.min(floorsBytes[slot(now)], heldBytes);
+    }
+
+    Growth growth() {
+        return new Growth(over(10), over(60), over(360));
+    }
+
+    /** The floor of the latest fifth of the span, less the floor of an equal stretch one span earlier. */
+    private @Nullable Long over(int spanMinutes) {
+        int stretchMinutes = spanMinutes / 5;
+        if (minute - spanMinutes - stretchMinutes < firstMinute) {
+            return null;
+        }
+        long now = floor(minute, stretchMinutes);
+        long then = floor(minute - spanMinutes, stretchMinutes);
+        return now == Long.MAX_VALUE || then == Long.MAX_VALUE ? null : now - then;
+    }
+
+    private long floor(long lastMinute, int stretchMinutes) {
+        long floor = Long.MAX_VALUE;
+        for (long each = lastMinute - stretchMinutes; each <= lastMinute; each++) {
+            floor = Math.min(floor, floorsBytes[slot(each)]);
+        }
+        return floor;
+    }
+
+    private static int slot(long minute) {
+        return Math.floorMod(minute, MINUTES);
+    }
+}

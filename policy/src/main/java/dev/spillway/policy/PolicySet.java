@@ -1,0 +1,30 @@
+package dev.spillway.policy;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A whole policy file: the base policy, and its overrides for node pools.
+ *
+ * @param text the effective policy with every key spelled out; parsing it gives this set again
+ * @param hash identifies that text
+ */
+public record PolicySet(Policy base, List<Pool> pools, String text, String hash) {
+    /** The policy of the nodes that a selector matches. */
+    public record Pool(String name, Selector nodeSelector, Policy policy) {}
+
+    /** The first pool that matches, else the base. */
+    public Policy forNode(Map<String, String> nodeLabels) {
+        for (Pool pool : pools) {
+            if (pool.nodeSelector().matches(nodeLabels)) {
+                return pool.policy();
+            }
+        }
+        return base;
+    }
+
+    public Stream<Policy> all() {
+        return Stream.concat(Stream.of(base), pools.stream().map(Pool::policy));
+    }
+}

@@ -1,0 +1,158 @@
+package dev.spillway.policy.file;
+
+import dev.spillway.model.BadInputException;
+import dev.spillway.policy.Amount;
+import dev.spillway.policy.InvalidValueException;
+import dev.spillway.policy.Share;
+import dev.spillway.policy.Spelled;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+
+import java.lang.reflect.Type;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.yaml.snakeyaml.nodes.Node;
+
+/** Fills policy records from a YAML tree, matching keys to component names. Errors carry the line and the key's full path. */
+final class Binder {
+    private final String source;
+
+    Binder(String source) {
+        this.source = source;
+    }
+
+    static List<String> keysOf(Class<?> type) {
+        return Arrays.stream(type.getRecordComponents()).map(RecordComponent::getName).toList();
+    }
+
+    <T> T record(Class<T> type, Node node, String path) {
+        Map<String, NodeTuple> entries = entries(node, path, keysOf(type));
+        RecordComponent[] components = type.getRecordComponents();
+        @Nullable Object[] values = new Object[components.length];
+        for (int i = 0; i < components.length; i++) {
+            RecordComponent component = components[i];
+            if (!entries.containsKey(component.getName()) && (component.getType() == List.class || component.getType() == Map.class)) {
+                values[i] = component.getType() == List.class ? List.of() : Map.of();
+                continue;
+            }
+            Node value = required(entries, component.getName(), node, path);
+            boolean absent = YamlTrees.isNull(value) && component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+            values[i] = absent ? null : value(component.getGenericType(), value, child(path, component.getName()));
+        }
+        try {
+            return type.cast(type.getConstructors()[0].newInstance(values));
+        } catch (ReflectiveOperationException e) {
+            if (e.getCause() instanceof InvalidValueException invalid) {
+                NodeTuple entry = entries.get(invalid.key());
+                boolean written = entry != null && entry.getKeyNode().getStartMark() != null;
+                throw error(entry != null && written ? entry.getKeyNode() : node, child(path, invalid.key()), String.valueOf(invalid.getMessage()));
+            }
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private Object value(Type type, Node node, String path) {
+        if (type instanceof ParameterizedType generic && generic.getRawType().equals(List.class)) {
+            List<Node> items = items(node, path);
+            return IntStream.range(0, items.size()).mapToObj(i -> value(generic.getActualTypeArguments()[0], items.get(i), path + "[" + i + "]")).toList();
+        }
+        if (!(type instanceof Class<?> plain)) {
+            Map<String, String> labels = new TreeMap<>();
+            entries(node, path, null).forEach((key, entry) -> labels.put(key, text(entry.getValueNode(), child(path, key))));
+            return Collections.unmodifiableMap(labels);
+        }
+        if (plain.isEnum()) {
+            List<String> spellings = Arrays.stream(plain.getEnumConstants()).map(constant -> ((Spelled) constant).spelling()).toList();
+            return plain.getEnumConstants()[spellings.indexOf(oneOf(node, path, spellings))];
+        }
+        if (plain.isRecord() && plain != Amount.class && plain != Share.class) {
+            return record(plain, node, path);
+        }
+        String text = text(node, path);
+        try {
+            return Scalars.parse(plain, text);
+        } catch (BadInputException e) {
+            throw error(node, path, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The entries of a mapping, in order. Null for {@code known} allows any key. */
+    Map<String, NodeTuple> entries(Node node, String path, @Nullable List<String> known) {
+        Map<String, NodeTuple> entries = new LinkedHashMap<>();
+        if (YamlTrees.isNull(node)) {
+            return entries;
+        }
+        if (!(node instanceof MappingNode mapping)) {
+            throw error(node, path, "must be a section of `key: value` lines" + (known == null ? "" : ", with keys among " + known));
+        }
+        for (NodeTuple entry : mapping.getValue()) {
+            String key = text(entry.getKeyNode(), path);
+            if (known != null && !known.contains(key)) {
+                throw error(entry.getKeyNode(), child(path, key), "is not a known key; " + suggestion(key, known));
+            }
+            if (entries.put(key, entry) != null) {
+                throw error(entry.getKeyNode(), child(path, key), "is given twice");
+            }
+        }
+        return entries;
+    }
+
+    Node required(Map<String, NodeTuple> entries, String key, Node parent, String path) {
+        NodeTuple entry = entries.get(key);
+        if (entry == null) {
+            throw error(parent, child(path, key), "is missing");
+        }
+        return entry.getValueNode();
+    }
+
+    List<Node> items(Node node, String path) {
+        if (node instanceof SequenceNode list) {
+            return list.getValue();
+        }
+        if (YamlTrees.isNull(node)) {
+            return List.of();
+        }
+        throw error(node, path, "must be a list, as in [a, b]");
+    }
+
+    String text(Node node, String path) {
+        if (node instanceof ScalarNode scalar && !YamlTrees.isNull(node)) {
+            return scalar.getValue().strip();
+        }
+        throw error(node, path, "needs a single value");
+    }
+
+    String oneOf(Node node, String path, List<String> choices) {
+        String text = text(node, path);
+        return choices.stream().filter(text::equalsIgnoreCase).findFirst().orElseThrow(() -> error(node, path, "cannot be '" + text + "'; " + suggestion(text, choices)));
+    }
+
+    private static String suggestion(String typed, List<String> choices) {
+        ToIntFunction<String> distance = choice -> LevenshteinDistance.getDefaultInstance().apply(typed.toLowerCase(Locale.ROOT), choice.toLowerCase(Locale.ROOT));
+        String nearest = Collections.min(choices, Comparator.comparingInt(distance));
+        return distance.applyAsInt(nearest) <= Math.max(2, nearest.length() / 2) ? "did you mean '" + nearest + "'?" : "choose from " + String.join(", ", choices);
+    }
+
+    BadInputException error(Node node, String path, String problem) {
+        String line = node.getStartMark() == null ? "" : ":" + (node.getStartMark().getLine() + 1);
+        return new BadInputException(source + line + ": " + path + " " + problem);
+    }
+
+    private static String child(String path, String key) {
+        return path.isEmpty() ? key : path + "." + key;
+    }
+}

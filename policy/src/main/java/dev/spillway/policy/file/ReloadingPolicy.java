@@ -1,0 +1,42 @@
+package dev.spillway.policy.file;
+
+import dev.spillway.policy.PolicySet;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The policy in force. A bad edit leaves the last good policy in place. */
+public final class ReloadingPolicy implements Supplier<PolicySet> {
+    /** How often a service calls {@link #reload}. Polling also sees a ConfigMap's symlink swap, which file watches miss. */
+    public static final Duration PERIOD = Duration.ofSeconds(2);
+
+    private final String nameOrFile;
+    private volatile PolicySet current;
+    private @Nullable PolicySet pending;
+
+    public ReloadingPolicy(String nameOrFile) {
+        this.nameOrFile = nameOrFile;
+        current = PolicyFiles.load(nameOrFile);
+    }
+
+    /**
+     * Reads the file again. A change takes effect when two reads in a row agree, since half of a file that is being
+     * written can be a valid policy without its protections.
+     *
+     * @throws BadInputException if the file is now unusable
+     */
+    public void reload() {
+        PolicySet previous = pending;
+        pending = null;
+        PolicySet read = PolicyFiles.load(nameOrFile);
+        if (read.equals(previous) && !read.equals(current)) {
+            current = read;
+        }
+        pending = read;
+    }
+
+    @Override
+    public PolicySet get() {
+        return current;
+    }
+}

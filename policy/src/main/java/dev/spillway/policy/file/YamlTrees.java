@@ -1,0 +1,103 @@
+package dev.spillway.policy.file;
+
+import dev.spillway.model.BadInputException;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.NodeId;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Reads, merges and writes YAML as trees, whose nodes remember their lines. */
+final class YamlTrees {
+    private static final Resolver RESOLVER = new Resolver();
+
+    private YamlTrees() {}
+
+    static MappingNode read(Reader in, String source) {
+        LoaderOptions options = new LoaderOptions();
+        options.setMergeOnCompose(true);
+        List<Node> documents = new ArrayList<>();
+        try {
+            new Yaml(options).composeAll(in).forEach(documents::add);
+        } catch (MarkedYAMLException e) {
+            throw new BadInputException(source + ":" + (e.getProblemMark().getLine() + 1) + ": not valid YAML: " + e.getProblem(), e);
+        } catch (YAMLException e) {
+            throw new BadInputException(source + ": not valid YAML in UTF-8: " + e.getMessage(), e);
+        }
+        documents.removeIf(YamlTrees::isNull);
+        // A file caught half-written is empty. Reading that as "all defaults" would drop the operator's protections.
+        if (documents.isEmpty()) {
+            throw new BadInputException(source + ": the policy is empty; for the defaults, write `extends: default`");
+        }
+        if (documents.size() > 1 || !(documents.get(0) instanceof MappingNode mapping)) {
+            throw new BadInputException(source + ":" + (documents.get(documents.size() - 1).getStartMark().getLine() + 1) + ": a policy is one YAML document of `key: value` lines");
+        }
+        return mapping;
+    }
+
+    static boolean isNull(Node node) {
+        return node.getTag().equals(Tag.NULL);
+    }
+
+    static MappingNode mapping(Collection<NodeTuple> entries) {
+        return new MappingNode(Tag.MAP, new ArrayList<>(entries), DumperOptions.FlowStyle.BLOCK);
+    }
+
+    /** Sections merge key by key. Lists and selectors are replaced whole. A repeated key is kept twice, for the binder to report. */
+    static MappingNode merge(MappingNode base, MappingNode override) {
+        List<NodeTuple> merged = new ArrayList<>(base.getValue());
+        List<String> unclaimed = new ArrayList<>(base.getValue().stream().map(YamlTrees::keyOf).toList());
+        for (NodeTuple entry : override.getValue()) {
+            int index = unclaimed.indexOf(keyOf(entry));
+            if (index < 0) {
+                merged.add(entry);
+                continue;
+            }
+            unclaimed.set(index, "\0");
+            Node value = entry.getValueNode();
+            if (merged.get(index).getValueNode() instanceof MappingNode section && !keyOf(entry).endsWith("elector")) {
+                value = value instanceof MappingNode changes ? merge(section, changes) : isNull(value) ? section : value;
+            }
+            merged.set(index, new NodeTuple(entry.getKeyNode(), value));
+        }
+        return new MappingNode(Tag.MAP, true, merged, override.getStartMark(), null, DumperOptions.FlowStyle.BLOCK);
+    }
+
+    static String keyOf(NodeTuple entry) {
+        return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
+    }
+
+    /** The same text whatever quotes, anchors or flow style the operator used. */
+    static String write(Node tree) {
+        StringWriter text = new StringWriter();
+        new Yaml().serialize(normalised(tree), text);
+        return text.toString();
+    }
+
+    /** A copy in plain block style, without line numbers. */
+    static Node normalised(Node node) {
+        if (node instanceof MappingNode mapping) {
+            return mapping(mapping.getValue().stream().map(entry -> new NodeTuple(normalised(entry.getKeyNode()), normalised(entry.getValueNode()))).toList());
+        }
+        if (node instanceof SequenceNode list) {
+            return new SequenceNode(Tag.SEQ, list.getValue().stream().map(YamlTrees::normalised).toList(), DumperOptions.FlowStyle.BLOCK);
+        }
+        String value = isNull(node) ? "null" : ((ScalarNode) node).getValue();
+        Tag implied = RESOLVER.resolve(NodeId.scalar, value, true);
+        return new ScalarNode(implied.equals(Tag.NULL) && !isNull(node) ? Tag.STR : implied, value, null, null, DumperOptions.ScalarStyle.PLAIN);
+    }
+}

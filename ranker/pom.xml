@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.spillway</groupId>
+    <artifactId>spillway</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>spillway-ranker</artifactId>
+  <description>The decision engine and the stream around it</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.spillway</groupId>
+      <artifactId>spillway-platform</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.spillway</groupId>
+      <artifactId>spillway-policy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.spillway</groupId>
+      <artifactId>spillway-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

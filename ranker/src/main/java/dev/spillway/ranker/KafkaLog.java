@@ -1,0 +1,69 @@
+package dev.spillway.ranker;
+
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Sample;
+import dev.spillway.platform.Kafka;
+import dev.spillway.platform.Logs;
+import dev.spillway.platform.Publisher;
+import dev.spillway.platform.Telemetry;
+import dev.spillway.platform.TopicReader;
+import io.micrometer.core.instrument.Counter;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import static java.util.Objects.requireNonNull;
+
+/** The samples and decisions topics on a real broker. One thread may use it. */
+final class KafkaLog implements Partition.Log, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaLog.class);
+
+    private final Kafka kafka;
+    private final Publisher publisher;
+    private final Runnable onBadDecision;
+    private final Map<Kind, Counter> appended = new EnumMap<>(Kind.class);
+
+    KafkaLog(Kafka kafka, Telemetry telemetry) {
+        this.kafka = kafka;
+        publisher = new Publisher(kafka, Duration.ofSeconds(10));
+        onBadDecision = telemetry.badRecords(kafka.decisions())::increment;
+        for (Kind kind : Kind.values()) {
+            appended.put(kind, telemetry.counter("ranker.decisions", "Records written to the decisions topic.", "kind", kind.name()));
+        }
+    }
+
+    @Override
+    public void decisionsSince(long timeMillis, Consumer<Decision> sink) {
+        try (TopicReader<Decision> reader = new TopicReader<>(kafka, kafka.decisions(), onBadDecision)) {
+            reader.readSince(timeMillis, record -> sink.accept(record.value()));
+        }
+    }
+
+    @Override
+    public void samplesBefore(int partition, long timeMillis, long offset, Consumer<Logged<Sample>> sink) {
+        // These were counted when they were first judged.
+        try (TopicReader<Sample> reader = new TopicReader<>(kafka, kafka.samples(), () -> {})) {
+            reader.read(partition, reader.offsetAt(partition, timeMillis), offset, sink);
+        }
+    }
+
+    /** The record's time is its sample's, so that the topic can be searched by the broker's clock alone. */
+    @Override
+    public void append(Decision decision) {
+        publisher.append(kafka.decisions(), decision.node(), decision, decision.origin().timeMillis());
+        requireNonNull(appended.get(decision.kind())).increment();
+        try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
+            LOG.info("{} {} {}", decision.kind(), decision.node(), decision.summary());
+        }
+    }
+
+    @Override
+    public void close() {
+        publisher.close();
+    }
+}

@@ -1,0 +1,33 @@
+package dev.spillway.ranker;
+
+import dev.spillway.platform.Commands;
+import dev.spillway.platform.KafkaOptions;
+import dev.spillway.platform.PolicyOption;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.ServiceCommand;
+import dev.spillway.platform.Telemetry;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** The ranker as a service. */
+@Command(name = "ranker", mixinStandardHelpOptions = true, versionProvider = Commands.Version.class, description = "Turn samples into ranked decisions. Probes are on port 9472.")
+public final class RankerCommand extends ServiceCommand {
+    @Mixin
+    private KafkaOptions kafkaOptions;
+
+    @Mixin
+    private PolicyOption policy;
+
+    public RankerCommand() {
+        super("ranker", 9472);
+    }
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new RankerCommand()).execute(args));
+    }
+
+    @Override
+    protected void start(Telemetry telemetry, Resources resources) {
+        resources.add(new Ranker(kafkaOptions.kafka(), policy.watch(telemetry, resources), telemetry, sample -> {}));
+    }
+}

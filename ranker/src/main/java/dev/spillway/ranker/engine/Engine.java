@@ -1,0 +1,84 @@
+package dev.spillway.ranker.engine;
+
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Origin;
+import dev.spillway.model.Rule;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Policy, a node's state and its next sample in; new state and decisions out. Live running, recovery and replay all
+ * call it.
+ *
+ * <p>The state depends only on the samples of the last {@link #warmUp} and on the decisions of the last
+ * {@link #MEMORY}. Whoever feeds those to {@link #observe} and {@link NodeState#remember} gets the same decisions from
+ * then on.
+ */
+public final class Engine {
+    /** Raise this with any change that can alter a decision. */
+    public static final int VERSION = 1;
+
+    /** How long a decision bears on later ones. */
+    public static final Duration MEMORY = Duration.ofMinutes(65);
+
+    private static final Duration WINDOW_WARM_UP = Duration.ofMillis(Window.SPAN_MILLIS + 20_000);
+
+    /** What one sample led to. {@code restraints} say why no pod, or no further pod, is to go. */
+    public record Step(NodeState state, List<Decision> decisions, List<Restraint> restraints) {}
+
+    private Engine() {}
+
+    /** How far back the samples must reach for the state to be complete. */
+    public static Duration warmUp(PolicySet policies) {
+        return WINDOW_WARM_UP.plusMillis(policies.all().mapToLong(policy -> KatalystState.historyMillis(policy.katalyst())).max().orElse(0));
+    }
+
+    /** Takes a sample into the window, and decides nothing. */
+    public static NodeState observe(PolicySet policies, NodeState state, Logged<Sample> sample) {
+        return refusal(state, sample).isPresent() ? state : state.with(policies, sample);
+    }
+
+    public static Step step(PolicySet policies, NodeState before, Logged<Sample> sample) {
+        Optional<Restraint.Reason> refusal = refusal(before, sample);
+        if (refusal.isPresent()) {
+            return new Step(before, List.of(), List.of(Restraint.ofNode(refusal.get())));
+        }
+        NodeState state = before.with(policies, sample);
+        Moment moment = new Moment(policies.forNode(state.node().labels()), policies.hash(), sample, state);
+        List<Decision> decisions = new ArrayList<>();
+        List<Restraint> restraints = new ArrayList<>();
+        OomKills.find(moment).ifPresent(decisions::add);
+        if (sample.value().pods() == null) {
+            restraints.add(Restraint.ofNode(Restraint.Reason.NO_POD_SECTION));
+        } else if (state.window().latenessMillis() > moment.policy().freshness().lateAfter().toMillis()) {
+            restraints.add(Restraint.ofNode(Restraint.Reason.LATE_SAMPLE));
+        } else {
+            new Judgement(moment, decisions::add, restraints::add).run();
+        }
+        for (Decision decision : decisions) {
+            state = state.remember(decision);
+        }
+        return new Step(state, List.copyOf(decisions), List.copyOf(restraints));
+    }
+
+    private static Optional<Restraint.Reason> refusal(NodeState state, Logged<Sample> sample) {
+        if (!Plausibility.isPossible(sample.value())) {
+            return Optional.of(Restraint.Reason.IMPOSSIBLE_READING);
+        }
+        return state.window().hasSeen(sample) ? Optional.of(Restraint.Reason.DUPLICATE) : Optional.empty();
+    }
+
+    /** The record that puts a policy in force on a partition, from that sample on. */
+    public static Decision policyRecord(PolicySet policies, Logged<?> first) {
+        Origin origin = new Origin(first.partition(), first.offset(), first.timeMillis(), null, 0, VERSION, policies.hash());
+        String id = Decisions.id(Kind.POLICY, first.partition(), first.offset(), policies.hash(), VERSION);
+        String summary = "Policy " + policies.hash() + " applies to partition " + first.partition() + " from offset " + first.offset() + ".";
+        return new Decision(id, Kind.POLICY, "", null, Rule.POLICY, summary, origin, first.timeMillis(), false, List.of(), 0, 0, null, List.of(), List.of(), List.of(), null, policies.text());
+    }
+}

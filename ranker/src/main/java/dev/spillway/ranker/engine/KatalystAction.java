@@ -1,0 +1,4 @@
+package dev.spillway.ranker.engine;
+
+/** Whom a Katalyst detector allows to be evicted. */
+enum KatalystAction { NONE, RECLAIMED_ONLY, ALL_PODS }

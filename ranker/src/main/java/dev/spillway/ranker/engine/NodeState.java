@@ -1,0 +1,65 @@
+package dev.spillway.ranker.engine;
+
+import java.util.function.LongPredicate;
+
+import dev.spillway.model.Decision;
+import dev.spillway.model.Logged;
+import dev.spillway.model.NodeFacts;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import static java.util.Objects.requireNonNullElse;
+
+/** All that the engine keeps of one node. Immutable. */
+public final class NodeState {
+    public static final NodeState EMPTY = new NodeState(Window.EMPTY, Memory.EMPTY, KatalystState.EMPTY, NodeFacts.NONE, "");
+
+    private final Window window;
+    private final Memory memory;
+    private final KatalystState katalyst;
+    private final NodeFacts node;
+    private final String policyHash;
+
+    private NodeState(Window window, Memory memory, KatalystState katalyst, NodeFacts node, String policyHash) {
+        this.window = window;
+        this.memory = memory;
+        this.katalyst = katalyst;
+        this.node = node;
+        this.policyHash = policyHash;
+    }
+
+    /** Takes in one of this node's decisions. They must come in the order of their samples. */
+    public NodeState remember(Decision decision) {
+        return new NodeState(window, memory.with(decision), katalyst, node, policyHash);
+    }
+
+    NodeState with(PolicySet policies, Logged<Sample> logged) {
+        Sample sample = logged.value();
+        Window next = window.with(logged);
+        NodeFacts facts = requireNonNullElse(sample.nodeFacts(), node);
+        boolean unbroken = next.points().size() > 1 && policies.hash().equals(policyHash);
+        KatalystState counters = (unbroken ? katalyst : KatalystState.EMPTY).with(policies.forNode(facts.labels()).katalyst(), sample);
+        return new NodeState(next, memory.asOf(logged), counters, facts, policies.hash());
+    }
+
+    /** True when nothing in it can bear on a sample appended at that time or later. */
+public boolean isSpent(long timeMillis) {
+LongPredicate old = millis -> timeMillis - millis > Engine.MEMORY.toMillis();
+return (window.points().isEmpty() || old.test(window.now().timeMillis())) && memory.entries().values().stream().allMatch(entry -> old.test(entry.origin().timeMillis()));
+}
+
+Window window() {
+        return window;
+    }
+
+    Memory memory() {
+        return memory;
+    }
+
+    KatalystState katalyst() {
+        return katalyst;
+    }
+
+    NodeFacts node() {
+        return node;
+    }
+}

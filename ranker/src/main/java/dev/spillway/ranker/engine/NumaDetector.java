@@ -1,0 +1,26 @@
+package dev.spillway.ranker.engine;
+
+import dev.spillway.policy.KatalystRules;
+import org.jspecify.annotations.Nullable;
+
+/** Katalyst's NUMA watermark for one node: how many polls in a row found free memory under the mark, and what follows. */
+record NumaDetector(int polls, KatalystAction action) {
+    static final NumaDetector CALM = new NumaDetector(0, KatalystAction.NONE);
+
+    /** Not the kernel's watermark, which also has {@code min} in it. This is the rule as Katalyst has it. */
+    static double watermarkBytes(long totalBytes, long scaleFactor) {
+        return (double) totalBytes * (double) scaleFactor / 10_000;
+    }
+
+    /** A failed reading leaves the count alone. */
+    NumaDetector poll(KatalystRules.NumaWatermark rule, @Nullable Long freeBytes, long totalBytes, @Nullable Long scaleFactor) {
+        if (freeBytes == null || scaleFactor == null) {
+            return new NumaDetector(polls, KatalystAction.NONE);
+        }
+        if (freeBytes.doubleValue() >= watermarkBytes(totalBytes, scaleFactor)) {
+            return CALM;
+        }
+        int count = Math.min(polls + 1, rule.timesThreshold());
+        return new NumaDetector(count, count == rule.timesThreshold() ? KatalystAction.ALL_PODS : KatalystAction.RECLAIMED_ONLY);
+    }
+}

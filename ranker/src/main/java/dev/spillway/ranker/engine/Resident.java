@@ -1,0 +1,36 @@
+package dev.spillway.ranker.engine;
+
+import dev.spillway.model.PodFacts;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.PodUsage;
+
+/**
+ * One pod as seen from one scope.
+ *
+ * @param measured false when its memory in the scope is unknown; its figures are then zero
+ * @param tied bound to the scope by memory or by CPUs; every pod is tied to the machine
+ * @param confined unable to allocate anywhere else
+ * @param pastRequestBytes its held and swapped memory, on all NUMA nodes, less its request
+ * @param roomBytes how much more it can be expected to grow
+ * @param gainedBytes its growth in the scope within the window
+ * @param leakBytesPerHour its steady long-term growth; zero without one
+ * @param refaultBytesPerSecond its sustained refaults that its own limit does not explain; NaN when the kernel cannot tell
+ */
+record Resident(PodSample pod, boolean measured, boolean tied, boolean confined, long heldBytes, long pastRequestBytes,
+        double growthBytesPerSecond, double roomBytes, long gainedBytes, long leakBytesPerHour, double refaultBytesPerSecond, boolean needsMore) {
+
+    PodFacts facts() {
+        return pod.facts();
+    }
+
+    /** What it is expected to add in that time. */
+    long projectedBytes(double seconds) {
+        return (long) Math.min(growthBytesPerSecond * seconds, roomBytes);
+    }
+
+    /** True when it has less than its request even with its page cache counted. */
+    boolean isShortOfRequest() {
+        PodUsage usage = pod.usage();
+        return usage != null && usage.usageBytes() < facts().requests().memoryBytes();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.spillway.ranker.engine;
+
+import dev.spillway.model.Rule;
+import org.jspecify.annotations.Nullable;
+
+/** Why the engine did not ask for an eviction. With no rule, it concerns the whole sample. */
+public record Restraint(@Nullable Integer numaNode, @Nullable Rule rule, Reason reason) {
+    /** The reasons, each with its wording for an operator. */
+    public enum Reason {
+        IMPOSSIBLE_READING("the sample held an impossible reading and was rejected"),
+        DUPLICATE("the sample was a duplicate or out of order"),
+        NO_POD_SECTION("the sample had no pod section, so the collector saw a calm node or could not watch pods"),
+        LATE_SAMPLE("the sample arrived late"),
+        UNSUPPORTED("the kernel does not give the readings that this rule needs"),
+        DISABLED("the policy switches this rule off"),
+        ENOUGH_HEADROOM("headroom was above the threshold"),
+        NOT_SUSTAINED("the shortage had not lasted long enough"),
+        NOT_FALLING_FAST("headroom was not falling steadily, or not fast enough to be gone within a grace period"),
+        GROWTH_BOUNDED("the growing pods would reach their requests, limits or earlier peaks first"),
+        NOBODY_NEEDS_MORE("no pod bound to this NUMA node was growing, refaulting or stalling"),
+        NOT_FULL("free memory was well above the watermarks"),
+        FEW_REFAULTS("refaults were under the threshold, or not sustained"),
+        REFAULTS_EXPLAINED("the refaults came from pods at their own limit, unbound, or with more than their request"),
+        VICTIM_TERMINATING("a terminating pod was about to free enough"),
+        BACKING_OFF("an earlier decision on this shortage was still recent"),
+        OTHER_SCOPE("the same shortage was being handled in another scope");
+
+        private final String text;
+
+        Reason(String text) {
+            this.text = text;
+        }
+
+        public String text() {
+            return text;
+        }
+    }
+
+    static Restraint ofNode(Reason reason) {
+        return new Restraint(null, null, reason);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.spillway.ranker.engine;
+
+import dev.spillway.model.Reading;
+import dev.spillway.model.Rule;
+import dev.spillway.model.Unit;
+import dev.spillway.model.Units;
+import dev.spillway.policy.Rules;
+import java.util.List;
+
+/** Headroom is small, and falling fast enough to be gone before a victim's grace period would end. */
+final class RunningOut {
+    private RunningOut() {}
+
+    static Finding check(Scope scope, Edge edge) {
+        Rules.RunningOut rule = scope.policy().runningOut();
+        long thresholdBytes = scope.bytes(edge == Edge.ENTER ? rule.headroomBelow() : rule.leaveAbove());
+        if (!rule.enabled() || !(scope.headroomBytes() < (double) thresholdBytes)) {
+            return new Finding.Quiet(rule.enabled() ? Restraint.Reason.ENOUGH_HEADROOM : Restraint.Reason.DISABLED);
+        }
+        double fall = scope.fallBytesPerSecond();
+        double headroomBytes = confirmedHeadroomBytes(scope, fall);
+        double stretch = edge == Edge.ENTER ? 1 : 2;
+        if (fall < (double) scope.bytes(scope.policy().need().growthPerSecond()) || headroomBytes >= (double) thresholdBytes
+                || fall * stretch * (double) rule.maxGrace().plus(rule.reactionTime()).toSeconds() < headroomBytes) {
+            return new Finding.Quiet(Restraint.Reason.NOT_FALLING_FAST);
+        }
+        if (!scope.matters()) {
+            return new Finding.Quiet(Restraint.Reason.NOBODY_NEEDS_MORE);
+        }
+        double horizonSeconds = stretch * horizonSeconds(scope, rule);
+        if (fall * horizonSeconds < headroomBytes) {
+            return new Finding.Quiet(Restraint.Reason.NOT_FALLING_FAST);
+        }
+        double podGrowth = scope.residents().stream().mapToDouble(Resident::growthBytesPerSecond).sum();
+        boolean accounted = podGrowth >= fall / 2;
+        double projectedBytes = accounted ? (double) scope.residents().stream().mapToLong(resident -> resident.projectedBytes(horizonSeconds)).sum() : fall * horizonSeconds;
+        if (projectedBytes < headroomBytes - (double) scope.watermarkHeadroomBytes()) {
+            return new Finding.Quiet(Restraint.Reason.GROWTH_BOUNDED);
+        }
+        double secondsLeft = Math.max(0, headroomBytes) / fall;
+        List<Reading> readings = List.of(
+                new Reading("headroom", (long) headroomBytes, thresholdBytes, Unit.BYTES),
+                new Reading("fall", (long) fall, null, Unit.BYTES_PER_SECOND),
+                new Reading("time left", Math.round(secondsLeft), Math.round(horizonSeconds), Unit.SECONDS),
+                new Reading("growth of pods", (long) podGrowth, (long) (fall / 2), Unit.BYTES_PER_SECOND));
+        String summary = scope.name() + " is running out: " + Units.bytes(headroomBytes) + " of headroom, falling " + Units.bytes(fall) + "/s, lasts " + Units.seconds(secondsLeft) + ".";
+        return new Finding.Breach(Rule.RUNNING_OUT, summary, readings, (long) Math.max(0, projectedBytes - headroomBytes) + scope.marginBytes(), horizonSeconds, accounted, resident -> true);
+    }
+
+    /** One sample that dives far below the trend is not believed until the next agrees. */
+    private static double confirmedHeadroomBytes(Scope scope, double fall) {
+        Window window = scope.moment().window();
+        double stepSeconds = scope.moment().millisSince(window.previous().uptimeMillis()) / 1e3;
+        double expectedBytes = scope.headroomBytes(window.previous()) - 3 * fall * stepSeconds;
+        return expectedBytes > scope.headroomBytes() ? expectedBytes : scope.headroomBytes();
+    }
+
+    /** The grace period of the likely victim, within the policy's bounds, and the time that the pipeline takes. */
+    private static double horizonSeconds(Scope scope, Rules.RunningOut rule) {
+        long graceSeconds = Victims.likely(scope).map(victim -> scope.policy().grace().secondsFor(victim.facts(), false)).orElse(0L);
+        return (double) (Math.min(rule.maxGrace().toSeconds(), Math.max(rule.minGrace().toSeconds(), graceSeconds)) + rule.reactionTime().toSeconds());
+    }
+}

@@ -1,0 +1,40 @@
+package dev.spillway.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the ranker concluded from one sample. It explains itself without the samples.
+ *
+ * @param id Derived from node, boot, uptime, scope and kind. The first record of an id wins.
+ * @param kind What is decided.
+ * @param node The Kubernetes node; empty for POLICY.
+ * @param numaNode The NUMA node; null for the machine.
+ * @param rule The rule that fired.
+ * @param summary The finding in one sentence.
+ * @param origin The sample, engine and policy behind it.
+ * @param expiresAtMillis Broker time after which nobody may be evicted for it.
+ * @param urgent True when grace periods should be cut to the urgent cap.
+ * @param readings The readings against their thresholds.
+ * @param bytesToFree The relief that ends the shortage.
+ * @param maxVictims The most pods that may go for it, whatever they free.
+ * @param graceCapSeconds A further cap on grace periods, where the rule has one.
+ * @param candidates Pods in eviction order; for WARN, the pods warned of.
+ * @param passedOver Pods that are not candidates, with the reason.
+ * @param oomKilled For OOM_KILL, the pods known to have lost a process.
+ * @param episode The episode after this decision.
+ * @param policyText For POLICY, the effective policy.
+ */
+public record Decision(String id, Kind kind, String node, @Nullable Integer numaNode, Rule rule, String summary, Origin origin,
+        long expiresAtMillis, boolean urgent, List<Reading> readings, long bytesToFree, int maxVictims, @Nullable Long graceCapSeconds, List<Candidate> candidates,
+        List<PassedOver> passedOver, List<PodRef> oomKilled, @Nullable Episode episode, @Nullable String policyText) {
+
+    public String scope() {
+        return numaNode == null ? "machine" : "NUMA " + numaNode;
+    }
+
+    /** The id of its episode, or its own id where it belongs to none. */
+    public String episodeId() {
+        return episode == null ? id : episode.id();
+    }
+}

@@ -1,0 +1,15 @@
+package dev.spillway.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rise in the floor of a pod's held and swapped memory. Floors ignore a garbage collector's sawtooth. Each is null
+ * until the collector has watched the pod for long enough.
+ *
+ * @param tenMinutesBytes Over ten minutes.
+ * @param oneHourBytes Over an hour.
+ * @param sixHoursBytes Over six hours.
+ */
+public record Growth(@Nullable Long tenMinutesBytes, @Nullable Long oneHourBytes, @Nullable Long sixHoursBytes) {
+    public static final Growth UNKNOWN = new Growth(null, null, null);
+}

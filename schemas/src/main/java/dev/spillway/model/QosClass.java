@@ -1,0 +1,4 @@
+package dev.spillway.model;
+
+/** The Kubernetes QoS class, in eviction order. */
+public enum QosClass { BEST_EFFORT, BURSTABLE, GUARANTEED }

@@ -1,0 +1,27 @@
+package dev.spillway.model;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of one Kubernetes node.
+ *
+ * @param node Name of the Kubernetes node.
+ * @param bootId The kernel's boot id.
+ * @param uptimeMillis The node's uptime, on which all rates and durations rest.
+ * @param wallClockMillis The node's wall clock. No rule reads it.
+ * @param pageSizeBytes Size of the pages that counters count.
+ * @param machine Readings of the whole machine.
+ * @param numaNodes NUMA nodes that have memory, by id.
+ * @param pods The pod section; null on ticks that leave it out.
+ * @param nodeFacts What the API server says of the node; present with the pod section.
+ */
+public record Sample(String node, @Nullable String bootId, long uptimeMillis, long wallClockMillis, int pageSizeBytes,
+        MachineReading machine, List<NumaReading> numaNodes, @Nullable List<PodSample> pods, @Nullable NodeFacts nodeFacts) {
+    /** The most pods that one sample may hold. */
+    public static final int MAX_PODS = 2000;
+
+    /** The most NUMA nodes that one sample may hold. */
+    public static final int MAX_NUMA_NODES = 64;
+}

@@ -1,0 +1,125 @@
+package dev.spillway.wire;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes one topic's records: in Confluent's wire format when there is a registry, else in Avro's single-object
+ * encoding. It decodes either, so a topic may hold both.
+ */
+public final class Codec<T> {
+    /** Larger records are neither written nor read. */
+    public static final int MAX_RECORD_BYTES = 4 << 20;
+
+    private static final short SINGLE_OBJECT_MARKER = (short) 0xC301;
+    private static final int SINGLE_OBJECT_HEADER_BYTES = 10;
+    private static final int CONFLUENT_HEADER_BYTES = 5;
+    private static final int MAX_CACHED_IDS = 1000;
+
+    private final RecordType<T> type;
+    private final String subject;
+    private final @Nullable SchemaRegistry registry;
+    private final Map<Long, RecordType.BodyReader<T>> byFingerprint = new HashMap<>();
+    private final Map<Integer, RecordType.BodyReader<T>> byRegistryId = new ConcurrentHashMap<>();
+    private volatile byte @Nullable [] header;
+
+    public Codec(RecordType<T> type, String topic, @Nullable SchemaRegistry registry) {
+        this.type = type;
+        this.subject = topic + "-value";
+        this.registry = registry;
+        type.released().forEach((fingerprint, schema) -> byFingerprint.put(fingerprint, type.readerFor(schema)));
+        byFingerprint.put(type.fingerprint(), type.readerFor(type.schema()));
+    }
+
+    public byte[] encode(T value) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
+        bytes.writeBytes(header());
+        try {
+            Encoder out = EncoderFactory.get().binaryEncoder(bytes, null);
+            type.write(value, out);
+            out.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        requireWithinLimit(bytes.size());
+        return bytes.toByteArray();
+    }
+
+    private byte[] header() {
+        byte[] known = header;
+        if (known == null) {
+            known = registry == null
+                    ? ByteBuffer.allocate(SINGLE_OBJECT_HEADER_BYTES).putShort(SINGLE_OBJECT_MARKER).order(ByteOrder.LITTLE_ENDIAN).putLong(type.fingerprint()).array()
+                    : ByteBuffer.allocate(CONFLUENT_HEADER_BYTES).put((byte) 0).putInt(registry.idOf(subject, type.schema())).array();
+            header = known;
+        }
+        return known;
+    }
+
+    /**
+     * Decodes a record in either encoding.
+     *
+     * @throws BadRecordException if these bytes will never decode
+     * @throws RegistryUnavailableException if they might, later
+     */
+    public T decode(byte @Nullable [] bytes) {
+        if (bytes == null || bytes.length <= CONFLUENT_HEADER_BYTES) {
+            throw new BadRecordException("the record is empty or shorter than a header");
+        }
+        requireWithinLimit(bytes.length);
+        ByteBuffer buffer = ByteBuffer.wrap(bytes);
+        RecordType.BodyReader<T> reader = readHeader(buffer);
+        try {
+            BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, buffer.position(), buffer.remaining(), null);
+            T value = reader.read(in);
+            if (!in.isEnd()) {
+                throw new IOException("bytes follow its end");
+            }
+            return value;
+        } catch (IOException | RuntimeException e) {
+            throw new BadRecordException("not a valid " + type.schema().getName() + ": " + e, e);
+        }
+    }
+
+    private RecordType.BodyReader<T> readHeader(ByteBuffer buffer) {
+        if (buffer.get(0) == 0) {
+            return registryReader(buffer.position(1).getInt());
+        }
+        if (buffer.remaining() < SINGLE_OBJECT_HEADER_BYTES || buffer.getShort() != SINGLE_OBJECT_MARKER) {
+            throw new BadRecordException("neither Avro's single-object encoding nor Confluent's wire format");
+        }
+        RecordType.BodyReader<T> reader = byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
+        if (reader == null) {
+            throw new BadRecordException("unknown schema fingerprint; if a newer release wrote it, upgrade this reader");
+        }
+        return reader;
+    }
+
+    private RecordType.BodyReader<T> registryReader(int id) {
+        SchemaRegistry source = registry;
+        if (source == null) {
+            throw new BadRecordException("written in Confluent's wire format; pass --schema-registry to read it");
+        }
+        if (byRegistryId.size() > MAX_CACHED_IDS) {
+            byRegistryId.clear();
+        }
+        return byRegistryId.computeIfAbsent(id, key -> type.readerFor(source.schemaOf(key)));
+    }
+
+    private static void requireWithinLimit(int sizeBytes) {
+        if (sizeBytes > MAX_RECORD_BYTES) {
+            throw new BadRecordException("a record of " + sizeBytes + " bytes is past the limit of " + MAX_RECORD_BYTES);
+        }
+    }
+}
