@@ -1,5 +1,9 @@
 package dev.spillway.platform;
 
+import org.apache.kafka.common.KafkaException;
+import reactor.kafka.sender.SenderRecord;
+import reactor.kafka.sender.SenderResult;
+
 import dev.spillway.model.Logged;
 import dev.spillway.wire.Codec;
 import java.time.Duration;
@@ -17,8 +21,9 @@ import static java.util.Objects.requireNonNull;
 
 /** Appends records, keyed by node. A record that is not acknowledged within the deadline fails; the caller decides what that means. */
 public final class Publisher implements AutoCloseable {
-    private final KafkaSender<byte[], byte[]> sender;
-    private final Duration deadline;
+    private final SenderOptions<byte[], byte[]> options;
+private final Duration deadline;
+private @Nullable KafkaSender<byte[], byte[]> sender;
 
     public Publisher(Kafka kafka, Duration deadline) {
         this.deadline = deadline;
@@ -36,31 +41,34 @@ public final class Publisher implements AutoCloseable {
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Codec.MAX_RECORD_BYTES);
         settings.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd");
         settings.putIfAbsent(ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG, 1);
-        sender = KafkaSender.create(SenderOptions.<byte[], byte[]>create(settings).closeTimeout(deadline));
-    }
+        options = SenderOptions.<byte[], byte[]>create(settings).closeTimeout(deadline).stopOnError(false);
+}
 
-    /** Appends a record, and emits it with its offset and time once the broker has it. A null time means now. */
-    public <T> Mono<Logged<T>> send(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
-        // doOnProducer, unlike send, leaves the producer usable after a failed record.
-        return Mono.fromCallable(() -> new ProducerRecord<>(topic.name(), null, timeMillis, key.getBytes(UTF_8), topic.codec().encode(value)))
-                .flatMap(record -> Mono.<RecordMetadata>create(sink -> sender.doOnProducer(producer -> producer.send(record, (stored, error) -> {
-                    if (error == null) {
-                        sink.success(stored);
-                    } else {
-                        sink.error(error);
-                    }
-                })).subscribe(null, sink::error)))
-                .timeout(deadline.plusSeconds(1))
-                .map(stored -> new Logged<>(stored.partition(), stored.offset(), stored.timestamp(), value));
-    }
+/** A sender remembers for good that its producer could not be made, as when the broker's name does not resolve yet. */
+private synchronized KafkaSender<byte[], byte[]> sender() {
+if (sender == null) {
+KafkaSender<byte[], byte[]> fresh = KafkaSender.create(options);
+fresh.doOnProducer(producer -> true).block();
+sender = fresh;
+}
+return sender;
+}
 
-    /** Appends a record and waits for it. */
-    public <T> Logged<T> append(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
-        return requireNonNull(send(topic, key, value, timeMillis).block());
-    }
+/** Appends a record and returns it with its offset and time, once the broker has it. A null time means now. */
+public <T> Logged<T> append(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
+SenderRecord<byte[], byte[], String> record = SenderRecord.create(topic.name(), null, timeMillis, key.getBytes(UTF_8), topic.codec().encode(value), key);
+SenderResult<String> result = requireNonNull(sender().send(Mono.just(record)).blockLast(deadline.plusSeconds(1)));
+if (result.exception() != null) {
+throw new KafkaException(result.exception());
+}
+RecordMetadata stored = result.recordMetadata();
+return new Logged<>(stored.partition(), stored.offset(), stored.timestamp(), value);
+}
 
-    @Override
-    public void close() {
-        sender.close();
-    }
+@Override
+public synchronized void close() {
+if (sender != null) {
+sender.close();
+}
+}
 }

@@ -33,7 +33,10 @@ final class RunningOut {
         }
         double podGrowth = scope.residents().stream().mapToDouble(Resident::growthBytesPerSecond).sum();
         boolean accounted = podGrowth >= fall / 2;
-        double projectedBytes = accounted ? (double) scope.residents().stream().mapToLong(resident -> resident.projectedBytes(horizonSeconds)).sum() : fall * horizonSeconds;
+        if (!accounted && !hasPodTrend(scope, rule)) {
+return new Finding.Quiet(Restraint.Reason.NOT_SUSTAINED);
+}
+double projectedBytes = accounted ? (double) scope.residents().stream().mapToLong(resident -> resident.projectedBytes(horizonSeconds)).sum() : fall * horizonSeconds;
         if (projectedBytes < headroomBytes - (double) scope.watermarkHeadroomBytes()) {
             return new Finding.Quiet(Restraint.Reason.GROWTH_BOUNDED);
         }
@@ -47,7 +50,15 @@ final class RunningOut {
         return new Finding.Breach(Rule.RUNNING_OUT, summary, readings, (long) Math.max(0, projectedBytes - headroomBytes) + scope.marginBytes(), horizonSeconds, accounted, resident -> true);
     }
 
-    /** One sample that dives far below the trend is not believed until the next agrees. */
+    /** Pod sections come less often until a fall begins, so for a moment the pods' trend lags the node's. */
+private static boolean hasPodTrend(Scope scope, Rules.RunningOut rule) {
+Window window = scope.moment().window();
+List<PodTable> tables = Timed.chain(window.tables(), rule.trend().toMillis());
+List<Point> points = Timed.chain(window.points(), rule.trend().toMillis());
+return !tables.isEmpty() && !points.isEmpty() && points.get(points.size() - 1).uptimeMillis() - tables.get(tables.size() - 1).uptimeMillis() <= rule.trend().toMillis() / 4;
+}
+
+/** One sample that dives far below the trend is not believed until the next agrees. */
     private static double confirmedHeadroomBytes(Scope scope, double fall) {
         Window window = scope.moment().window();
         double stepSeconds = scope.moment().millisSince(window.previous().uptimeMillis()) / 1e3;
