@@ -26,6 +26,11 @@
     <spillway.root>${maven.multiModuleProjectDirectory}</spillway.root>
     <spillway.shared>${spillway.root}/../shared</spillway.shared>
     <spillway.cases>${spillway.shared}/cases</spillway.cases>
+    <!-- Images: dockerBuild loads them into Docker, buildTar writes target/jib-image.tar, build pushes them. -->
+    <image.goal>dockerBuild</image.goal>
+    <image.base>eclipse-temurin:17-jre</image.base>
+    <image.prefix>spillway</image.prefix>
+    <image.skip>true</image.skip>
     <kafka.version>4.4.0</kafka.version>
     <fabric8.version>8.0.0</fabric8.version>
   </properties>
@@ -217,7 +222,6 @@
                 <outputDirectory>${project.build.directory}/lib</outputDirectory>
                 <stripVersion>true</stripVersion>
                 <prependGroupId>true</prependGroupId>
-                <overWriteReleases>true</overWriteReleases>
               </configuration>
             </execution>
           </executions>
@@ -299,6 +303,37 @@
             <executions>
               <execution>
                 <goals><goal>check</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>images</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <version>3.5.2</version>
+            <configuration>
+              <skip>${image.skip}</skip>
+              <containerizingMode>packaged</containerizingMode>
+              <from><image>${image.base}</image></from>
+              <to><image>${image.prefix}-${image.name}:${project.version}</image></to>
+              <container>
+                <mainClass>${image.main}</mainClass>
+                <user>65532:65532</user>
+                <jvmFlags><jvmFlag>@/app/jvm.options</jvmFlag></jvmFlags>
+                <environment><MALLOC_ARENA_MAX>1</MALLOC_ARENA_MAX></environment>
+                <workingDirectory>/tmp</workingDirectory>
+              </container>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>${image.goal}</goal></goals>
               </execution>
             </executions>
           </plugin>

@@ -9,6 +9,12 @@
   <artifactId>spillway-actuator</artifactId>
   <description>Guards, budgets, placement and eviction</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>actuator</image.name>
+    <image.main>dev.spillway.actuator.ActuatorCommand</image.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.spillway</groupId>

@@ -9,6 +9,12 @@
   <artifactId>spillway-cli</artifactId>
   <description>The operator's commands, bundles and the embedded broker</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>cli</image.name>
+    <image.main>dev.spillway.cli.Spillway</image.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.spillway</groupId>
@@ -75,4 +81,46 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Writes target/spillway-cli-VERSION.tar.gz. -->
+    <profile>
+      <id>archive</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>completion</id>
+                <phase>package</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <target>
+                    <java classname="dev.spillway.cli.Spillway" classpathref="maven.runtime.classpath" fork="true" failonerror="true" output="${project.build.directory}/spillway-completion.bash">
+                      <arg value="completion"/>
+                    </java>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <descriptors><descriptor>src/dist/archive.xml</descriptor></descriptors>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -9,6 +9,12 @@
   <artifactId>spillway-collector</artifactId>
   <description>Kernel readers, pod watch and sampling</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>collector</image.name>
+    <image.main>dev.spillway.collector.CollectorCommand</image.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.spillway</groupId>

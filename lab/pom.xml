@@ -11,6 +11,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.spillway</groupId>
       <artifactId>spillway-cli</artifactId>
     </dependency>

@@ -9,6 +9,12 @@
   <artifactId>spillway-ranker</artifactId>
   <description>The decision engine and the stream around it</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>ranker</image.name>
+    <image.main>dev.spillway.ranker.RankerCommand</image.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.spillway</groupId>

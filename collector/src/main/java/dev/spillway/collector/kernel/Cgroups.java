@@ -34,7 +34,7 @@ public final class Cgroups {
     public Cgroups(KernelFiles files, int pageSizeBytes) {
         this.files = files;
         this.pageSizeBytes = pageSizeBytes;
-        v2 = !files.exists(ROOT + "/memory");
+        v2 = files.optional(ROOT + "/cgroup.controllers") != null || !files.exists(ROOT + "/memory");
         memoryRoot = v2 ? ROOT : ROOT + "/memory";
         discover("", 0);
     }

@@ -1,0 +1,165 @@
+{{/* Every template here takes (list ROOT PART), where PART is collector, ranker, actuator or topics. */}}
+
+{{- define "spillway.selector" -}}
+app.kubernetes.io/name: spillway
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+{{- with last . }}
+app.kubernetes.io/component: {{ . }}
+{{- end }}
+{{- end }}
+
+{{- define "spillway.labels" -}}
+{{ include "spillway.selector" . }}
+app.kubernetes.io/managed-by: {{ (first .).Release.Service }}
+helm.sh/chart: spillway-{{ (first .).Chart.Version }}
+{{- end }}
+
+{{- define "spillway.metadata" -}}
+metadata:
+  name: {{ (first .).Release.Name }}-{{ last . }}
+  namespace: {{ (first .).Release.Namespace | quote }}
+  labels: {{- include "spillway.labels" . | nindent 4 }}
+{{- end }}
+
+{{/* The pod template. The label app.kubernetes.io/name is what protects these pods from Spillway itself. */}}
+{{- define "spillway.pod" -}}
+{{- $root := first . }}{{ $part := last . }}{{ $own := get $root.Values $part -}}
+metadata:
+  labels: {{- include "spillway.labels" . | nindent 4 }}
+spec:
+  {{- if eq $part "topics" }}
+  restartPolicy: OnFailure
+  {{- else }}
+  serviceAccountName: {{ $root.Release.Name }}-{{ $part }}
+  {{- end }}
+  automountServiceAccountToken: {{ has $part (list "collector" "actuator") }}
+  enableServiceLinks: false
+  {{- if $own.hostNetwork }}
+  hostNetwork: true
+  dnsPolicy: ClusterFirstWithHostNet
+  {{- end }}
+  {{- range $key := list "priorityClassName" "tolerations" "nodeSelector" }}
+  {{- with get $own $key }}
+  {{ $key }}: {{ toJson . }}
+  {{- end }}
+  {{- end }}
+  {{- with $root.Values.image.pullSecrets }}
+  imagePullSecrets: {{ toJson . }}
+  {{- end }}
+  {{- if hasKey $own "replicas" }}
+  topologySpreadConstraints:
+    - maxSkew: 1
+      topologyKey: kubernetes.io/hostname
+      whenUnsatisfiable: ScheduleAnyway
+      labelSelector:
+        matchLabels: {{- include "spillway.selector" . | nindent 10 }}
+  {{- end }}
+  securityContext:
+    runAsNonRoot: {{ not $own.cpuManagerState }}
+    runAsUser: {{ if $own.cpuManagerState }}0{{ else }}65532{{ end }}
+    runAsGroup: 65532
+    seccompProfile: {type: RuntimeDefault}
+  containers:
+    - {{ include "spillway.container" . | indent 6 | trim }}
+  volumes:
+    # Kafka's compression unpacks a native library here.
+    - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
+    {{- if eq $part "collector" }}
+    - {name: proc, hostPath: {path: /proc, type: Directory}}
+    - {name: sys, hostPath: {path: /sys, type: Directory}}
+    - {name: cgroup, hostPath: {path: /sys/fs/cgroup, type: Directory}}
+    {{- if $own.cgroupV1 }}
+    - {name: cgroup-memory, hostPath: {path: /sys/fs/cgroup/memory, type: Directory}}
+    - {name: cgroup-cpuset, hostPath: {path: /sys/fs/cgroup/cpuset, type: Directory}}
+    {{- end }}
+    {{- if $own.cpuManagerState }}
+    - {name: kubelet, hostPath: {path: {{ quote $own.kubeletDir }}, type: Directory}}
+    {{- end }}
+    {{- else if ne $part "topics" }}
+    - {name: policy, configMap: {name: {{ $root.Release.Name }}-policy}}
+    {{- end }}
+    {{- with $own.kafkaSecret }}
+    - {name: kafka, secret: {secretName: {{ quote . }}}}
+    {{- end }}
+    {{- with $own.registrySecret }}
+    - {name: registry, secret: {secretName: {{ quote . }}}}
+    {{- end }}
+    {{- range $own.extraVolumes }}
+    - {{ toJson . }}
+    {{- end }}
+{{- end }}
+
+{{- define "spillway.container" -}}
+{{- $root := first . }}{{ $part := last . }}{{ $values := $root.Values }}{{ $own := get $values $part -}}
+name: {{ $part }}
+image: "{{ $values.image.prefix }}-{{ ternary "cli" $part (eq $part "topics") }}:{{ $values.image.tag | default $root.Chart.AppVersion }}"
+imagePullPolicy: {{ $values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- if eq $part "topics" }}
+args: [topics, "--partitions={{ $own.partitions }}"]
+resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 256Mi}}
+{{- else }}
+{{- $port := get (dict "collector" 9471 "ranker" 9472 "actuator" 9473) $part }}
+args: ["--http=0.0.0.0:{{ $port }}", "--log-format=json"]
+resources: {{ toJson $own.resources }}
+ports: [{name: http, containerPort: {{ $port }}}]
+startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 3, timeoutSeconds: 3, failureThreshold: 100}
+# Lenient, since a starved node is when the collector is slowest and most needed.
+livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 20, timeoutSeconds: 10, failureThreshold: 6}
+readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 10, timeoutSeconds: 5}
+{{- end }}
+env:
+  - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: {{ quote $values.kafka.bootstrapServers }}}
+  - {name: SPILLWAY_TOPIC_PREFIX, value: {{ quote $values.kafka.topicPrefix }}}
+  {{- with $values.kafka.schemaRegistry }}
+  - {name: SPILLWAY_SCHEMA_REGISTRY, value: {{ quote . }}}
+  {{- end }}
+  {{- if $own.kafkaSecret }}
+  - {name: SPILLWAY_KAFKA_CONFIG, value: /etc/spillway/kafka/client.properties}
+  {{- end }}
+  {{- if $own.registrySecret }}
+  - {name: SPILLWAY_SCHEMA_REGISTRY_CONFIG, value: /etc/spillway/registry/registry.properties}
+  {{- end }}
+  {{- if eq $part "collector" }}
+  - {name: SPILLWAY_ROOT, value: /host}
+  - {name: SPILLWAY_INTERVAL, value: {{ quote $own.interval }}}
+  - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+  {{- else if ne $part "topics" }}
+  - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
+  {{- end }}
+  {{- if eq $part "actuator" }}
+  - {name: SPILLWAY_ENFORCE, value: {{ quote $values.enforce }}}
+  - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: {{ quote $root.Release.Namespace }}}
+  {{- end }}
+  {{- range $own.extraEnv }}
+  - {{ toJson . }}
+  {{- end }}
+volumeMounts:
+  - {name: tmp, mountPath: /tmp}
+  {{- if eq $part "collector" }}
+  - {name: proc, mountPath: /host/proc, readOnly: true}
+  - {name: sys, mountPath: /host/sys, readOnly: true}
+  - {name: cgroup, mountPath: /host/sys/fs/cgroup, readOnly: true}
+  {{- if $own.cgroupV1 }}
+  - {name: cgroup-memory, mountPath: /host/sys/fs/cgroup/memory, readOnly: true}
+  - {name: cgroup-cpuset, mountPath: /host/sys/fs/cgroup/cpuset, readOnly: true}
+  {{- end }}
+  {{- if $own.cpuManagerState }}
+  - {name: kubelet, mountPath: /host/var/lib/kubelet, readOnly: true}
+  {{- end }}
+  {{- else if ne $part "topics" }}
+  - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
+  {{- end }}
+  {{- if $own.kafkaSecret }}
+  - {name: kafka, mountPath: /etc/spillway/kafka, readOnly: true}
+  {{- end }}
+  {{- if $own.registrySecret }}
+  - {name: registry, mountPath: /etc/spillway/registry, readOnly: true}
+  {{- end }}
+  {{- range $own.extraVolumeMounts }}
+  - {{ toJson . }}
+  {{- end }}
+{{- end }}

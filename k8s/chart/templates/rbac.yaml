@@ -1,0 +1,52 @@
+{{- if .Values.serviceAccount.create }}
+{{- range $part := list "collector" "ranker" "actuator" }}
+---
+apiVersion: v1
+kind: ServiceAccount
+{{ include "spillway.metadata" (list $ $part) }}
+{{- end }}
+{{- end }}
+{{- if .Values.rbac.create }}
+{{- /* The ranker never calls the API server, so its account has no rights. */}}
+{{- range $part := list "collector" "actuator" }}
+{{- $name := printf "%s-%s-%s" $.Release.Namespace $.Release.Name $part }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "spillway.labels" (list $ $part) | nindent 4 }}
+rules:
+  {{- if eq $part "collector" }}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get]}
+  {{- else }}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if $.Values.rbac.allowTaints }}, patch{{ end }}]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "spillway.labels" (list $ $part) | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $.Release.Name }}-{{ $part }}, namespace: {{ quote $.Release.Namespace }}}
+{{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "spillway.metadata" (list $ "actuator") }}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [spillway-pause], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "spillway.metadata" (list $ "actuator") }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}-actuator}
+subjects:
+  - {kind: ServiceAccount, name: {{ .Release.Name }}-actuator, namespace: {{ quote .Release.Namespace }}}
+{{- end }}

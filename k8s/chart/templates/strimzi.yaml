@@ -1,0 +1,54 @@
+{{- $strimzi := .Values.strimzi }}{{ $prefix := .Values.kafka.topicPrefix }}
+{{- define "spillway.strimziMetadata" -}}
+{{- $root := first . -}}
+metadata:
+  name: {{ $root.Release.Name }}-{{ last . }}
+  namespace: {{ $root.Values.strimzi.namespace | default $root.Release.Namespace | quote }}
+  labels: {{- include "spillway.labels" . | nindent 4 }}
+    strimzi.io/cluster: {{ quote $root.Values.strimzi.cluster }}
+{{- end }}
+{{- if $strimzi.topics }}
+{{- range $topic := list "samples" "capacity" "decisions" "outcomes" }}
+---
+apiVersion: {{ $strimzi.apiVersion }}
+kind: KafkaTopic
+{{ include "spillway.strimziMetadata" (list $ $topic) }}
+  annotations:
+    # Uninstalling must not delete the audit trail.
+    helm.sh/resource-policy: keep
+spec:
+  topicName: {{ print $prefix $topic | quote }}
+  partitions: {{ if eq $topic "samples" }}{{ $.Values.topics.partitions }}{{ else }}1{{ end }}
+  replicas: 3
+  config:
+    min.insync.replicas: 2
+    max.message.bytes: 4194304
+    message.timestamp.type: {{ ternary "CreateTime" "LogAppendTime" (eq $topic "decisions") }}
+    {{- if eq $topic "capacity" }}
+    cleanup.policy: compact
+    segment.ms: 600000
+    {{- else }}
+    cleanup.policy: delete
+    retention.ms: {{ ternary "259200000" "7776000000" (eq $topic "samples") }}
+    {{- end }}
+{{- end }}
+{{- end }}
+{{- if $strimzi.users }}
+{{- range $user, $rights := .Files.Get "files/acls.yaml" | fromYaml }}
+---
+apiVersion: {{ $strimzi.apiVersion }}
+kind: KafkaUser
+{{ include "spillway.strimziMetadata" (list $ $user) }}
+spec:
+  authentication: {type: {{ $strimzi.authentication }}}
+  authorization:
+    type: simple
+    acls:
+      {{- range $type, $resources := $rights }}
+      {{- range $name, $operations := $resources }}
+      - resource: {type: {{ trimSuffix "s" $type }}, name: {{ print $prefix $name | quote }}, patternType: literal}
+        operations: {{ toJson $operations }}
+      {{- end }}
+      {{- end }}
+{{- end }}
+{{- end }}

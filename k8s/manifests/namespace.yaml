@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: spillway
+  labels:
+    # For the collector's read-only host mounts. No container is privileged.
+    pod-security.kubernetes.io/enforce: privileged

@@ -1,0 +1,445 @@
+# Written by k8s/render from k8s/chart. Change the chart, or patch this from a kustomization.
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: spillway-ranker
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: ranker
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: spillway
+      app.kubernetes.io/instance: "spillway"
+      app.kubernetes.io/component: ranker
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: spillway-actuator
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: spillway
+      app.kubernetes.io/instance: "spillway"
+      app.kubernetes.io/component: actuator
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: spillway-collector
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: spillway-ranker
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: ranker
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: spillway-actuator
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: spillway-policy
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: policy
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+data:
+  policy.yaml: |
+    extends: default
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spillway-spillway-collector
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spillway-spillway-actuator
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spillway-spillway-collector
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: spillway-spillway-collector}
+subjects:
+  - {kind: ServiceAccount, name: spillway-collector, namespace: "spillway"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spillway-spillway-actuator
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: spillway-spillway-actuator}
+subjects:
+  - {kind: ServiceAccount, name: spillway-actuator, namespace: "spillway"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: spillway-actuator
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [spillway-pause], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: spillway-actuator
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: spillway-actuator}
+subjects:
+  - {kind: ServiceAccount, name: spillway-actuator, namespace: "spillway"}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: spillway-collector
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: spillway
+      app.kubernetes.io/instance: "spillway"
+      app.kubernetes.io/component: collector
+  updateStrategy:
+    rollingUpdate: {maxUnavailable: 10%}
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: spillway
+        app.kubernetes.io/instance: "spillway"
+        app.kubernetes.io/component: collector
+        app.kubernetes.io/managed-by: Helm
+        helm.sh/chart: spillway-0.1.0
+    spec:
+      serviceAccountName: spillway-collector
+      automountServiceAccountToken: true
+      enableServiceLinks: false
+      priorityClassName: "system-node-critical"
+      tolerations: [{"operator":"Exists"}]
+      nodeSelector: {"kubernetes.io/os":"linux"}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: collector
+          image: "spillway-collector:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          args: ["--http=0.0.0.0:9471", "--log-format=json"]
+          resources: {"limits":{"memory":"192Mi"},"requests":{"cpu":"50m","memory":"192Mi"}}
+          ports: [{name: http, containerPort: 9471}]
+          startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 3, timeoutSeconds: 3, failureThreshold: 100}
+          # Lenient, since a starved node is when the collector is slowest and most needed.
+          livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 20, timeoutSeconds: 10, failureThreshold: 6}
+          readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 10, timeoutSeconds: 5}
+          env:
+            - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: "kafka:9092"}
+            - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
+            - {name: SPILLWAY_ROOT, value: /host}
+            - {name: SPILLWAY_INTERVAL, value: "1s"}
+            - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: proc, mountPath: /host/proc, readOnly: true}
+            - {name: sys, mountPath: /host/sys, readOnly: true}
+            - {name: cgroup, mountPath: /host/sys/fs/cgroup, readOnly: true}
+      volumes:
+        # Kafka's compression unpacks a native library here.
+        - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
+        - {name: proc, hostPath: {path: /proc, type: Directory}}
+        - {name: sys, hostPath: {path: /sys, type: Directory}}
+        - {name: cgroup, hostPath: {path: /sys/fs/cgroup, type: Directory}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: spillway-ranker
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: ranker
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: spillway
+      app.kubernetes.io/instance: "spillway"
+      app.kubernetes.io/component: ranker
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: spillway
+        app.kubernetes.io/instance: "spillway"
+        app.kubernetes.io/component: ranker
+        app.kubernetes.io/managed-by: Helm
+        helm.sh/chart: spillway-0.1.0
+    spec:
+      serviceAccountName: spillway-ranker
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      priorityClassName: "system-cluster-critical"
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: spillway
+              app.kubernetes.io/instance: "spillway"
+              app.kubernetes.io/component: ranker
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: ranker
+          image: "spillway-ranker:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          args: ["--http=0.0.0.0:9472", "--log-format=json"]
+          resources: {"limits":{"memory":"768Mi"},"requests":{"cpu":"250m","memory":"768Mi"}}
+          ports: [{name: http, containerPort: 9472}]
+          startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 3, timeoutSeconds: 3, failureThreshold: 100}
+          # Lenient, since a starved node is when the collector is slowest and most needed.
+          livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 20, timeoutSeconds: 10, failureThreshold: 6}
+          readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 10, timeoutSeconds: 5}
+          env:
+            - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: "kafka:9092"}
+            - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
+            - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
+      volumes:
+        # Kafka's compression unpacks a native library here.
+        - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
+        - {name: policy, configMap: {name: spillway-policy}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: spillway-actuator
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: spillway
+      app.kubernetes.io/instance: "spillway"
+      app.kubernetes.io/component: actuator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: spillway
+        app.kubernetes.io/instance: "spillway"
+        app.kubernetes.io/component: actuator
+        app.kubernetes.io/managed-by: Helm
+        helm.sh/chart: spillway-0.1.0
+    spec:
+      serviceAccountName: spillway-actuator
+      automountServiceAccountToken: true
+      enableServiceLinks: false
+      priorityClassName: "system-cluster-critical"
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: spillway
+              app.kubernetes.io/instance: "spillway"
+              app.kubernetes.io/component: actuator
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: actuator
+          image: "spillway-actuator:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          args: ["--http=0.0.0.0:9473", "--log-format=json"]
+          resources: {"limits":{"memory":"512Mi"},"requests":{"cpu":"100m","memory":"512Mi"}}
+          ports: [{name: http, containerPort: 9473}]
+          startupProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 3, timeoutSeconds: 3, failureThreshold: 100}
+          # Lenient, since a starved node is when the collector is slowest and most needed.
+          livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 20, timeoutSeconds: 10, failureThreshold: 6}
+          readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 10, timeoutSeconds: 5}
+          env:
+            - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: "kafka:9092"}
+            - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
+            - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
+            - {name: SPILLWAY_ENFORCE, value: "false"}
+            - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: "spillway"}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
+      volumes:
+        # Kafka's compression unpacks a native library here.
+        - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
+        - {name: policy, configMap: {name: spillway-policy}}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  # A Job cannot be changed, so its name changes with its content.
+  name: spillway-topics-ef344e
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/name: spillway
+    app.kubernetes.io/instance: "spillway"
+    app.kubernetes.io/component: topics
+    app.kubernetes.io/managed-by: Helm
+    helm.sh/chart: spillway-0.1.0
+spec:
+  backoffLimit: 20
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: spillway
+        app.kubernetes.io/instance: "spillway"
+        app.kubernetes.io/component: topics
+        app.kubernetes.io/managed-by: Helm
+        helm.sh/chart: spillway-0.1.0
+    spec:
+      restartPolicy: OnFailure
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: topics
+          image: "spillway-cli:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          args: [topics, "--partitions=12"]
+          resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 256Mi}}
+          env:
+            - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: "kafka:9092"}
+            - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        # Kafka's compression unpacks a native library here.
+        - {name: tmp, emptyDir: {sizeLimit: 64Mi}}

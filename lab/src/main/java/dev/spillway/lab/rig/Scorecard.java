@@ -1,0 +1,25 @@
+package dev.spillway.lab.rig;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A lab program's results as a Markdown table, and whether every target was met. */
+public final class Scorecard {
+    private boolean missed;
+
+    public void heading(String... columns) {
+        System.out.println("\n| " + String.join(" | ", columns) + " | Target |\n" + "|---".repeat(columns.length + 1) + "|");
+    }
+
+    /** Null for {@code met} marks a row that has no target. */
+    public void row(@Nullable Boolean met, Object... cells) {
+        missed |= Boolean.FALSE.equals(met);
+        String verdict = met == null ? "" : met ? "met" : "**missed**";
+        System.out.println("| " + Arrays.stream(cells).map(String::valueOf).collect(Collectors.joining(" | ")) + " | " + verdict + " |");
+    }
+
+    public int exitCode() {
+        return missed ? 1 : 0;
+    }
+}
