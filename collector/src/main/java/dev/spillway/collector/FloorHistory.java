@@ -5,20 +5,20 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One pod's lowest held memory in each minute of the last seven hours. Floors show a leak through a sawtooth. */
-final class FloorHistory {
+public final class FloorHistory {
     private static final int MINUTES = 6 * 72 + 1;
 
     private final long[] floorsBytes = new long[MINUTES];
     private final long firstMinute;
     private long minute;
 
-    FloorHistory(long uptimeMillis) {
+    public FloorHistory(long uptimeMillis) {
         firstMinute = uptimeMillis / 60_000;
         minute = firstMinute;
         Arrays.fill(floorsBytes, Long.MAX_VALUE);
     }
 
-    void add(long uptimeMillis, long heldBytes) {
+    public void add(long uptimeMillis, long heldBytes) {
         long now = Math.max(minute, uptimeMillis / 60_000);
         for (long passed = Math.max(minute + 1, now - MINUTES); passed <= now; passed++) {
             floorsBytes[slot(passed)] = Long.MAX_VALUE;
@@ -27,7 +27,7 @@ final class FloorHistory {
         floorsBytes[slot(now)] = Math.min(floorsBytes[slot(now)], heldBytes);
     }
 
-    Growth growth() {
+    public Growth growth() {
         return new Growth(over(10), over(60), over(360));
     }
 

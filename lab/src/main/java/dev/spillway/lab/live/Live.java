@@ -63,15 +63,15 @@ public final class Live implements Callable<Integer> {
             Rig rig = rig(folder, resources);
             scorecard.heading("Scenario", "Arm", "OOM kills", "Evicted", "Throughput", "Longest gap in samples");
             try (Guest guest = boot(rig, false)) {
-                for (int run = 0; run < (quick ? 1 : runs); run++) {
+                if (!quick) {
+variants(rig, guest);
+}
+for (int run = 0; run < (quick ? 1 : runs); run++) {
                     for (Scenario scenario : quick ? Scenario.MAIN.subList(0, 1) : Scenario.MAIN) {
                         trial(rig, guest, scenario, true, true);
                         trial(rig, guest, scenario, false, false);
-                    }
-                }
-                if (!quick) {
-                    variants(rig, guest);
-                }
+}
+}
             }
             if (!quick && isChosen(Scenario.MEMORY_MANAGER)) {
                 try (Guest guest = boot(rig, true)) {

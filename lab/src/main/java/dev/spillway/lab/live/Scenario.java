@@ -18,8 +18,8 @@ record Scenario(String name, int seconds, String watched, @Nullable String victi
     private static final Workload SQUATTER = new Workload("batch", QosClass.BEST_EFFORT, 0, "0", true, false, "leak 550 0 1 550");
 
     static final List<Scenario> MAIN = List.of(
-            leak("NUMA leak", 65, 15, false),
-            of("thrashing", 50, "db", "batch", db(1000, "0", "serve 200 /data/db 500"), Workload.batch("batch", "0", "leak 20 10 30 700"), TRAINER),
+            leak("NUMA leak", 75, 15, false),
+            of("thrashing", 50, "db", "batch", db(1000, "0", "serve 200 /data/db 500"), Workload.batch("batch", "0", "leak 20 10 30 780"), TRAINER),
             of("squatter", 50, "web", "batch", SQUATTER, db(900, "0", "leak 100 10 15 850"), WEB),
             of("whole-machine leak", 70, "db", "leaker", db(800, "", "serve 400 /data/db 100"), Workload.batch("trainer", "", "leak 500 0 1 500"),
                     Workload.of("leaker", QosClass.BURSTABLE, 200, "", "leak 150 10 30 4000")),

@@ -1,0 +1,107 @@
+package dev.spillway.policy.file;
+
+import dev.spillway.model.BadInputException;
+import dev.spillway.policy.Amount;
+import dev.spillway.policy.Guards;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.Rules;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import static dev.spillway.model.Units.MIB;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class PolicyFilesTest {
+    private static final String POOLS = """
+            extends: katalyst
+            runningOut:
+              headroomBelow: 512Mi
+            pools:
+              - name: big
+                nodeSelector:
+                  matchLabels: {size: "64", zone: "null"}
+                policy:
+                  runningOut: {enabled: true, trend: 10s}
+            """;
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aPoolOverridesTheFileWhichOverridesWhatItExtends() {
+        PolicySet set = PolicyFiles.parse(POOLS, "p.yaml");
+        Policy big = set.forNode(Map.of("size", "64", "zone", "null"));
+        assertThat(set.forNode(Map.of("size", "64")).runningOut().enabled()).isFalse();
+        assertThat(big.runningOut()).extracting(Rules.RunningOut::enabled, Rules.RunningOut::headroomBelow, Rules.RunningOut::trend).containsExactly(true, new Amount(0, 512 * MIB), Duration.ofSeconds(10));
+        assertThat(big.katalyst().numaWatermark().enabled()).isTrue();
+    }
+
+    @Test
+    void theEffectiveTextParsesToTheSamePolicy() {
+        PolicySet set = PolicyFiles.parse(POOLS, "p.yaml");
+        assertThat(PolicyFiles.parse(set.text(), "again")).isEqualTo(set);
+    }
+
+    @Test
+    void aFileAsEditorsSaveItGivesTheSamePolicy() throws IOException {
+        for (byte[] saved : List.of(("\uFEFF" + POOLS.replace("\n", "\r\n")).getBytes(UTF_8), POOLS.getBytes(StandardCharsets.UTF_16), ("---\n# note\n" + POOLS.replace("512Mi", "'512Mi'  ") + "---\n").getBytes(UTF_8))) {
+            assertThat(PolicyFiles.load(Files.write(folder.resolve("p.yaml"), saved).toString())).isEqualTo(PolicyFiles.parse(POOLS, "p"));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            runningOut:/  headroomBelw: 20%                   | p:2: runningOut.headroomBelw is not a known key; did you mean 'headroomBelow'?
+            nodeFit: off/protection: {}                       | p:2: protection is not a known key; did you mean 'protections'?
+            runningOut:/  headroomBelow: 30                   | p:2: runningOut.headroomBelow cannot be '30'
+            runningOut:/  headroomBelow: 500m                 | cannot be '500m'
+            runningOut:/  headroomBelow: 2,5%                 | cannot be '2,5%'
+            runningOut:/  headroomBelow: 40%                  | runningOut.leaveAbove must not be under headroomBelow
+            grace:/  urgent: 0s                               | p:2: grace.urgent must be between 1s and 24h
+            grace:/  urgent: 5                                | a duration with a unit
+            victims:/  ranking: [priorty.pod]                 | did you mean 'priority.pod'?
+            katalyst: {numaWatermark: {timesThreshold: 0}}    | must be at least 1
+            taint:/  enabled: true/  enabled: false           | p:3: taint.enabled is given twice
+            protections: {namespaces: ['prod-*']}             | not a namespace's name
+            protections: {selectors: [{}]}                    | would protect every pod
+            protections: {namespaces: prod}                   | must be a list
+            extends: katalist                                 | did you mean 'katalyst'?
+            pools: [{name: a, policy: {}}]                    | pools[0].nodeSelector is missing
+            a: [                                              | not valid YAML
+            `# nothing`                                       | the policy is empty
+            budgets: &b {node: *b}                            | budgets.node.node is not a known key
+            """)
+    void anErrorNamesLineKeyAndCause(String text, String message) {
+        assertThatThrownBy(() -> PolicyFiles.parse(text.replace('/', '\n'), "p")).isInstanceOf(BadInputException.class).hasMessageContaining(message);
+    }
+
+    @Test
+    void aFilePastTheLimitIsRefused() throws IOException {
+        Path file = Files.writeString(folder.resolve("big.yaml"), "#".repeat(300_000));
+        assertThatThrownBy(() -> PolicyFiles.load(file.toString())).hasMessageContaining("256 KiB");
+    }
+
+    @Test
+    void aBadEditKeepsTheLastGoodPolicyAndAGoodOneTakesOver() throws IOException {
+        Path file = Files.writeString(folder.resolve("p.yaml"), "nodeFit: off");
+        ReloadingPolicy policy = new ReloadingPolicy(file.toString());
+        Files.writeString(file, "nodeFit: of");
+        assertThatThrownBy(policy::reload).isInstanceOf(BadInputException.class);
+        Files.writeString(file, "nodeFit: require");
+        policy.reload();
+        assertThat(policy.get().base().nodeFit()).isEqualTo(Guards.NodeFit.OFF);
+        policy.reload();
+        assertThat(policy.get().base().nodeFit()).isEqualTo(Guards.NodeFit.REQUIRE);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.spillway.ranker.engine;
+
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.model.PassedOver;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.ModelPod;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import static dev.spillway.model.Units.GIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A modelled node under the engine. Each NUMA node has 64 GiB. */
+final class Story {
+    final ModelNode node = new ModelNode("n", 2, 64 * GIB);
+    final List<Decision> decisions = new ArrayList<>();
+    final Set<Restraint.Reason> reasons = EnumSet.noneOf(Restraint.Reason.class);
+    private final PolicySet policy;
+    private NodeState state = NodeState.EMPTY;
+    private long timeMillis = 1_000_000;
+    private long offset;
+
+    Story() {
+        this("extends: default");
+    }
+
+    Story(String policyText) {
+        policy = PolicyFiles.parse(policyText, "policy");
+    }
+
+    /** A database bound to NUMA node 0, well within its request. */
+    ModelPod database(long heldBytes) {
+        return node.pod("db").guaranteed(60 * GIB).priority(1000).boundTo(0).holds(0, heldBytes);
+    }
+
+    Story run(int seconds) {
+        return run(seconds, 1000, UnaryOperator.identity());
+    }
+
+    Story run(int seconds, long stepMillis, UnaryOperator<Sample> tamper) {
+        for (long passed = 0; passed < seconds * 1000L; passed += stepMillis) {
+            pass(stepMillis);
+            deliver(tamper.apply(node.sample(true)), 0);
+        }
+        return this;
+    }
+
+    /** Runs until the next EVICT, and fails if none comes in three minutes. */
+    Decision untilEviction() {
+        int before = evictions().size();
+        for (int second = 0; second < 180 && evictions().size() == before; second++) {
+            run(1);
+        }
+        assertThat(evictions()).as("after %s and %s", decisions, reasons).hasSizeGreaterThan(before);
+        return evictions().get(before);
+    }
+
+    void pass(long millis) {
+        node.advance(millis);
+        timeMillis += millis;
+    }
+
+    void deliver(Sample sample, long delayMillis) {
+        Engine.Step step = Engine.step(policy, state, new Logged<>(0, offset++, timeMillis + delayMillis, sample));
+        state = step.state();
+        decisions.addAll(step.decisions());
+        step.restraints().forEach(restraint -> reasons.add(restraint.reason()));
+    }
+
+    List<Decision> evictions() {
+        return decisions.stream().filter(decision -> decision.kind() == Kind.EVICT).toList();
+    }
+
+    List<Kind> kinds() {
+        return decisions.stream().map(Decision::kind).distinct().toList();
+    }
+
+    static List<String> names(Decision decision) {
+        return decision.candidates().stream().map(candidate -> candidate.pod().name()).toList();
+    }
+
+    static PassedOver passed(Decision decision, String name) {
+        return decision.passedOver().stream().filter(each -> each.pod().name().equals(name)).findFirst().orElseThrow();
+    }
+}

@@ -1,0 +1,193 @@
+package dev.spillway.testkit;
+
+import dev.spillway.model.Binding;
+import dev.spillway.model.Growth;
+import dev.spillway.model.PodFacts;
+import dev.spillway.model.PodNuma;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.PodUsage;
+import dev.spillway.model.QosClass;
+import dev.spillway.model.QosLevel;
+import dev.spillway.model.Requests;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import static dev.spillway.model.Units.MIB;
+
+/** A pod on a {@link ModelNode}. By default it is BestEffort, unbound, idle and holds nothing. */
+public final class ModelPod {
+    private static final int PAGE_BYTES = 4096;
+
+    private final String name;
+    private final String uid;
+    private final long[] heldBytes;
+    private final Map<String, String> labels = new HashMap<>();
+    private final Map<String, String> annotations = new HashMap<>();
+    private long requestBytes;
+    private long reclaimedBytes;
+    private long cacheBytes;
+    private long graceSeconds = 30;
+    private int priority;
+    private int home;
+    private QosLevel level = QosLevel.SHARED;
+    private Binding binding = Binding.NONE;
+    private List<Integer> bound = List.of();
+    private @Nullable Long limitBytes;
+    private @Nullable String ownerKind;
+    private @Nullable String ownerName;
+    private @Nullable Long deletionGraceSeconds;
+    private @Nullable Long terminatingSinceMillis;
+    private long growthBytesPerSecond;
+    private long refaultBytesPerSecond;
+    private long refaultPages;
+    private long limitEvents;
+    private boolean atLimit;
+    private boolean readable = true;
+    private Growth growth = Growth.UNKNOWN;
+
+    ModelPod(String name, String uid, int numaNodes) {
+        this.name = name;
+        this.uid = uid;
+        heldBytes = new long[numaNodes];
+    }
+
+    /** Also makes that the NUMA node where it grows, refaults and has its cache. */
+    public ModelPod holds(int numaNode, long bytes) {
+        heldBytes[numaNode] = bytes;
+        home = numaNode;
+        return this;
+    }
+
+    public ModelPod boundTo(Integer... numaNodes) {
+        binding = Binding.MEMORY;
+        bound = List.of(numaNodes);
+        return this;
+    }
+
+    public ModelPod cpusOn(int numaNode) {
+        binding = Binding.CPU_ONLY;
+        bound = List.of(numaNode);
+        return this;
+    }
+
+    public ModelPod requests(long bytes) {
+        requestBytes = bytes;
+        return this;
+    }
+
+    public ModelPod guaranteed(long bytes) {
+        limitBytes = bytes;
+        return requests(bytes);
+    }
+
+    public ModelPod reclaimed(long requestedBytes) {
+        level = QosLevel.RECLAIMED;
+        reclaimedBytes = requestedBytes;
+        return this;
+    }
+
+    public ModelPod priority(int value) {
+        priority = value;
+        return this;
+    }
+
+    public ModelPod grace(long seconds) {
+        graceSeconds = seconds;
+        return this;
+    }
+
+    public ModelPod caches(long bytes) {
+        cacheBytes = bytes;
+        return this;
+    }
+
+    public ModelPod grows(long bytesPerSecond) {
+        growthBytesPerSecond = bytesPerSecond;
+        return this;
+    }
+
+    public ModelPod refaults(long bytesPerSecond, boolean againstItsLimit) {
+        refaultBytesPerSecond = bytesPerSecond;
+        atLimit = againstItsLimit;
+        return this;
+    }
+
+    public ModelPod longTerm(Growth value) {
+        growth = value;
+        return this;
+    }
+
+    public ModelPod annotated(String key, String value) {
+        annotations.put(key, value);
+        return this;
+    }
+
+    public ModelPod labelled(String key, String value) {
+        labels.put(key, value);
+        return this;
+    }
+
+    public ModelPod ownedBy(String kind, String owner) {
+        ownerKind = kind;
+        ownerName = owner;
+        return this;
+    }
+
+    public ModelPod unreadable() {
+        readable = false;
+        return this;
+    }
+
+    public ModelPod terminating(long seconds) {
+        deletionGraceSeconds = seconds;
+        terminatingSinceMillis = null;
+        return this;
+    }
+
+    public long heldBytes() {
+        return Arrays.stream(heldBytes).sum();
+    }
+
+    long heldBytes(int numaNode) {
+        return heldBytes[numaNode];
+    }
+
+    long refaultPages(int numaNode) {
+        return numaNode == home ? refaultPages : 0;
+    }
+
+    /** An unbound pod spills to the next NUMA node; a bound one stops growing when its own is full. */
+    void advance(long millis, IntToLongFunction roomBytes) {
+        long wantedBytes = growthBytesPerSecond * millis / 1000;
+        for (int step = 0; step < (binding == Binding.MEMORY ? bound.size() : heldBytes.length); step++) {
+            int numaNode = (home + step) % heldBytes.length;
+            long takenBytes = Math.min(wantedBytes, Math.max(0, roomBytes.applyAsLong(numaNode)));
+            heldBytes[numaNode] += takenBytes;
+            wantedBytes -= takenBytes;
+        }
+        refaultPages += refaultBytesPerSecond * millis / 1000 / PAGE_BYTES;
+        limitEvents += atLimit ? 1 : 0;
+    }
+
+    public PodFacts facts() {
+        QosClass qosClass = limitBytes != null ? QosClass.GUARANTEED : requestBytes > 0 ? QosClass.BURSTABLE : QosClass.BEST_EFFORT;
+        return new PodFacts(uid, "apps", name, ownerKind, ownerName, priority, qosClass, level,
+                new Requests(requestBytes, 100, 0, reclaimedBytes, 0, reclaimedBytes == 0 ? 200 * MIB : reclaimedBytes, 100, requestBytes + reclaimedBytes > 0),
+                graceSeconds, deletionGraceSeconds, false, Map.copyOf(labels), Map.copyOf(annotations));
+    }
+
+    PodSample sample(long uptimeMillis, boolean countsRefaults) {
+        if (deletionGraceSeconds != null && terminatingSinceMillis == null) {
+            terminatingSinceMillis = uptimeMillis;
+        }
+        long total = heldBytes();
+        PodUsage usage = new PodUsage(total + cacheBytes, limitBytes, total, total - total / 8192 * 64, cacheBytes / 2, 0L, countsRefaults ? refaultPages : null, limitEvents, 0L, 0L);
+        List<PodNuma> residency = IntStream.range(0, heldBytes.length)
+                .mapToObj(id -> new PodNuma(id, heldBytes[id] - heldBytes[id] / 8192 * 64, heldBytes[id], id == home ? cacheBytes : 0, countsRefaults ? refaultPages(id) : null)).toList();
+        return new PodSample(facts(), binding, bound, terminatingSinceMillis, readable ? usage : null, readable ? residency : List.of(), growth);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.spillway.testkit;
+
+import dev.spillway.model.Binding;
+import dev.spillway.model.Candidate;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Episode;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Origin;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.Reading;
+import dev.spillway.model.Rule;
+import dev.spillway.model.Unit;
+import java.util.List;
+import java.util.function.Consumer;
+import static dev.spillway.model.Units.GIB;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Builds and alters records for tests. */
+public final class Records {
+    private Records() {}
+
+    /** A copy of a record, changed through its JSON form. */
+    public static <T> T edited(T record, Class<T> type, Consumer<ObjectNode> change) {
+        ObjectNode tree = JsonMapper.shared().valueToTree(record);
+        change.accept(tree);
+        return JsonMapper.shared().treeToValue(tree, type);
+    }
+
+    /** A candidate that relieves one GiB. */
+    public static Candidate candidate(PodRef pod, boolean cause) {
+        return new Candidate(pod, cause, false, GIB, GIB, 0, 0, Binding.NONE, "holds 1 GiB");
+    }
+
+    /** An EVICT for one GiB on NUMA node 0 that stands for 30 s, in an episode of its own. */
+    public static Decision evict(String id, String node, long timeMillis, Candidate... candidates) {
+        return new Decision(id, Kind.EVICT, node, 0, Rule.RUNNING_OUT, "NUMA node 0 is running out.", new Origin(0, 0, timeMillis, "boot", 1_000, 1, "hash"), timeMillis + 30_000, false,
+                List.of(new Reading("headroom", GIB, 2 * GIB, Unit.BYTES)), GIB, 3, null, List.of(candidates), List.of(), List.of(), new Episode(id, 1_000, 1, 0, 1_000L, false, List.of(), List.of()), null);
+    }
+}
