@@ -43,11 +43,22 @@ public final class Actuator implements AutoCloseable {
         Fleet fleet = new Fleet();
         bench = new Workbench(cluster, resources.add(new KafkaJournal(kafka, telemetry)), fleet, policy, enforce);
         resources.add(this::finishWalks);
-        latency = telemetry.timer("actuator.decision.latency", "Time from a sample's append to the end of its decision.", "dry_run", String.valueOf(!enforce));
+        latency = telemetry.timer(
+                "actuator.decision.latency",
+                "Time from a sample's append to the end of its decision.",
+                "dry_run",
+                String.valueOf(!enforce));
         telemetry.gauge("actuator.enforcing", "1 with --enforce, 0 in dry-run.", () -> enforce ? 1 : 0);
-        resources.add(new TopicTail<>(kafka, kafka.capacity(), System.currentTimeMillis() - Fleet.FRESH_FOR.toMillis(), fleet::add, telemetry.badRecords(kafka.capacity())::increment));
-        TopicWatch topics = resources.add(new TopicWatch(kafka, Set.of(kafka.decisions().name(), kafka.outcomes().name()), telemetry));
-        GroupFlow<Decision> flow = resources.add(new GroupFlow<>(kafka, kafka.decisions(), kafka.actuatorGroup(), topics, this::start, telemetry));
+        resources.add(new TopicTail<>(
+                kafka,
+                kafka.capacity(),
+                System.currentTimeMillis() - Fleet.FRESH_FOR.toMillis(),
+                fleet::add,
+                telemetry.badRecords(kafka.capacity())::increment));
+        TopicWatch topics = resources.add(new TopicWatch(
+                kafka, Set.of(kafka.decisions().name(), kafka.outcomes().name()), telemetry));
+        GroupFlow<Decision> flow = resources.add(
+                new GroupFlow<>(kafka, kafka.decisions(), kafka.actuatorGroup(), topics, this::start, telemetry));
         Settler settler = new Settler(cluster, bench.journal());
         resources.add(new Ticker("settling", Settler.PERIOD, () -> {
             if (flow.isActive()) {
@@ -61,8 +72,10 @@ public final class Actuator implements AutoCloseable {
         if (decision.kind() != Kind.EVICT) {
             return Mono.empty();
         }
-        CompletableFuture<Void> previous = latestByNode.getOrDefault(decision.node(), CompletableFuture.completedFuture(null));
-        CompletableFuture<Void> walk = previous.exceptionally(failure -> null).thenRunAsync(() -> walk(decision), workers);
+        CompletableFuture<Void> previous =
+                latestByNode.getOrDefault(decision.node(), CompletableFuture.completedFuture(null));
+        CompletableFuture<Void> walk =
+                previous.exceptionally(failure -> null).thenRunAsync(() -> walk(decision), workers);
         latestByNode.put(decision.node(), walk);
         return Mono.fromFuture(walk.whenComplete((done, failure) -> latestByNode.remove(decision.node(), walk)), true);
     }
@@ -73,7 +86,8 @@ public final class Actuator implements AutoCloseable {
         }
         try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
             new Walk(bench, decision).run();
-            latency.record(Math.max(0, bench.journal().nowMillis() - decision.origin().timeMillis()), TimeUnit.MILLISECONDS);
+            latency.record(
+                    Math.max(0, bench.journal().nowMillis() - decision.origin().timeMillis()), TimeUnit.MILLISECONDS);
         } catch (BadRecordException e) {
             // No outcome can hold what this decision holds, so trying again would stop the topic for good.
             LoggerFactory.getLogger(Actuator.class).warn("Skipped a decision whose outcome is {}", e.getMessage());

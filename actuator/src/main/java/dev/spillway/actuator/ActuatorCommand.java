@@ -10,7 +10,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** The actuator as a service. */
-@Command(name = "actuator", mixinStandardHelpOptions = true, versionProvider = Commands.Version.class, description = "Carry out decisions. Dry-run unless --enforce. Probes are on port 9473.")
+@Command(
+        name = "actuator",
+        mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
+        description = "Carry out decisions. Dry-run unless --enforce. Probes are on port 9473.")
 public final class ActuatorCommand extends ServiceCommand {
     @Mixin
     private KafkaOptions kafkaOptions;

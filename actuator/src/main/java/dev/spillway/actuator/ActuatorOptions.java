@@ -22,15 +22,22 @@ public final class ActuatorOptions {
     @Option(names = "--enforce", description = "Evict. Without this, every request is a dry run.")
     private boolean enforce;
 
-    @Option(names = "--pretend-cluster", paramLabel = "FILE", description = "Act on an in-memory cluster of the pods in this PodList, and on no real one.")
+    @Option(
+            names = "--pretend-cluster",
+            paramLabel = "FILE",
+            description = "Act on an in-memory cluster of the pods in this PodList, and on no real one.")
     private @Nullable Path pretendPods;
 
     @Mixin
     private NamespaceOption namespace;
 
     public void start(Kafka kafka, Supplier<PolicySet> policy, Telemetry telemetry, Resources resources) {
-        LOG.info(enforce ? "Enforcing: pods will be evicted" : "[dry-run] Nothing will be evicted; pass --enforce to evict");
-        Cluster cluster = pretendPods != null ? new MemoryCluster(PodFiles.read(pretendPods))
+        LOG.info(
+                enforce
+                        ? "Enforcing: pods will be evicted"
+                        : "[dry-run] Nothing will be evicted; pass --enforce to evict");
+        Cluster cluster = pretendPods != null
+                ? new MemoryCluster(PodFiles.read(pretendPods))
                 : resources.add(new KubeCluster(Config.autoConfigure(null), namespace.name(), telemetry));
         resources.add(new Actuator(kafka, cluster, policy, enforce, telemetry));
     }

@@ -1,5 +1,7 @@
 package dev.spillway.actuator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.actuator.guard.Refusal;
 import dev.spillway.actuator.placement.Demand;
 import dev.spillway.model.Binding;
@@ -21,7 +23,6 @@ import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * One try at one candidate.
@@ -39,7 +40,8 @@ final class Attempt {
     static final long MAX_INTENT_AGE_MILLIS = 3_000;
 
     private static final long MAX_CLOCK_SKEW_MILLIS = 10_000;
-    private static final Set<Result> FINAL_ANSWERS = EnumSet.of(Result.DENIED_BY_WEBHOOK, Result.UNKNOWN, Result.THROTTLED);
+    private static final Set<Result> FINAL_ANSWERS =
+            EnumSet.of(Result.DENIED_BY_WEBHOOK, Result.UNKNOWN, Result.THROTTLED);
 
     private final Walk walk;
     private final Candidate candidate;
@@ -68,7 +70,10 @@ final class Attempt {
 
     void run() {
         try {
-            Optional<Refusal> refusal = inspect(walk.read(this::fetch)).or(() -> admit(Long.MAX_VALUE, journal.nowMillis())).or(this::requireFit).or(this::commit);
+            Optional<Refusal> refusal = inspect(walk.read(this::fetch))
+                    .or(() -> admit(Long.MAX_VALUE, journal.nowMillis()))
+                    .or(this::requireFit)
+                    .or(this::commit);
             verdict = refusal.orElseGet(this::evict);
         } catch (Cluster.UnreadableException e) {
             verdict = Walk.unreadable(e);
@@ -85,9 +90,13 @@ final class Attempt {
         if (decision.origin().timeMillis() > intent.timeMillis() + MAX_CLOCK_SKEW_MILLIS) {
             return Optional.of(new Refusal(Result.INVALID, "its sample is dated in the future", true));
         }
-        return admit(intent.offset(), intent.timeMillis()).or(this::paused).or(() -> inspect(fetch()))
+        return admit(intent.offset(), intent.timeMillis())
+                .or(this::paused)
+                .or(() -> inspect(fetch()))
                 .or(() -> journal.nowMillis() - intent.timeMillis() > MAX_INTENT_AGE_MILLIS
-                        ? Optional.of(new Refusal(Result.NOT_EVICTED, "the checks took too long after the intent was written", true)) : Optional.empty());
+                        ? Optional.of(new Refusal(
+                                Result.NOT_EVICTED, "the checks took too long after the intent was written", true))
+                        : Optional.empty());
     }
 
     private Optional<Refusal> paused() {
@@ -100,7 +109,9 @@ final class Attempt {
             return Optional.of(walk.expired());
         }
         if (found.isEmpty() || !found.get().facts().uid().equals(pod.uid())) {
-            return refuse(Result.ALREADY_GONE, found.isEmpty() ? "the pod no longer exists" : "another pod has taken its name");
+            return refuse(
+                    Result.ALREADY_GONE,
+                    found.isEmpty() ? "the pod no longer exists" : "another pod has taken its name");
         }
         live = found.get();
         PodFacts facts = live.facts();
@@ -114,7 +125,8 @@ final class Attempt {
             return refuse(Result.PROTECTED, protection.get().text());
         }
         long minAgeMillis = protections.minPodAge().toMillis();
-        if (minAgeMillis > 0 && (live.startMillis() == null || journal.nowMillis() - live.startMillis() < minAgeMillis)) {
+        if (minAgeMillis > 0
+                && (live.startMillis() == null || journal.nowMillis() - live.startMillis() < minAgeMillis)) {
             return refuse(Result.TOO_YOUNG, "younger than " + Units.seconds(minAgeMillis / 1e3));
         }
         return chooseGrace(facts);
@@ -134,8 +146,11 @@ final class Attempt {
             return refuse(Result.INVALID, "asked to shorten the grace period of a pod that is not terminating");
         }
         graceSeconds = seconds;
-        repeatsEviction = running != null && journal.ledger().claims().stream().anyMatch(claim -> claim.pod().uid().equals(facts.uid()) && !claim.intent().dryRun()
-                && (intentOffset == null || claim.offset() < intentOffset));
+        repeatsEviction = running != null
+                && journal.ledger().claims().stream()
+                        .anyMatch(claim -> claim.pod().uid().equals(facts.uid())
+                                && !claim.intent().dryRun()
+                                && (intentOffset == null || claim.offset() < intentOffset));
         return Optional.empty();
     }
 
@@ -144,8 +159,12 @@ final class Attempt {
         if (repeatsEviction) {
             return Optional.empty();
         }
-        int pressedNodes = journal.ledger().pressedNodes(decision.node(), nowMillis - walk.policy().breaker().window().toMillis());
-        return walk.admission(beforeOffset, dryRun, nowMillis).refusal(pod, pressedNodes, cluster.nodes().size());
+        int pressedNodes = journal.ledger()
+                .pressedNodes(
+                        decision.node(),
+                        nowMillis - walk.policy().breaker().window().toMillis());
+        return walk.admission(beforeOffset, dryRun, nowMillis)
+                .refusal(pod, pressedNodes, cluster.nodes().size());
     }
 
     private Optional<Refusal> requireFit() {
@@ -153,12 +172,20 @@ final class Attempt {
             return Optional.empty();
         }
         fit = place();
-        return fit.nodesFitting() > 0 ? Optional.empty() : refuse(Result.NO_FIT, "none of " + fit.nodesJudged() + " other nodes has room for it");
+        return fit.nodesFitting() > 0
+                ? Optional.empty()
+                : refuse(Result.NO_FIT, "none of " + fit.nodesJudged() + " other nodes has room for it");
     }
 
     private FitSummary place() {
         Demand demand = requireNonNull(live).demand();
-        return walk.bench().fleet().elsewhere(candidate.binding() == Binding.MEMORY ? demand.boundToNuma() : demand, decision.node(), cluster.nodes(), journal.nowMillis());
+        return walk.bench()
+                .fleet()
+                .elsewhere(
+                        candidate.binding() == Binding.MEMORY ? demand.boundToNuma() : demand,
+                        decision.node(),
+                        cluster.nodes(),
+                        journal.nowMillis());
     }
 
     private Refusal evict() {
@@ -169,7 +196,10 @@ final class Attempt {
             fit = place();
         }
         boolean shortened = answer.result() == Result.EVICTED && candidate.shortenGrace();
-        return new Refusal(shortened ? Result.GRACE_SHORTENED : answer.result(), answer.detail(), FINAL_ANSWERS.contains(answer.result()));
+        return new Refusal(
+                shortened ? Result.GRACE_SHORTENED : answer.result(),
+                answer.detail(),
+                FINAL_ANSWERS.contains(answer.result()));
     }
 
     private static Optional<Refusal> refuse(Result result, String detail) {
@@ -177,8 +207,21 @@ final class Attempt {
     }
 
     Outcome outcome(boolean last) {
-        return new Outcome(decision.id(), decision.episodeId(), decision.node(), decision.numaNode(), verdict.result(), dryRun, pod, intentOffset, last,
-                repeatsEviction, candidate.reliefBytes(), graceSeconds, verdict.detail(), fit);
+        return new Outcome(
+                decision.id(),
+                decision.episodeId(),
+                decision.node(),
+                decision.numaNode(),
+                verdict.result(),
+                dryRun,
+                pod,
+                intentOffset,
+                last,
+                repeatsEviction,
+                candidate.reliefBytes(),
+                graceSeconds,
+                verdict.detail(),
+                fit);
     }
 
     Result result() {

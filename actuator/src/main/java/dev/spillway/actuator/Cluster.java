@@ -18,10 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** All that the actuator reads of a cluster or does to it. It cannot delete a pod. */
 public interface Cluster {
     /** A pod as it is now. */
-    record LivePod(Demand demand, @Nullable String node, @Nullable Long startMillis) {
+    record LivePod(
+            Demand demand, @Nullable String node, @Nullable Long startMillis) {
         public static LivePod of(Pod pod) {
             String start = pod.getStatus() == null ? null : pod.getStatus().getStartTime();
-            return new LivePod(Demand.of(pod), pod.getSpec().getNodeName(), start == null ? null : Instant.parse(start).toEpochMilli());
+            return new LivePod(
+                    Demand.of(pod),
+                    pod.getSpec().getNodeName(),
+                    start == null ? null : Instant.parse(start).toEpochMilli());
         }
 
         PodFacts facts() {

@@ -1,5 +1,7 @@
 package dev.spillway.actuator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.actuator.guard.Ledger;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
@@ -21,7 +23,6 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
-import static java.util.Objects.requireNonNull;
 
 /** The outcomes topic on a real broker. A standby follows it too, so its ledger is ready when it takes over. */
 public final class KafkaJournal implements Journal, AutoCloseable {
@@ -38,12 +39,24 @@ public final class KafkaJournal implements Journal, AutoCloseable {
         this.kafka = kafka;
         publisher = new Publisher(kafka, Duration.ofSeconds(10));
         // The extra hours allow for this machine's clock being ahead of the broker's.
-        long sinceMillis = System.currentTimeMillis() - Guards.LONGEST_MEMORY.plusHours(6).toMillis();
-        tail = new TopicTail<>(kafka, kafka.outcomes(), sinceMillis, ledger::add, telemetry.badRecords(kafka.outcomes())::increment);
-        telemetry.readiness(() -> tail.isCaughtUp() ? Optional.empty() : Optional.of("reading the ledger from " + kafka.outcomes().name()));
+        long sinceMillis =
+                System.currentTimeMillis() - Guards.LONGEST_MEMORY.plusHours(6).toMillis();
+        tail = new TopicTail<>(
+                kafka, kafka.outcomes(), sinceMillis, ledger::add, telemetry.badRecords(kafka.outcomes())::increment);
+        telemetry.readiness(() -> tail.isCaughtUp()
+                ? Optional.empty()
+                : Optional.of("reading the ledger from " + kafka.outcomes().name()));
         for (Result result : Result.values()) {
             for (boolean dryRun : List.of(true, false)) {
-                written.put(List.of(result, dryRun), telemetry.counter("actuator.outcomes", "Records written to the outcomes topic.", "result", result.name(), "dry_run", String.valueOf(dryRun)));
+                written.put(
+                        List.of(result, dryRun),
+                        telemetry.counter(
+                                "actuator.outcomes",
+                                "Records written to the outcomes topic.",
+                                "result",
+                                result.name(),
+                                "dry_run",
+                                String.valueOf(dryRun)));
             }
         }
     }
@@ -56,7 +69,13 @@ public final class KafkaJournal implements Journal, AutoCloseable {
         brokerLessMonotonicMillis = stored.timeMillis() - sentMillis;
         requireNonNull(written.get(List.of(outcome.result(), outcome.dryRun()))).increment();
         try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, outcome.decisionId())) {
-            LOG.info("{}{} {} on {} {}", outcome.dryRun() ? "[dry-run] " : "", outcome.result(), outcome.pod() == null ? "decision" : outcome.pod().path(), outcome.node(), outcome.detail());
+            LOG.info(
+                    "{}{} {} on {} {}",
+                    outcome.dryRun() ? "[dry-run] " : "",
+                    outcome.result(),
+                    outcome.pod() == null ? "decision" : outcome.pod().path(),
+                    outcome.node(),
+                    outcome.detail());
         }
         tail.awaitOffset(stored.offset());
         return stored;

@@ -17,7 +17,9 @@ public final class MemoryCluster implements Cluster {
     private final Map<String, LivePod> pods = new ConcurrentHashMap<>();
 
     public MemoryCluster(List<Pod> pods) {
-        pods.stream().map(LivePod::of).forEach(pod -> this.pods.put(pod.facts().ref().path(), pod));
+        pods.stream()
+                .map(LivePod::of)
+                .forEach(pod -> this.pods.put(pod.facts().ref().path(), pod));
     }
 
     @Override
@@ -27,7 +29,9 @@ public final class MemoryCluster implements Cluster {
 
     @Override
     public Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
-        if (pod(pod.namespace(), pod.name()).filter(found -> found.facts().uid().equals(pod.uid())).isEmpty()) {
+        if (pod(pod.namespace(), pod.name())
+                .filter(found -> found.facts().uid().equals(pod.uid()))
+                .isEmpty()) {
             return new Answer(Result.ALREADY_GONE, "the pod no longer exists");
         }
         if (!dryRun) {

@@ -4,7 +4,12 @@ import picocli.CommandLine.Option;
 
 /** The flag that says where Spillway's own objects live. */
 public final class NamespaceOption {
-    @Option(names = "--spillway-namespace", paramLabel = "NAME", defaultValue = "spillway", description = "The namespace that Spillway is installed in, which holds the pause switch. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--spillway-namespace",
+            paramLabel = "NAME",
+            defaultValue = "spillway",
+            description =
+                    "The namespace that Spillway is installed in, which holds the pause switch. Default: ${DEFAULT-VALUE}.")
     private String name;
 
     public String name() {

@@ -31,11 +31,17 @@ public final class Settler {
         Set<Long> untouched = new HashSet<>();
         foundUntouched = untouched;
         for (Claim claim : journal.ledger().claims()) {
-            if (claim.settled() || journal.nowMillis() - claim.timeMillis() < Attempt.MAX_INTENT_AGE_MILLIS + REQUEST_TIMEOUT.toMillis()) {
+            if (claim.settled()
+                    || journal.nowMillis() - claim.timeMillis()
+                            < Attempt.MAX_INTENT_AGE_MILLIS + REQUEST_TIMEOUT.toMillis()) {
                 continue;
             }
-            boolean running = claim.intent().dryRun() || cluster.pod(claim.pod().namespace(), claim.pod().name()).map(Cluster.LivePod::facts)
-                    .filter(facts -> facts.uid().equals(claim.pod().uid()) && facts.deletionGraceSeconds() == null).isPresent();
+            boolean running = claim.intent().dryRun()
+                    || cluster.pod(claim.pod().namespace(), claim.pod().name())
+                            .map(Cluster.LivePod::facts)
+                            .filter(facts ->
+                                    facts.uid().equals(claim.pod().uid()) && facts.deletionGraceSeconds() == null)
+                            .isPresent();
             if (!running) {
                 settle(claim, Result.EVICTED, "the request went unanswered, and the pod is now terminating or gone");
             } else if (earlier.contains(claim.offset())) {
@@ -48,7 +54,20 @@ public final class Settler {
 
     private void settle(Claim claim, Result result, String detail) {
         Outcome intent = claim.intent();
-        journal.append(new Outcome(intent.decisionId(), intent.episodeId(), intent.node(), intent.numaNode(), result, intent.dryRun(), claim.pod(), claim.offset(),
-                false, false, intent.reliefBytes(), intent.graceSeconds(), detail, null));
+        journal.append(new Outcome(
+                intent.decisionId(),
+                intent.episodeId(),
+                intent.node(),
+                intent.numaNode(),
+                result,
+                intent.dryRun(),
+                claim.pod(),
+                claim.offset(),
+                false,
+                false,
+                intent.reliefBytes(),
+                intent.graceSeconds(),
+                detail,
+                null));
     }
 }

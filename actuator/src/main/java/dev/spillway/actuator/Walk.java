@@ -1,5 +1,7 @@
 package dev.spillway.actuator;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.actuator.guard.Admission;
 import dev.spillway.actuator.guard.Refusal;
 import dev.spillway.model.Candidate;
@@ -20,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Carries out one EVICT decision: goes down its candidates until the shortage is covered, and writes an outcome for each.
@@ -32,21 +33,27 @@ public final class Walk {
     private static final int MAX_CANDIDATES = 100;
     private static final int MAX_THROTTLED_TRIES = 3;
     private static final Duration READ_AGAIN_AFTER = Duration.ofSeconds(1);
-    private static final Set<Result> RELIEVING = EnumSet.of(Result.EVICTED, Result.GRACE_SHORTENED, Result.ALREADY_GONE, Result.ALREADY_TERMINATING, Result.ALREADY_COVERED);
-    private static final Set<Result> BLOCKED = EnumSet.of(Result.BLOCKED_BY_PDB, Result.MULTIPLE_PDBS, Result.DENIED_BY_WEBHOOK, Result.NO_FIT);
+    private static final Set<Result> RELIEVING = EnumSet.of(
+            Result.EVICTED,
+            Result.GRACE_SHORTENED,
+            Result.ALREADY_GONE,
+            Result.ALREADY_TERMINATING,
+            Result.ALREADY_COVERED);
+    private static final Set<Result> BLOCKED =
+            EnumSet.of(Result.BLOCKED_BY_PDB, Result.MULTIPLE_PDBS, Result.DENIED_BY_WEBHOOK, Result.NO_FIT);
 
     private final Workbench bench;
     private final Decision decision;
     private final Map<String, Long> credits = new HashMap<>();
     private final long receivedMillis;
-private Map<String, String> nodeLabels = Map.of();
+    private Map<String, String> nodeLabels = Map.of();
     private Policy policy;
 
     public Walk(Workbench bench, Decision decision) {
         this.bench = bench;
         this.decision = decision;
         policy = bench.policy().get().base();
-receivedMillis = bench.journal().nowMillis();
+        receivedMillis = bench.journal().nowMillis();
     }
 
     /** Throws if an outcome cannot be written. Walking the decision again is then safe. */
@@ -56,8 +63,22 @@ receivedMillis = bench.journal().nowMillis();
         }
         Optional<Refusal> refusal = prepare();
         if (refusal.isPresent()) {
-            bench.journal().append(new Outcome(decision.id(), decision.episodeId(), decision.node(), decision.numaNode(), refusal.get().result(), !bench.enforce(),
-                    null, null, true, false, 0, null, refusal.get().detail(), null));
+            bench.journal()
+                    .append(new Outcome(
+                            decision.id(),
+                            decision.episodeId(),
+                            decision.node(),
+                            decision.numaNode(),
+                            refusal.get().result(),
+                            !bench.enforce(),
+                            null,
+                            null,
+                            true,
+                            false,
+                            0,
+                            null,
+                            refusal.get().detail(),
+                            null));
             return;
         }
         boolean causeRefused = false;
@@ -68,7 +89,11 @@ receivedMillis = bench.journal().nowMillis();
             if (relieved) {
                 credits.put(candidate.pod().uid(), candidate.reliefBytes());
             }
-            boolean last = attempt.endsWalk() || !candidates.hasNext() || (relieved ? attempt.coversShortage() || (causeRefused && !candidate.cause()) : endsOnRefusal(candidate));
+            boolean last = attempt.endsWalk()
+                    || !candidates.hasNext()
+                    || (relieved
+                            ? attempt.coversShortage() || (causeRefused && !candidate.cause())
+                            : endsOnRefusal(candidate));
             causeRefused |= !relieved && candidate.cause();
             finish(attempt, candidate, last);
             if (last) {
@@ -83,8 +108,16 @@ receivedMillis = bench.journal().nowMillis();
 
     private Optional<Refusal> prepare() {
         List<Candidate> candidates = decision.candidates();
-        if (candidates.isEmpty() || candidates.size() > MAX_CANDIDATES || decision.bytesToFree() <= 0 || decision.maxVictims() <= 0 || !isName(decision.node()) || !decision.id().matches("[-\\w]{1,64}")
-                || !candidates.stream().allMatch(candidate -> isName(candidate.pod().namespace()) && isName(candidate.pod().name()) && candidate.reliefBytes() > 0)) {
+        if (candidates.isEmpty()
+                || candidates.size() > MAX_CANDIDATES
+                || decision.bytesToFree() <= 0
+                || decision.maxVictims() <= 0
+                || !isName(decision.node())
+                || !decision.id().matches("[-\\w]{1,64}")
+                || !candidates.stream()
+                        .allMatch(candidate -> isName(candidate.pod().namespace())
+                                && isName(candidate.pod().name())
+                                && candidate.reliefBytes() > 0)) {
             return Optional.of(new Refusal(Result.INVALID, "no ranker writes such a decision", true));
         }
         if (isExpired()) {
@@ -108,7 +141,8 @@ receivedMillis = bench.journal().nowMillis();
         for (int tries = 1; ; tries++) {
             Attempt attempt = new Attempt(this, candidate);
             attempt.run();
-            boolean timeToRetry = bench.journal().nowMillis() + attempt.retryAfter().toMillis() < deadlineMillis();
+            boolean timeToRetry =
+                    bench.journal().nowMillis() + attempt.retryAfter().toMillis() < deadlineMillis();
             if (attempt.result() != Result.THROTTLED || tries == MAX_THROTTLED_TRIES || !timeToRetry) {
                 return attempt;
             }
@@ -122,18 +156,32 @@ receivedMillis = bench.journal().nowMillis();
         long nowMillis = bench.journal().nowMillis();
         PodRef pod = requireNonNullElse(outcome.pod(), candidate.pod());
         boolean firstGivingUp = outcome.result() == Result.GAVE_UP
-                && !bench.journal().ledger().hasGivenUp(decision.node(), pod, nowMillis - policy.workloadBackoff().forgetAfter().toMillis());
+                && !bench.journal()
+                        .ledger()
+                        .hasGivenUp(
+                                decision.node(),
+                                pod,
+                                nowMillis
+                                        - policy.workloadBackoff().forgetAfter().toMillis());
         bench.journal().append(outcome);
         if (outcome.dryRun()) {
             return;
         }
         if (outcome.result() == Result.EVICTED && policy.taint().enabled()) {
-            bench.cluster().taint(decision.node(), nowMillis + policy.taint().duration().toMillis(), policy.taint().maxShare());
+            bench.cluster()
+                    .taint(
+                            decision.node(),
+                            nowMillis + policy.taint().duration().toMillis(),
+                            policy.taint().maxShare());
         }
         if (outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED) {
             bench.cluster().announce(outcome, pod, decision.summary() + " " + pod.path() + " " + candidate.why() + ".");
         } else if (firstGivingUp || (last && BLOCKED.contains(outcome.result()))) {
-            bench.cluster().announce(outcome, pod, decision.summary() + " " + pod.path() + " could not be evicted: " + outcome.detail());
+            bench.cluster()
+                    .announce(
+                            outcome,
+                            pod,
+                            decision.summary() + " " + pod.path() + " could not be evicted: " + outcome.detail());
         }
     }
 
@@ -143,7 +191,8 @@ receivedMillis = bench.journal().nowMillis();
             try {
                 return read.get();
             } catch (Cluster.UnreadableException e) {
-                if (e.result() == Result.FORBIDDEN || bench.journal().nowMillis() + READ_AGAIN_AFTER.toMillis() >= deadlineMillis()) {
+                if (e.result() == Result.FORBIDDEN
+                        || bench.journal().nowMillis() + READ_AGAIN_AFTER.toMillis() >= deadlineMillis()) {
                     throw e;
                 }
                 bench.journal().sleep(READ_AGAIN_AFTER);
@@ -154,7 +203,9 @@ receivedMillis = bench.journal().nowMillis();
     /** The actuator's own policy bounds how long a decision may claim to stand. */
     private long deadlineMillis() {
         long ttlMillis = policy.freshness().decisionTtl().toMillis();
-        return Math.min(Math.min(decision.expiresAtMillis(), decision.origin().timeMillis() + ttlMillis), receivedMillis + ttlMillis);
+        return Math.min(
+                Math.min(decision.expiresAtMillis(), decision.origin().timeMillis() + ttlMillis),
+                receivedMillis + ttlMillis);
     }
 
     boolean isExpired() {
@@ -162,7 +213,12 @@ receivedMillis = bench.journal().nowMillis();
     }
 
     Refusal expired() {
-        return new Refusal(Result.EXPIRED, "its sample is " + Units.seconds((bench.journal().nowMillis() - decision.origin().timeMillis()) / 1e3) + " old", true);
+        return new Refusal(
+                Result.EXPIRED,
+                "its sample is "
+                        + Units.seconds(
+                                (bench.journal().nowMillis() - decision.origin().timeMillis()) / 1e3) + " old",
+                true);
     }
 
     static Refusal unreadable(Cluster.UnreadableException e) {
@@ -174,7 +230,13 @@ receivedMillis = bench.journal().nowMillis();
     }
 
     Admission admission(long beforeOffset, boolean dryRun, long nowMillis) {
-        return new Admission(policy, decision, bench.journal().ledger().claimsBefore(beforeOffset), Map.copyOf(credits), dryRun, nowMillis);
+        return new Admission(
+                policy,
+                decision,
+                bench.journal().ledger().claimsBefore(beforeOffset),
+                Map.copyOf(credits),
+                dryRun,
+                nowMillis);
     }
 
     Workbench bench() {

@@ -29,13 +29,21 @@ import picocli.CommandLine.Option;
 
 @Command(name = "audit", description = "List decisions with their outcomes.")
 final class AuditCommand implements Callable<Integer> {
-    private static final String[] HEADINGS = {"TIME", "DECISION", "NODE", "SCOPE", "KIND", "RULE", "POD", "RESULT", "MODE", "DETAIL"};
-    private static final String[] SUMMARY_HEADINGS = {"TIME", "EPISODE", "NODE", "SCOPE", "RULE", "VICTIMS", "MODE", "ENDING", "AFTER"};
+    private static final String[] HEADINGS = {
+        "TIME", "DECISION", "NODE", "SCOPE", "KIND", "RULE", "POD", "RESULT", "MODE", "DETAIL"
+    };
+    private static final String[] SUMMARY_HEADINGS = {
+        "TIME", "EPISODE", "NODE", "SCOPE", "RULE", "VICTIMS", "MODE", "ENDING", "AFTER"
+    };
 
-    @Option(names = {"-f", "--follow"}, description = "Keep printing new decisions. Without --since, start from now.")
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Keep printing new decisions. Without --since, start from now.")
     private boolean follow;
 
-    @Option(names = "--summary", description = "One line for each episode: who went or would have gone, and what followed.")
+    @Option(
+            names = "--summary",
+            description = "One line for each episode: who went or would have gone, and what followed.")
     private boolean summary;
 
     @Mixin
@@ -56,7 +64,10 @@ final class AuditCommand implements Callable<Integer> {
                 return 0;
             }
             Map<String, List<Logged<Outcome>>> outcomes = history.outcomesByDecision(span);
-            Consumer<Consumer<AuditRow>> rows = sink -> history.decisions(span, record -> sink.accept(new AuditRow(record.value(), outcomes.getOrDefault(record.value().id(), List.of()))));
+            Consumer<Consumer<AuditRow>> rows = sink -> history.decisions(
+                    span,
+                    record -> sink.accept(new AuditRow(
+                            record.value(), outcomes.getOrDefault(record.value().id(), List.of()))));
             if (summary) {
                 summarise(rows);
             } else {
@@ -74,7 +85,15 @@ final class AuditCommand implements Callable<Integer> {
         }
         begin(HEADINGS);
         Span onward = span.fromMillis() > 0 ? span : new Span(history.nowMillis(), span.toMillis(), span.nodes());
-        new Follower().follow(live.kafka(), onward, row -> print(row, cells -> output.line(Arrays.stream(cells).map(String::valueOf).collect(Collectors.joining("  ")))));
+        new Follower()
+                .follow(
+                        live.kafka(),
+                        onward,
+                        row -> print(
+                                row,
+                                cells -> output.line(Arrays.stream(cells)
+                                        .map(String::valueOf)
+                                        .collect(Collectors.joining("  ")))));
     }
 
     private void summarise(Consumer<Consumer<AuditRow>> rows) {
@@ -83,16 +102,33 @@ final class AuditCommand implements Callable<Integer> {
         List<EpisodeSummary.Line> lines = episodes.lines();
         Table table = begin(SUMMARY_HEADINGS);
         for (EpisodeSummary.Line line : lines) {
-            print(line, List.of(List.of(line.time(), line.id(), line.node(), line.scope(), line.rule().name(), String.join(" ", line.victims()),
-                    line.victims().isEmpty() ? "" : line.dryRun() ? "dry-run" : "enforce", line.ending().name(), line.secondsToEnding() == null ? "" : line.secondsToEnding() + " s")), table::add);
+            print(
+                    line,
+                    List.of(List.of(
+                            line.time(),
+                            line.id(),
+                            line.node(),
+                            line.scope(),
+                            line.rule().name(),
+                            String.join(" ", line.victims()),
+                            line.victims().isEmpty() ? "" : line.dryRun() ? "dry-run" : "enforce",
+                            line.ending().name(),
+                            line.secondsToEnding() == null ? "" : line.secondsToEnding() + " s")),
+                    table::add);
         }
         end(table);
-        output.note(lines.size() + " in all: " + lines.stream().collect(Collectors.groupingBy(EpisodeSummary.Line::ending, TreeMap::new, Collectors.counting())));
+        output.note(lines.size() + " in all: "
+                + lines.stream()
+                        .collect(Collectors.groupingBy(
+                                EpisodeSummary.Line::ending, TreeMap::new, Collectors.counting())));
     }
 
     private Table begin(String[] headings) {
         if (output.isCsv()) {
-            output.out().println(csv(Arrays.stream(headings).map(heading -> heading.toLowerCase(Locale.ROOT)).toList()));
+            output.out()
+                    .println(csv(Arrays.stream(headings)
+                            .map(heading -> heading.toLowerCase(Locale.ROOT))
+                            .toList()));
         }
         return new Table(headings);
     }
@@ -121,6 +157,8 @@ final class AuditCommand implements Callable<Integer> {
 
     /** A spreadsheet would run a cell that begins like a formula. */
     static String csv(List<String> cells) {
-        return CSVFormat.RFC4180.format(cells.stream().map(cell -> cell.matches("(?s)(\\s*[=+@-]|[\\t\\r]).*") ? "'" + cell : cell).toArray());
+        return CSVFormat.RFC4180.format(cells.stream()
+                .map(cell -> cell.matches("(?s)(\\s*[=+@-]|[\\t\\r]).*") ? "'" + cell : cell)
+                .toArray());
     }
 }

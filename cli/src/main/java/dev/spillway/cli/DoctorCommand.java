@@ -19,6 +19,10 @@ import dev.spillway.platform.Kafka;
 import dev.spillway.platform.KafkaOptions;
 import dev.spillway.platform.TopicSetup;
 import dev.spillway.wire.SchemaRegistry;
+import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
+import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributesBuilder;
+import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
+import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
@@ -34,33 +38,58 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
-import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributesBuilder;
-import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
-import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
-
-@Command(name = "doctor", description = "Check kernel files, broker, topics, registry and RBAC, and say how to mend each fault. Exit 1 on a fault.")
+@Command(
+        name = "doctor",
+        description =
+                "Check kernel files, broker, topics, registry and RBAC, and say how to mend each fault. Exit 1 on a fault.")
 final class DoctorCommand implements Callable<Integer> {
-    private enum Area { KERNEL, KAFKA, REGISTRY, RBAC }
+    private enum Area {
+        KERNEL,
+        KAFKA,
+        REGISTRY,
+        RBAC
+    }
 
-    private enum Grade { OK, WARN, FAIL }
+    private enum Grade {
+        OK,
+        WARN,
+        FAIL
+    }
 
     private record Check(Area area, Grade grade, String finding, String mend) {}
 
     private record Right(String service, String verb, String group, String resource, String subresource) {}
 
-    private static final List<Right> RIGHTS = List.of(new Right("collector", "list", "", "pods", ""), new Right("collector", "watch", "", "pods", ""), new Right("collector", "get", "", "nodes", ""),
-            new Right("actuator", "get", "", "pods", ""), new Right("actuator", "create", "", "pods", "eviction"), new Right("actuator", "get", "", "nodes", ""),
-            new Right("actuator", "list", "", "nodes", ""), new Right("actuator", "watch", "", "nodes", ""), new Right("actuator", "create", "events.k8s.io", "events", ""),
+    private static final List<Right> RIGHTS = List.of(
+            new Right("collector", "list", "", "pods", ""),
+            new Right("collector", "watch", "", "pods", ""),
+            new Right("collector", "get", "", "nodes", ""),
+            new Right("actuator", "get", "", "pods", ""),
+            new Right("actuator", "create", "", "pods", "eviction"),
+            new Right("actuator", "get", "", "nodes", ""),
+            new Right("actuator", "list", "", "nodes", ""),
+            new Right("actuator", "watch", "", "nodes", ""),
+            new Right("actuator", "create", "events.k8s.io", "events", ""),
             new Right("actuator", "get", "", "configmaps", ""));
 
-    @Option(names = "--only", split = ",", paramLabel = "AREA", description = "Any of kernel, kafka, registry, rbac. Default: all.")
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "AREA",
+            description = "Any of kernel, kafka, registry, rbac. Default: all.")
     private Set<Area> only = EnumSet.noneOf(Area.class);
 
-    @Option(names = "--root", paramLabel = "DIR", defaultValue = "/", description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
+    @Option(
+            names = "--root",
+            paramLabel = "DIR",
+            defaultValue = "/",
+            description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
     private Path root;
 
-    @Option(names = "--release", paramLabel = "NAME", description = "Check the service accounts of this Helm release. Default: your own rights.")
+    @Option(
+            names = "--release",
+            paramLabel = "NAME",
+            description = "Check the service accounts of this Helm release. Default: your own rights.")
     private @Nullable String release;
 
     @Mixin
@@ -79,18 +108,41 @@ final class DoctorCommand implements Callable<Integer> {
         boolean json = output.isJson();
         Kafka kafka = kafkaOptions.kafka();
         examine(Area.KERNEL, this::kernel, "Mount the host's /proc and /sys under --root, or run this on a node.");
-        examine(Area.KAFKA, () -> kafka(kafka), "Check that " + kafka.bootstrapServers() + " is reachable, and the TLS, SASL and ACL settings in --kafka-config.");
-        examine(Area.REGISTRY, () -> {
-            kafka.registry().ifPresent(SchemaRegistry::check);
-            checks.add(new Check(Area.REGISTRY, Grade.OK, kafka.registry().isPresent() ? "the registry answers" : "none is set, so records use Avro's single-object encoding", ""));
-        }, "Check --schema-registry, and the credentials in --schema-registry-config.");
-        examine(Area.RBAC, this::rights, "Point KUBECONFIG at the cluster. With --release, you need the right to create subjectaccessreviews.");
+        examine(
+                Area.KAFKA,
+                () -> kafka(kafka),
+                "Check that " + kafka.bootstrapServers()
+                        + " is reachable, and the TLS, SASL and ACL settings in --kafka-config.");
+        examine(
+                Area.REGISTRY,
+                () -> {
+                    kafka.registry().ifPresent(SchemaRegistry::check);
+                    checks.add(new Check(
+                            Area.REGISTRY,
+                            Grade.OK,
+                            kafka.registry().isPresent()
+                                    ? "the registry answers"
+                                    : "none is set, so records use Avro's single-object encoding",
+                            ""));
+                },
+                "Check --schema-registry, and the credentials in --schema-registry-config.");
+        examine(
+                Area.RBAC,
+                this::rights,
+                "Point KUBECONFIG at the cluster. With --release, you need the right to create subjectaccessreviews.");
         for (Check check : checks) {
             if (json) {
                 output.json(check);
             } else {
-                output.line(String.format(Locale.ROOT, "%-4s  %-8s  %s", check.grade(), check.area().name().toLowerCase(Locale.ROOT), check.finding()));
-                Stream.of(check.mend()).filter(mend -> !mend.isEmpty()).forEach(mend -> output.line(" ".repeat(16) + mend));
+                output.line(String.format(
+                        Locale.ROOT,
+                        "%-4s  %-8s  %s",
+                        check.grade(),
+                        check.area().name().toLowerCase(Locale.ROOT),
+                        check.finding()));
+                Stream.of(check.mend())
+                        .filter(mend -> !mend.isEmpty())
+                        .forEach(mend -> output.line(" ".repeat(16) + mend));
             }
         }
         return checks.stream().anyMatch(check -> check.grade() == Grade.FAIL) ? 1 : 0;
@@ -110,12 +162,30 @@ final class DoctorCommand implements Callable<Integer> {
         KernelFiles files = new KernelFiles(root);
         Sample sample = new Sampler("", PodSource.fixed(List.of()), null).next(files, 0);
         Cgroups cgroups = new Cgroups(files, sample.pageSizeBytes());
-        checks.add(new Check(Area.KERNEL, Grade.OK, sample.numaNodes().size() + " NUMA nodes, pages of " + sample.pageSizeBytes() + " bytes, " + cgroups.uids().size() + " pod cgroups", ""));
+        checks.add(new Check(
+                Area.KERNEL,
+                Grade.OK,
+                sample.numaNodes().size() + " NUMA nodes, pages of " + sample.pageSizeBytes() + " bytes, "
+                        + cgroups.uids().size() + " pod cgroups",
+                ""));
         if (cgroups.uids().isEmpty()) {
-            checks.add(new Check(Area.KERNEL, Grade.WARN, "no pod cgroups were found", "On a Kubernetes node, mount the host's /sys/fs/cgroup at " + root.resolve("sys/fs/cgroup") + "."));
+            checks.add(new Check(
+                    Area.KERNEL,
+                    Grade.WARN,
+                    "no pod cgroups were found",
+                    "On a Kubernetes node, mount the host's /sys/fs/cgroup at " + root.resolve("sys/fs/cgroup") + "."));
         }
-        List<PodSample> pods = new PodReader().read(cgroups, new HostReader(files, null).read(), cgroups.uids().stream().map(WatchedPod::unnamed).toList());
-        FleetStatus.unsupported(sample, pods).forEach(gap -> checks.add(new Check(Area.KERNEL, Grade.WARN, "unsupported: " + gap, "Linux 5.10 or newer has all that Spillway reads.")));
+        List<PodSample> pods = new PodReader()
+                .read(
+                        cgroups,
+                        new HostReader(files, null).read(),
+                        cgroups.uids().stream().map(WatchedPod::unnamed).toList());
+        FleetStatus.unsupported(sample, pods)
+                .forEach(gap -> checks.add(new Check(
+                        Area.KERNEL,
+                        Grade.WARN,
+                        "unsupported: " + gap,
+                        "Linux 5.10 or newer has all that Spillway reads.")));
     }
 
     private void kafka(Kafka kafka) {
@@ -123,8 +193,15 @@ final class DoctorCommand implements Callable<Integer> {
             List<TopicSetup.Report> reports = setup.check();
             checks.add(new Check(Area.KAFKA, Grade.OK, "the broker at " + kafka.bootstrapServers() + " answers", ""));
             for (TopicSetup.Report report : reports) {
-                report.faults().forEach(fault -> checks.add(new Check(Area.KAFKA, Grade.FAIL, report.topic() + " " + fault, "")));
-                report.notes().forEach(note -> checks.add(new Check(Area.KAFKA, Grade.WARN, report.topic() + " " + note, "Raise retention.ms, or export incidents in time.")));
+                report.faults()
+                        .forEach(fault ->
+                                checks.add(new Check(Area.KAFKA, Grade.FAIL, report.topic() + " " + fault, "")));
+                report.notes()
+                        .forEach(note -> checks.add(new Check(
+                                Area.KAFKA,
+                                Grade.WARN,
+                                report.topic() + " " + note,
+                                "Raise retention.ms, or export incidents in time.")));
                 if (report.faults().isEmpty()) {
                     checks.add(new Check(Area.KAFKA, Grade.OK, report.topic() + " is sound", ""));
                 }
@@ -134,23 +211,58 @@ final class DoctorCommand implements Callable<Integer> {
 
     private void rights() {
         try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
-            List<Right> missing = RIGHTS.stream().filter(right -> !isAllowed(client, right)).toList();
-            missing.forEach(right -> checks.add(new Check(Area.RBAC, Grade.FAIL, "the " + right.service() + " may not " + right.verb() + " " + right.resource() + (right.subresource().isEmpty() ? "" : "/" + right.subresource()),
+            List<Right> missing =
+                    RIGHTS.stream().filter(right -> !isAllowed(client, right)).toList();
+            missing.forEach(right -> checks.add(new Check(
+                    Area.RBAC,
+                    Grade.FAIL,
+                    "the " + right.service() + " may not " + right.verb() + " " + right.resource()
+                            + (right.subresource().isEmpty() ? "" : "/" + right.subresource()),
                     "Install the chart with rbac.create=true, or grant this to its account.")));
             if (missing.isEmpty()) {
-                checks.add(new Check(Area.RBAC, Grade.OK, (release == null ? "you have" : "the accounts of " + release + " have") + " every right that the services need", ""));
+                checks.add(new Check(
+                        Area.RBAC,
+                        Grade.OK,
+                        (release == null ? "you have" : "the accounts of " + release + " have")
+                                + " every right that the services need",
+                        ""));
             }
         }
     }
 
     private boolean isAllowed(KubernetesClient client, Right right) {
         boolean pauseSwitch = right.resource().equals("configmaps");
-        ResourceAttributes attributes = new ResourceAttributesBuilder().withVerb(right.verb()).withGroup(right.group()).withResource(right.resource()).withSubresource(right.subresource())
-                .withNamespace(pauseSwitch ? namespace.name() : "").withName(pauseSwitch ? PauseSwitch.NAME : "").build();
+        ResourceAttributes attributes = new ResourceAttributesBuilder()
+                .withVerb(right.verb())
+                .withGroup(right.group())
+                .withResource(right.resource())
+                .withSubresource(right.subresource())
+                .withNamespace(pauseSwitch ? namespace.name() : "")
+                .withName(pauseSwitch ? PauseSwitch.NAME : "")
+                .build();
         if (release == null) {
-            return client.authorization().v1().selfSubjectAccessReview().create(new SelfSubjectAccessReviewBuilder().withNewSpec().withResourceAttributes(attributes).endSpec().build()).getStatus().getAllowed();
+            return client.authorization()
+                    .v1()
+                    .selfSubjectAccessReview()
+                    .create(new SelfSubjectAccessReviewBuilder()
+                            .withNewSpec()
+                            .withResourceAttributes(attributes)
+                            .endSpec()
+                            .build())
+                    .getStatus()
+                    .getAllowed();
         }
         String account = "system:serviceaccount:" + namespace.name() + ":" + release + "-" + right.service();
-        return client.authorization().v1().subjectAccessReview().create(new SubjectAccessReviewBuilder().withNewSpec().withUser(account).withResourceAttributes(attributes).endSpec().build()).getStatus().getAllowed();
+        return client.authorization()
+                .v1()
+                .subjectAccessReview()
+                .create(new SubjectAccessReviewBuilder()
+                        .withNewSpec()
+                        .withUser(account)
+                        .withResourceAttributes(attributes)
+                        .endSpec()
+                        .build())
+                .getStatus()
+                .getAllowed();
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.audit.Explanation;
 import dev.spillway.cli.audit.Inaction;
@@ -17,15 +19,20 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import static java.util.Objects.requireNonNull;
 import tools.jackson.databind.node.ObjectNode;
 
 @Command(name = "explain", description = "Say why a pod was evicted, or with --node and --at, why nothing was.")
 final class ExplainCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "DECISION|NAMESPACE/POD", description = "A decision's id, or the start of it, or a pod.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "DECISION|NAMESPACE/POD",
+            description = "A decision's id, or the start of it, or a pod.")
     private @Nullable String subject;
 
-    @Option(names = "--at", paramLabel = "TIME", description = "With --node: the moment to explain, such as that of an OOM kill.")
+    @Option(
+            names = "--at",
+            paramLabel = "TIME",
+            description = "With --node: the moment to explain, such as that of an OOM kill.")
     private @Nullable String at;
 
     @Mixin
@@ -36,15 +43,23 @@ final class ExplainCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (subject != null ? at != null || subject.isBlank() : at == null || source.nodes().size() != 1) {
+        if (subject != null
+                ? at != null || subject.isBlank()
+                : at == null || source.nodes().size() != 1) {
             throw new BadInputException("give a decision's id, or NAMESPACE/POD, or one --node with --at");
         }
         try (History history = source.open()) {
             if (subject == null) {
-                Inaction inaction = Inaction.at(history, source.nodes().iterator().next(), Times.parse(requireNonNull(at), System.currentTimeMillis()));
+                Inaction inaction = Inaction.at(
+                        history,
+                        source.nodes().iterator().next(),
+                        Times.parse(requireNonNull(at), System.currentTimeMillis()));
                 if (output.isJson()) {
                     ObjectNode json = Json.object(inaction);
-                    json.putArray("recorded").addAll(inaction.recorded().stream().map(AuditRow::json).toList());
+                    json.putArray("recorded")
+                            .addAll(inaction.recorded().stream()
+                                    .map(AuditRow::json)
+                                    .toList());
                     output.json(json);
                 } else {
                     inaction.print(output);
@@ -53,12 +68,16 @@ final class ExplainCommand implements Callable<Integer> {
             }
             Optional<Explanation> found = Explanation.find(history, source.span(history), subject);
             if (found.isEmpty()) {
-                output.note(subject.contains("/") ? "No decision in this range mentions " + subject + ", so Spillway did not evict it."
-                        : "No decision in this range has the id " + subject + ". For a pod, write NAMESPACE/POD.");
+                output.note(
+                        subject.contains("/")
+                                ? "No decision in this range mentions " + subject + ", so Spillway did not evict it."
+                                : "No decision in this range has the id " + subject
+                                        + ". For a pod, write NAMESPACE/POD.");
                 return 1;
             }
             if (output.isJson()) {
-                output.json(found.get().row().json().put("aftermath", found.get().aftermath()));
+                output.json(
+                        found.get().row().json().put("aftermath", found.get().aftermath()));
             } else {
                 found.get().lines().forEach(output::line);
             }

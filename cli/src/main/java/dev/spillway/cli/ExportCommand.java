@@ -15,7 +15,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "export", description = "Save a time range of some nodes as one bundle, which outlives the topics' retention.")
+@Command(
+        name = "export",
+        description = "Save a time range of some nodes as one bundle, which outlives the topics' retention.")
 final class ExportCommand implements Callable<Integer> {
     @Option(names = "--out", required = true, paramLabel = "FILE.zip", description = "The bundle to write.")
     private Path out;
@@ -34,10 +36,16 @@ final class ExportCommand implements Callable<Integer> {
             if (json) {
                 output.json(Map.of("file", out.toString(), "records", records));
             } else {
-                output.line("Wrote " + out + " (" + Units.bytes((double) Files.size(out)) + "): " + records.entrySet().stream().map(file -> file.getValue() + " " + file.getKey().replace(".avro", "")).collect(Collectors.joining(", ")) + ".");
+                output.line("Wrote " + out + " (" + Units.bytes((double) Files.size(out)) + "): "
+                        + records.entrySet().stream()
+                                .map(file ->
+                                        file.getValue() + " " + file.getKey().replace(".avro", ""))
+                                .collect(Collectors.joining(", "))
+                        + ".");
             }
             if (records.getOrDefault("samples.avro", 0L) == 0) {
-                output.note("warning: the bundle has no samples. Check --node and the range; samples are kept for 72 hours.");
+                output.note(
+                        "warning: the bundle has no samples. Check --node and the range; samples are kept for 72 hours.");
             }
         }
         return 0;

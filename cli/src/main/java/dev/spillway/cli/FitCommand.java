@@ -1,5 +1,9 @@
 package dev.spillway.cli;
 
+import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.placement.Demand;
 import dev.spillway.actuator.placement.Fit;
@@ -34,23 +38,28 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import static dev.spillway.model.Units.MIB;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-@Command(name = "fit", description = "Show for each node whether a pod could run there, or why not. Exit 1 if it fits nowhere else.")
+@Command(
+        name = "fit",
+        description = "Show for each node whether a pod could run there, or why not. Exit 1 if it fits nowhere else.")
 final class FitCommand implements Callable<Integer> {
     private static final long MAX_MANIFEST_BYTES = 2 * MIB;
 
     @Parameters(arity = "0..1", paramLabel = "[NAMESPACE/]POD", description = "A pod in the cluster.")
     private @Nullable String name;
 
-    @Option(names = {"-f", "--file"}, paramLabel = "FILE", description = "A Pod manifest, in YAML or JSON.")
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "A Pod manifest, in YAML or JSON.")
     private @Nullable Path file;
 
-    @Option(names = {"-n", "--namespace"}, paramLabel = "NAME", description = "Default: that of the kubeconfig's context.")
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAME",
+            description = "Default: that of the kubeconfig's context.")
     private @Nullable String namespace;
 
     @Option(names = "--numa-bound", description = "Judge it as bound to NUMA nodes, though no annotation says so.")
@@ -70,22 +79,32 @@ final class FitCommand implements Callable<Integer> {
         boolean json = output.isJson();
         try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
             Pod pod = file != null ? manifest(file) : live(client, requireNonNull(name));
-            List<NodeView> nodes = client.nodes().list().getItems().stream().map(NodeView::of).toList();
+            List<NodeView> nodes =
+                    client.nodes().list().getItems().stream().map(NodeView::of).toList();
             Fleet fleet = new Fleet();
             Kafka kafka = kafkaOptions.kafka();
             try (TopicReader<Capacity> reader = new TopicReader<>(kafka, kafka.capacity(), () -> {})) {
                 reader.readSince(System.currentTimeMillis() - Fleet.FRESH_FOR.toMillis(), fleet::add);
             }
-            List<Fit> fits = fleet.fits(numaBound ? Demand.of(pod).boundToNuma() : Demand.of(pod), nodes, System.currentTimeMillis());
+            List<Fit> fits = fleet.fits(
+                    numaBound ? Demand.of(pod).boundToNuma() : Demand.of(pod), nodes, System.currentTimeMillis());
             Predicate<Fit> current = fit -> fit.node().equals(pod.getSpec().getNodeName());
             Table table = new Table("NODE", "FITS", "COPIES", "CPU HINTS (* PREFERRED)", "WHY NOT");
             for (Fit fit : fits) {
-                table.add(fit.node() + (current.test(fit) ? " (current)" : ""), fit.fits() ? "yes" : "no", fit.copies(),
-                        fit.hints() == null ? null : fit.hints().stream().map(hint -> hint.numaNodes() + (hint.preferred() ? "*" : "")).collect(Collectors.joining(" ")),
+                table.add(
+                        fit.node() + (current.test(fit) ? " (current)" : ""),
+                        fit.fits() ? "yes" : "no",
+                        fit.copies(),
+                        fit.hints() == null
+                                ? null
+                                : fit.hints().stream()
+                                        .map(hint -> hint.numaNodes() + (hint.preferred() ? "*" : ""))
+                                        .collect(Collectors.joining(" ")),
                         fit.obstacles().stream().map(Enum::name).collect(Collectors.joining(", ")));
             }
             if (json) {
-                fits.forEach(fit -> output.json(Json.object(fit).put("fits", fit.fits()).put("current", current.test(fit))));
+                fits.forEach(fit ->
+                        output.json(Json.object(fit).put("fits", fit.fits()).put("current", current.test(fit))));
             } else {
                 table.print(output.out());
             }
@@ -95,8 +114,13 @@ final class FitCommand implements Callable<Integer> {
 
     private Pod live(KubernetesClient client, String path) {
         int slash = path.indexOf('/');
-        String space = slash > 0 ? path.substring(0, slash) : requireNonNullElse(namespace, requireNonNullElse(client.getNamespace(), "default"));
-        Pod pod = client.pods().inNamespace(space).withName(path.substring(slash + 1)).get();
+        String space = slash > 0
+                ? path.substring(0, slash)
+                : requireNonNullElse(namespace, requireNonNullElse(client.getNamespace(), "default"));
+        Pod pod = client.pods()
+                .inNamespace(space)
+                .withName(path.substring(slash + 1))
+                .get();
         if (pod == null) {
             throw new BadInputException("there is no pod " + path.substring(slash + 1) + " in the namespace " + space);
         }
@@ -110,12 +134,15 @@ final class FitCommand implements Callable<Integer> {
                 throw new IOException("it is past the limit of 2 MiB");
             }
             JsonNode tree = tools.jackson.dataformat.yaml.YAMLMapper.shared().readTree(in);
-            if (!tree.path("kind").asString("").equals("Pod") || !tree.path("spec").isObject()) {
+            if (!tree.path("kind").asString("").equals("Pod")
+                    || !tree.path("spec").isObject()) {
                 throw new IOException("it must hold one object of kind Pod, with a spec");
             }
             Pod pod = JsonMapper.shared().treeToValue(tree, Pod.class);
             pod.setMetadata(requireNonNullElse(pod.getMetadata(), new ObjectMeta()));
-            Stream.concat(pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream()).map(Container::getResources).filter(Objects::nonNull)
+            Stream.concat(pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream())
+                    .map(Container::getResources)
+                    .filter(Objects::nonNull)
                     .forEach(resources -> resources.getLimits().forEach(resources.getRequests()::putIfAbsent));
             Demand.of(pod);
             return pod;

@@ -12,9 +12,16 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "pause", description = "Stop all evictions until `resume`. Decisions made meanwhile are audited as PAUSED, never queued.")
+@Command(
+        name = "pause",
+        description =
+                "Stop all evictions until `resume`. Decisions made meanwhile are audited as PAUSED, never queued.")
 final class PauseCommand implements Runnable {
-    @Option(names = "--reason", paramLabel = "TEXT", defaultValue = "no reason given", description = "Shown in every outcome.")
+    @Option(
+            names = "--reason",
+            paramLabel = "TEXT",
+            defaultValue = "no reason given",
+            description = "Shown in every outcome.")
     private String reason;
 
     @Mixin

@@ -13,13 +13,22 @@ final class PolicyCommand {
     private CommandSpec spec;
 
     @Command(name = "show", description = "Print the effective policy, with every key.")
-    void show(@Parameters(paramLabel = "NAME|FILE", defaultValue = "default", arity = "0..1", description = "default, katalyst, or a file.") String policy) {
+    void show(
+            @Parameters(
+                            paramLabel = "NAME|FILE",
+                            defaultValue = "default",
+                            arity = "0..1",
+                            description = "default, katalyst, or a file.")
+                    String policy) {
         spec.commandLine().getOut().println(PolicyFiles.load(policy).text().stripTrailing());
     }
 
     @Command(name = "check", description = "Validate a policy file. Exit 2, with the line and key, if it is wrong.")
     void check(@Parameters(paramLabel = "FILE") String file) {
         PolicySet policy = PolicyFiles.load(file);
-        spec.commandLine().getOut().println("valid: policy " + policy.hash() + ", " + policy.pools().size() + " node pools");
+        spec.commandLine()
+                .getOut()
+                .println(
+                        "valid: policy " + policy.hash() + ", " + policy.pools().size() + " node pools");
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.cli.history.WholeFile;
 import dev.spillway.cli.text.Output;
@@ -48,23 +50,40 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import static java.util.Objects.requireNonNullElse;
 import tools.jackson.databind.json.JsonMapper;
 
 @Command(name = "record", description = "Capture this machine's kernel files as a trace, for a bug report or a replay.")
 final class RecordCommand implements Callable<Integer> {
-    private static final Set<String> KEPT_ANNOTATIONS = Stream.concat(Annotations.COPIED.stream(), Stream.of(Annotations.QOS_LEVEL, Annotations.MEMORY_ENHANCEMENT)).collect(Collectors.toSet());
+    private static final Set<String> KEPT_ANNOTATIONS = Stream.concat(
+                    Annotations.COPIED.stream(), Stream.of(Annotations.QOS_LEVEL, Annotations.MEMORY_ENHANCEMENT))
+            .collect(Collectors.toSet());
 
-    @Option(names = "--out", required = true, paramLabel = "FILE.tar.gz", description = "The trace to write. Ctrl-C ends it early and keeps what it has.")
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "FILE.tar.gz",
+            description = "The trace to write. Ctrl-C ends it early and keeps what it has.")
     private Path out;
 
-    @Option(names = "--duration", defaultValue = "1m", paramLabel = "DURATION", description = "At most 1h. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--duration",
+            defaultValue = "1m",
+            paramLabel = "DURATION",
+            description = "At most 1h. Default: ${DEFAULT-VALUE}.")
     private Duration duration;
 
-    @Option(names = "--interval", defaultValue = "1s", paramLabel = "DURATION", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--interval",
+            defaultValue = "1s",
+            paramLabel = "DURATION",
+            description = "Default: ${DEFAULT-VALUE}.")
     private Duration interval;
 
-    @Option(names = "--root", paramLabel = "DIR", defaultValue = "/", description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
+    @Option(
+            names = "--root",
+            paramLabel = "DIR",
+            defaultValue = "/",
+            description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
     private Path root;
 
     @Option(names = "--pods", paramLabel = "FILE", description = "Take the pods from this PodList, in JSON.")
@@ -108,7 +127,19 @@ final class RecordCommand implements Callable<Integer> {
         int frame = 0;
         try (TarArchiveOutputStream tar = new TarArchiveOutputStream(new GZIPOutputStream(file))) {
             tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
-            add(tar, "pods.json", JsonMapper.shared().writeValueAsBytes(Map.of("apiVersion", "v1", "kind", "PodList", "items", pods.stream().map(RecordCommand::withoutSecrets).toList())));
+            add(
+                    tar,
+                    "pods.json",
+                    JsonMapper.shared()
+                            .writeValueAsBytes(Map.of(
+                                    "apiVersion",
+                                    "v1",
+                                    "kind",
+                                    "PodList",
+                                    "items",
+                                    pods.stream()
+                                            .map(RecordCommand::withoutSecrets)
+                                            .toList())));
             long startNanos = System.nanoTime();
             do {
                 Map<String, String> texts = new TreeMap<>();
@@ -116,12 +147,16 @@ final class RecordCommand implements Callable<Integer> {
                 HostReading host = new HostReader(files, null).read();
                 new PodReader().read(new Cgroups(files, host.pageSizeBytes()), host, watched);
                 for (Map.Entry<String, String> text : texts.entrySet()) {
-                    add(tar, String.format(Locale.ROOT, "%04d/%s", frame, text.getKey()), text.getValue().getBytes(StandardCharsets.ISO_8859_1));
+                    add(
+                            tar,
+                            String.format(Locale.ROOT, "%04d/%s", frame, text.getKey()),
+                            text.getValue().getBytes(StandardCharsets.ISO_8859_1));
                 }
                 if (++frame % 10 == 0) {
                     output.note("recorded " + frame + " frames");
                 }
-            } while (frame * interval.toNanos() < duration.toNanos() && !stop.await(startNanos + frame * interval.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS));
+            } while (frame * interval.toNanos() < duration.toNanos()
+                    && !stop.await(startNanos + frame * interval.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -146,7 +181,11 @@ final class RecordCommand implements Callable<Integer> {
             return List.of();
         }
         try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
-            return client.pods().inAnyNamespace().withField("spec.nodeName", nodeName).list().getItems();
+            return client.pods()
+                    .inAnyNamespace()
+                    .withField("spec.nodeName", nodeName)
+                    .list()
+                    .getItems();
         }
     }
 
@@ -157,15 +196,49 @@ final class RecordCommand implements Callable<Integer> {
         PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
         Map<String, String> annotations = new TreeMap<>(meta.getAnnotations());
         annotations.keySet().retainAll(KEPT_ANNOTATIONS);
-        UnaryOperator<List<Container>> containers = all -> all.stream().map(each -> new ContainerBuilder().withName(each.getName()).withResources(each.getResources()).withRestartPolicy(each.getRestartPolicy()).build()).toList();
-        UnaryOperator<List<ContainerStatus>> states = all -> all.stream().map(each -> new ContainerStatusBuilder().withName(each.getName()).withContainerID(each.getContainerID()).withResources(each.getResources()).build()).toList();
+        UnaryOperator<List<Container>> containers = all -> all.stream()
+                .map(each -> new ContainerBuilder()
+                        .withName(each.getName())
+                        .withResources(each.getResources())
+                        .withRestartPolicy(each.getRestartPolicy())
+                        .build())
+                .toList();
+        UnaryOperator<List<ContainerStatus>> states = all -> all.stream()
+                .map(each -> new ContainerStatusBuilder()
+                        .withName(each.getName())
+                        .withContainerID(each.getContainerID())
+                        .withResources(each.getResources())
+                        .build())
+                .toList();
         return new PodBuilder()
-                .withNewMetadata().withUid(meta.getUid()).withNamespace(meta.getNamespace()).withName(meta.getName()).withLabels(meta.getLabels()).withAnnotations(annotations)
-                .withOwnerReferences(meta.getOwnerReferences()).withDeletionTimestamp(meta.getDeletionTimestamp()).withDeletionGracePeriodSeconds(meta.getDeletionGracePeriodSeconds()).endMetadata()
-                .withNewSpec().withNodeName(spec.getNodeName()).withPriority(spec.getPriority()).withTerminationGracePeriodSeconds(spec.getTerminationGracePeriodSeconds())
-                .withResources(spec.getResources()).withOverhead(spec.getOverhead()).withContainers(containers.apply(spec.getContainers())).withInitContainers(containers.apply(spec.getInitContainers()))
-                .withVolumes(spec.getVolumes().stream().filter(volume -> volume.getEmptyDir() != null || volume.getHostPath() != null).toList()).endSpec()
-                .withNewStatus().withPhase(status.getPhase()).withQosClass(status.getQosClass()).withContainerStatuses(states.apply(status.getContainerStatuses()))
-                .withInitContainerStatuses(states.apply(status.getInitContainerStatuses())).endStatus().build();
+                .withNewMetadata()
+                .withUid(meta.getUid())
+                .withNamespace(meta.getNamespace())
+                .withName(meta.getName())
+                .withLabels(meta.getLabels())
+                .withAnnotations(annotations)
+                .withOwnerReferences(meta.getOwnerReferences())
+                .withDeletionTimestamp(meta.getDeletionTimestamp())
+                .withDeletionGracePeriodSeconds(meta.getDeletionGracePeriodSeconds())
+                .endMetadata()
+                .withNewSpec()
+                .withNodeName(spec.getNodeName())
+                .withPriority(spec.getPriority())
+                .withTerminationGracePeriodSeconds(spec.getTerminationGracePeriodSeconds())
+                .withResources(spec.getResources())
+                .withOverhead(spec.getOverhead())
+                .withContainers(containers.apply(spec.getContainers()))
+                .withInitContainers(containers.apply(spec.getInitContainers()))
+                .withVolumes(spec.getVolumes().stream()
+                        .filter(volume -> volume.getEmptyDir() != null || volume.getHostPath() != null)
+                        .toList())
+                .endSpec()
+                .withNewStatus()
+                .withPhase(status.getPhase())
+                .withQosClass(status.getQosClass())
+                .withContainerStatuses(states.apply(status.getContainerStatuses()))
+                .withInitContainerStatuses(states.apply(status.getInitContainerStatuses()))
+                .endStatus()
+                .build();
     }
 }

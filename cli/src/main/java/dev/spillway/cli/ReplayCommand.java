@@ -35,13 +35,21 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "replay", description = "Run a trace, a bundle or Kafka's samples through the engine again.")
 final class ReplayCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "INPUT", description = "A trace (folder or .tar.gz) or a bundle. Default: Kafka.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "INPUT",
+            description = "A trace (folder or .tar.gz) or a bundle. Default: Kafka.")
     private @Nullable Path input;
 
-    @Option(names = "--policy", paramLabel = "NAME|FILE", description = "Default: the policies then in force; for a trace, default.")
+    @Option(
+            names = "--policy",
+            paramLabel = "NAME|FILE",
+            description = "Default: the policies then in force; for a trace, default.")
     private @Nullable String policy;
 
-    @Option(names = "--verify", description = "Check that every recorded decision, and no other, comes out. Exit 1 if not.")
+    @Option(
+            names = "--verify",
+            description = "Check that every recorded decision, and no other, comes out. Exit 1 if not.")
     private boolean verify;
 
     @Option(names = "--diff", description = "Show what --policy would have done differently.")
@@ -94,7 +102,14 @@ final class ReplayCommand implements Callable<Integer> {
                 if (json) {
                     output.json(Json.decision(decision).put("elapsedSeconds", elapsedMillis / 1e3));
                 } else {
-                    table.add(elapsedMillis / 1000 + " s", decision.node(), decision.scope(), decision.kind(), decision.rule(), Words.subject(decision), decision.summary());
+                    table.add(
+                            elapsedMillis / 1000 + " s",
+                            decision.node(),
+                            decision.scope(),
+                            decision.kind(),
+                            decision.rule(),
+                            Words.subject(decision),
+                            decision.summary());
                 }
             }
         });
@@ -106,15 +121,25 @@ final class ReplayCommand implements Callable<Integer> {
 
     private int verify(History history, Span span) {
         if (history instanceof TraceHistory) {
-            throw new BadInputException("a trace has no recorded decisions to verify; give a bundle, or read from Kafka");
+            throw new BadInputException(
+                    "a trace has no recorded decisions to verify; give a bundle, or read from Kafka");
         }
         Verifier.Report report = Verifier.verify(history, span);
         if (output.isJson()) {
             output.json(report);
         } else {
-            report.problems().forEach(problem -> output.line(problem.fault() + (problem.decisionId() == null ? "" : " " + problem.decisionId()) + ": " + problem.detail()));
-            output.line((report.match() ? "MATCH: " : "NO MATCH: " + report.problems().size() + " problems; ") + report.decisionsMatched() + " decisions reproduced from " + report.samples() + " samples"
-                    + (report.unjudgedSamples() == 0 ? "." : "; " + report.unjudgedSamples() + " newer samples had not been judged and were left out."));
+            report.problems()
+                    .forEach(problem -> output.line(
+                            problem.fault() + (problem.decisionId() == null ? "" : " " + problem.decisionId()) + ": "
+                                    + problem.detail()));
+            output.line((report.match()
+                            ? "MATCH: "
+                            : "NO MATCH: " + report.problems().size() + " problems; ") + report.decisionsMatched()
+                    + " decisions reproduced from " + report.samples() + " samples"
+                    + (report.unjudgedSamples() == 0
+                            ? "."
+                            : "; " + report.unjudgedSamples()
+                                    + " newer samples had not been judged and were left out."));
         }
         return report.match() ? 0 : 1;
     }
@@ -131,11 +156,20 @@ final class ReplayCommand implements Callable<Integer> {
             return;
         }
         Table table = new Table("TIME", "NODE", "CHANGE", "BY", "THEN", "WITH " + policy, "HISTORY");
-        Function<PolicyDiff.@Nullable Side, String> side = each -> each == null ? "" : each.victim() + " (" + each.rule() + ")";
-        rows.forEach(row -> table.add(Times.format(row.timeMillis()), row.node(), row.change(), row.shiftSeconds() == null ? null : Units.seconds(row.shiftSeconds()),
-                side.apply(row.before()), side.apply(row.after()), row.historyValid() ? "valid" : "no longer valid"));
+        Function<PolicyDiff.@Nullable Side, String> side =
+                each -> each == null ? "" : each.victim() + " (" + each.rule() + ")";
+        rows.forEach(row -> table.add(
+                Times.format(row.timeMillis()),
+                row.node(),
+                row.change(),
+                row.shiftSeconds() == null ? null : Units.seconds(row.shiftSeconds()),
+                side.apply(row.before()),
+                side.apply(row.after()),
+                row.historyValid() ? "valid" : "no longer valid"));
         table.print(output.out());
-        output.note(rows.stream().filter(row -> row.change() != PolicyDiff.Change.SAME).count() + " of " + rows.size()
+        output.note(rows.stream()
+                        .filter(row -> row.change() != PolicyDiff.Change.SAME)
+                        .count() + " of " + rows.size()
                 + " evictions differ. After the first difference on a node, its samples would have been others.");
     }
 }

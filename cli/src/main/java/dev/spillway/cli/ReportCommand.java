@@ -23,7 +23,11 @@ final class ReportCommand implements Callable<Integer> {
     @Option(names = "--out", required = true, paramLabel = "FILE.html", description = "The report to write.")
     private Path out;
 
-    @Option(names = "--policy", paramLabel = "NAME|FILE", defaultValue = "default", description = "The policy that judges a trace.")
+    @Option(
+            names = "--policy",
+            paramLabel = "NAME|FILE",
+            defaultValue = "default",
+            description = "The policy that judges a trace.")
     private String policy;
 
     @Mixin

@@ -21,7 +21,12 @@ final class ResumeCommand implements Runnable {
     @Override
     public void run() {
         try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
-            spec.commandLine().getOut().println(new PauseSwitch(client, namespace.name()).resume() ? "Resumed." : "Evictions were not paused in the namespace " + namespace.name() + ".");
+            spec.commandLine()
+                    .getOut()
+                    .println(
+                            new PauseSwitch(client, namespace.name()).resume()
+                                    ? "Resumed."
+                                    : "Evictions were not paused in the namespace " + namespace.name() + ".");
         }
     }
 }

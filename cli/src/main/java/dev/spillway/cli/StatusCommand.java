@@ -12,7 +12,10 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "status", description = "Show the fleet now, or at --until: worst headroom first, with silent collectors, open episodes and budgets.")
+@Command(
+        name = "status",
+        description =
+                "Show the fleet now, or at --until: worst headroom first, with silent collectors, open episodes and budgets.")
 final class StatusCommand implements Callable<Integer> {
     @Mixin
     private HistoryOptions source;
@@ -29,16 +32,33 @@ final class StatusCommand implements Callable<Integer> {
                 output.json(status);
                 return 0;
             }
-            Table nodes = new Table("NODE", "COLLECTOR", "WORST NUMA", "HEADROOM", "PODS", "BOUND", "OPEN EPISODES", "UNSUPPORTED");
+            Table nodes = new Table(
+                    "NODE", "COLLECTOR", "WORST NUMA", "HEADROOM", "PODS", "BOUND", "OPEN EPISODES", "UNSUPPORTED");
             for (FleetStatus.NodeLine line : status.nodes()) {
-                nodes.add(line.node(), line.silent() ? "SILENT for " + Units.seconds((double) line.lastReportSecondsAgo()) : "reporting", line.worstNumaNode(),
-                        line.headroomShare() == null ? null : Table.bytes(line.headroomBytes()) + " (" + Math.round(100 * line.headroomShare()) + "%)",
-                        line.pods(), line.pods() == null ? null : line.boundPods().size(), String.join(", ", line.openEpisodes()), String.join(", ", line.unsupported()));
+                nodes.add(
+                        line.node(),
+                        line.silent()
+                                ? "SILENT for " + Units.seconds((double) line.lastReportSecondsAgo())
+                                : "reporting",
+                        line.worstNumaNode(),
+                        line.headroomShare() == null
+                                ? null
+                                : Table.bytes(line.headroomBytes()) + " (" + Math.round(100 * line.headroomShare())
+                                        + "%)",
+                        line.pods(),
+                        line.pods() == null ? null : line.boundPods().size(),
+                        String.join(", ", line.openEpisodes()),
+                        String.join(", ", line.unsupported()));
             }
             nodes.print(output.out());
             output.line("");
             Table budgets = new Table("BUDGET", "OF", "MODE", "USED");
-            status.budgets().forEach(line -> budgets.add(line.budget(), line.name(), line.dryRun() ? "dry-run" : "enforce", line.used() + " of " + line.limit() + " in " + Units.seconds((double) line.perSeconds())));
+            status.budgets()
+                    .forEach(line -> budgets.add(
+                            line.budget(),
+                            line.name(),
+                            line.dryRun() ? "dry-run" : "enforce",
+                            line.used() + " of " + line.limit() + " in " + Units.seconds((double) line.perSeconds())));
             budgets.print(output.out());
         }
         return 0;

@@ -14,12 +14,21 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "topics", description = "Create the four topics, or check existing ones. Exit 1 if one would break a guarantee.")
+@Command(
+        name = "topics",
+        description = "Create the four topics, or check existing ones. Exit 1 if one would break a guarantee.")
 final class TopicsCommand implements Callable<Integer> {
-    @Option(names = "--partitions", defaultValue = "12", paramLabel = "N", description = "For the samples topic; the most rankers that can share it. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--partitions",
+            defaultValue = "12",
+            paramLabel = "N",
+            description = "For the samples topic; the most rankers that can share it. Default: ${DEFAULT-VALUE}.")
     private int partitions;
 
-    @Option(names = "--replication-factor", paramLabel = "N", description = "Default: 3, or the number of brokers if fewer.")
+    @Option(
+            names = "--replication-factor",
+            paramLabel = "N",
+            description = "Default: 3, or the number of brokers if fewer.")
     private @Nullable Integer replicationFactor;
 
     @Option(names = "--check", description = "Create nothing.")
@@ -33,7 +42,8 @@ final class TopicsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (partitions < 1 || (replicationFactor != null && (replicationFactor < 1 || replicationFactor > Short.MAX_VALUE))) {
+        if (partitions < 1
+                || (replicationFactor != null && (replicationFactor < 1 || replicationFactor > Short.MAX_VALUE))) {
             throw new BadInputException("--partitions and --replication-factor must be at least 1");
         }
         boolean json = output.isJson();
@@ -42,7 +52,11 @@ final class TopicsCommand implements Callable<Integer> {
             Table table = new Table("TOPIC", "STATE", "DETAIL");
             for (TopicSetup.Report report : reports) {
                 String state = report.created() ? "created" : "ok";
-                table.add(report.topic(), report.faults().isEmpty() ? state : "WRONG", Stream.concat(report.faults().stream(), report.notes().stream()).collect(Collectors.joining("; ")));
+                table.add(
+                        report.topic(),
+                        report.faults().isEmpty() ? state : "WRONG",
+                        Stream.concat(report.faults().stream(), report.notes().stream())
+                                .collect(Collectors.joining("; ")));
             }
             if (json) {
                 reports.forEach(output::json);

@@ -1,12 +1,13 @@
 package dev.spillway.collector;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.collector.kernel.HostReading;
 import dev.spillway.model.NumaReading;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Chooses the ticks that carry the pod section, which is most of the traffic: every ten seconds on a calm node, and
@@ -28,16 +29,19 @@ public final class Cadence {
     public boolean wantsPods(HostReading now) {
         long nowMillis = uptimeMillis(now);
         HostReading previous = recent.peekLast();
-        while (recent.size() > 1 && (recent.size() > 64 || nowMillis - uptimeMillis(recent.getFirst()) > SLOPE_SPAN_MILLIS)) {
+        while (recent.size() > 1
+                && (recent.size() > 64 || nowMillis - uptimeMillis(recent.getFirst()) > SLOPE_SPAN_MILLIS)) {
             recent.removeFirst();
         }
         HostReading earlier = requireNonNullElse(recent.peekFirst(), now);
         recent.addLast(now);
-        boolean killed = previous != null && !Objects.equals(previous.machine().oomKills(), now.machine().oomKills());
+        boolean killed = previous != null
+                && !Objects.equals(previous.machine().oomKills(), now.machine().oomKills());
         if (killed || now.numaNodes().stream().anyMatch(node -> isTroubled(node, now, earlier))) {
             lastTroubleMillis = nowMillis;
         }
-        return nowMillis - lastTroubleMillis <= LINGER_MILLIS || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250;
+        return nowMillis - lastTroubleMillis <= LINGER_MILLIS
+                || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250;
     }
 
     public void sentPods(long uptimeMillis) {
@@ -53,11 +57,15 @@ public final class Cadence {
             return true;
         }
         double seconds = (uptimeMillis(now) - uptimeMillis(earlier)) / 1e3;
-        NumaReading before = earlier.numaNodes().stream().filter(each -> each.id() == node.id()).findFirst().orElse(node);
+        NumaReading before = earlier.numaNodes().stream()
+                .filter(each -> each.id() == node.id())
+                .findFirst()
+                .orElse(node);
         long fallBytes = requireNonNullElse(before.headroomBytes(), headroom) - headroom;
         long refaultPages = requireNonNullElse(node.refaultPages(), 0L) - requireNonNullElse(before.refaultPages(), 0L);
         return fallBytes * FALLING_WITHIN_SECONDS > headroom * seconds
-                || (double) refaultPages * now.pageSizeBytes() > REFAULT_SHARE_PER_SECOND * node.usableBytes() * seconds;
+                || (double) refaultPages * now.pageSizeBytes()
+                        > REFAULT_SHARE_PER_SECOND * node.usableBytes() * seconds;
     }
 
     private static long uptimeMillis(HostReading reading) {

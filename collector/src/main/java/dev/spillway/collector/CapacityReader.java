@@ -1,5 +1,8 @@
 package dev.spillway.collector;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.collector.kernel.HostReading;
 import dev.spillway.collector.kernel.IdList;
 import dev.spillway.model.Capacity;
@@ -12,35 +15,54 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-
-import tools.jackson.core.JacksonException;
 
 /** Sums up the room on a node. */
 final class CapacityReader {
     private CapacityReader() {}
 
     static Capacity read(String node, HostReading host, List<WatchedPod> pods, @Nullable Path cpuManagerState) {
-        List<PodFacts> active = pods.stream().filter(pod -> !pod.finished()).map(WatchedPod::facts).toList();
-        List<PodFacts> reclaimed = active.stream().filter(pod -> pod.qosLevel() == QosLevel.RECLAIMED).toList();
+        List<PodFacts> active = pods.stream()
+                .filter(pod -> !pod.finished())
+                .map(WatchedPod::facts)
+                .toList();
+        List<PodFacts> reclaimed = active.stream()
+                .filter(pod -> pod.qosLevel() == QosLevel.RECLAIMED)
+                .toList();
         BitSet sharedPool = cpuManagerState == null ? null : sharedPool(cpuManagerState);
-        List<NumaCapacity> numaNodes = host.numaNodes().stream().filter(numa -> !numa.deviceMemory()).map(numa -> {
-            BitSet cpus = requireNonNull(host.cpusByNumaNode().get(numa.id()));
-            Integer freeCpus = sharedPool == null ? null : (int) cpus.stream().filter(sharedPool::get).count();
-            return new NumaCapacity(numa.id(), Math.max(0, requireNonNullElse(numa.headroomBytes(), numa.freeBytes())), cpus.cardinality(), freeCpus);
-        }).toList();
-        return new Capacity(node, active.size(), sum(active, Requests::memoryBytes), sum(active, Requests::milliCpu),
-                sum(reclaimed, Requests::nonZeroReclaimedMemoryBytes), sum(reclaimed, Requests::nonZeroReclaimedMilliCpu), numaNodes);
+        List<NumaCapacity> numaNodes = host.numaNodes().stream()
+                .filter(numa -> !numa.deviceMemory())
+                .map(numa -> {
+                    BitSet cpus = requireNonNull(host.cpusByNumaNode().get(numa.id()));
+                    Integer freeCpus = sharedPool == null
+                            ? null
+                            : (int) cpus.stream().filter(sharedPool::get).count();
+                    return new NumaCapacity(
+                            numa.id(),
+                            Math.max(0, requireNonNullElse(numa.headroomBytes(), numa.freeBytes())),
+                            cpus.cardinality(),
+                            freeCpus);
+                })
+                .toList();
+        return new Capacity(
+                node,
+                active.size(),
+                sum(active, Requests::memoryBytes),
+                sum(active, Requests::milliCpu),
+                sum(reclaimed, Requests::nonZeroReclaimedMemoryBytes),
+                sum(reclaimed, Requests::nonZeroReclaimedMilliCpu),
+                numaNodes);
     }
 
     /** The CPUs that the kubelet's static policy has not handed out; null under another policy, or with no readable state. */
     private static @Nullable BitSet sharedPool(Path stateFile) {
         try {
             JsonNode state = JsonMapper.shared().readTree(stateFile);
-            return state.path("policyName").asString("").equals("static") ? IdList.parse(state.path("defaultCpuSet").asString("")) : null;
+            return state.path("policyName").asString("").equals("static")
+                    ? IdList.parse(state.path("defaultCpuSet").asString(""))
+                    : null;
         } catch (JacksonException e) {
             return null;
         }

@@ -46,10 +46,17 @@ public final class Collector implements AutoCloseable {
         published = telemetry.counter("collector.samples", "Samples, by what became of them.", "result", "published");
         dropped = telemetry.counter("collector.samples", "Samples, by what became of them.", "result", "dropped");
         readTime = telemetry.timer("collector.read", "Time to read one sample.");
-        telemetry.gauge("collector.last.published.timestamp.seconds", "When the broker last took a sample.", () -> lastPublishedMillis / 1e3);
-        telemetry.gauge("collector.pods.without.cgroup", "Running pods whose cgroup was not found.", sampler::podsWithoutCgroup);
+        telemetry.gauge(
+                "collector.last.published.timestamp.seconds",
+                "When the broker last took a sample.",
+                () -> lastPublishedMillis / 1e3);
+        telemetry.gauge(
+                "collector.pods.without.cgroup",
+                "Running pods whose cgroup was not found.",
+                sampler::podsWithoutCgroup);
         telemetry.readiness(sampler::mountProblem);
-        telemetry.readiness(() -> lastPublishedMillis == 0 ? Optional.of("no sample is published yet") : Optional.empty());
+        telemetry.readiness(
+                () -> lastPublishedMillis == 0 ? Optional.of("no sample is published yet") : Optional.empty());
     }
 
     /** Reads the files under that root and waits for the broker, so that at most one sample is ever in flight. */
@@ -58,17 +65,21 @@ public final class Collector implements AutoCloseable {
         long startNanos = System.nanoTime();
         Sample sample = sampler.next(files, System.currentTimeMillis());
         readTime.record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
-        files.unreadable().forEach((file, times) -> unreadable.computeIfAbsent(file, this::firstUnreadable).increment(times));
+        files.unreadable()
+                .forEach((file, times) ->
+                        unreadable.computeIfAbsent(file, this::firstUnreadable).increment(times));
         Logged<Sample> stored;
         try {
             stored = publisher.append(kafka.samples(), sample.node(), sample, null);
         } catch (RuntimeException e) {
             dropped.increment();
-            throw new KafkaException("samples are not reaching " + kafka.samples().name(), e);
+            throw new KafkaException(
+                    "samples are not reaching " + kafka.samples().name(), e);
         }
         published.increment();
         lastPublishedMillis = System.currentTimeMillis();
-        if (lastCapacityUptimeMillis == null || Math.abs(sample.uptimeMillis() - lastCapacityUptimeMillis) >= CAPACITY_PERIOD_MILLIS) {
+        if (lastCapacityUptimeMillis == null
+                || Math.abs(sample.uptimeMillis() - lastCapacityUptimeMillis) >= CAPACITY_PERIOD_MILLIS) {
             sampler.capacity(cpuManagerState).ifPresent(capacity -> {
                 lastCapacityUptimeMillis = sample.uptimeMillis();
                 publisher.append(kafka.capacity(), capacity.node(), capacity, null);
@@ -79,7 +90,8 @@ public final class Collector implements AutoCloseable {
 
     private Counter firstUnreadable(String file) {
         LOG.info("{} could not be read, so its readings are unknown. Further failures are only counted.", file);
-        return telemetry.counter("collector.unreadable.files", "Optional kernel files that were missing or vanished.", "file", file);
+        return telemetry.counter(
+                "collector.unreadable.files", "Optional kernel files that were missing or vanished.", "file", file);
     }
 
     @Override

@@ -6,14 +6,16 @@ import dev.spillway.platform.Resources;
 import dev.spillway.platform.ServiceCommand;
 import dev.spillway.platform.Telemetry;
 import java.io.IOException;
-import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** The collector as a service. */
-@Command(name = "collector", mixinStandardHelpOptions = true, versionProvider = Commands.Version.class, description = "Publish this node's memory readings to Kafka. Probes are on port 9471.")
+@Command(
+        name = "collector",
+        mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
+        description = "Publish this node's memory readings to Kafka. Probes are on port 9471.")
 public final class CollectorCommand extends ServiceCommand {
-    
 
     @Mixin
     private KafkaOptions kafkaOptions;

@@ -1,5 +1,7 @@
 package dev.spillway.collector;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.model.BadInputException;
 import dev.spillway.platform.Kafka;
@@ -19,7 +21,6 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import static java.util.Objects.requireNonNullElse;
 
 /** The collector's flags, and the running collector that they describe. */
 public final class CollectorOptions {
@@ -28,22 +29,40 @@ public final class CollectorOptions {
     @Option(names = "--node-name", paramLabel = "NAME", description = "This Kubernetes node. Default: the host's name.")
     private @Nullable String nodeName;
 
-    @Option(names = "--root", paramLabel = "DIR", defaultValue = "/", description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
+    @Option(
+            names = "--root",
+            paramLabel = "DIR",
+            defaultValue = "/",
+            description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
     private Path root;
 
-    @Option(names = "--interval", defaultValue = "1s", paramLabel = "DURATION", description = "Time between samples, at most 5s. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--interval",
+            defaultValue = "1s",
+            paramLabel = "DURATION",
+            description = "Time between samples, at most 5s. Default: ${DEFAULT-VALUE}.")
     private Duration interval;
 
     @Option(names = "--page-size", paramLabel = "BYTES", description = "Default: worked out from the kernel's files.")
     private @Nullable Integer pageSizeBytes;
 
-    @Option(names = "--cpu-manager-state", paramLabel = "FILE", description = "The kubelet's cpu_manager_state. Default: var/lib/kubelet/cpu_manager_state under --root, where readable.")
+    @Option(
+            names = "--cpu-manager-state",
+            paramLabel = "FILE",
+            description =
+                    "The kubelet's cpu_manager_state. Default: var/lib/kubelet/cpu_manager_state under --root, where readable.")
     private @Nullable Path cpuManagerState;
 
-    @Option(names = "--pods", paramLabel = "FILE", description = "Take the pods from this PodList, in JSON, and not from a cluster.")
+    @Option(
+            names = "--pods",
+            paramLabel = "FILE",
+            description = "Take the pods from this PodList, in JSON, and not from a cluster.")
     private @Nullable Path podsFile;
 
-    @Option(names = "--trace", paramLabel = "TRACE", description = "Play this recording once, a frame each interval, in place of --root.")
+    @Option(
+            names = "--trace",
+            paramLabel = "TRACE",
+            description = "Play this recording once, a frame each interval, in place of --root.")
     private @Nullable Path traceFile;
 
     public void start(Kafka kafka, Telemetry telemetry, Resources resources) throws IOException {
@@ -53,14 +72,29 @@ public final class CollectorOptions {
         Trace trace = traceFile == null ? null : resources.add(Trace.open(traceFile));
         String node = nodeName != null ? nodeName : trace != null ? trace.node() : hostName();
         // Fails now, with the file and the mount, and not once a second in a log.
-        new Sampler(node, PodSource.fixed(List.of()), pageSizeBytes).next(new KernelFiles(trace == null ? root : trace.frames().get(0)), 0);
-        PodSource pods = podsFile != null ? PodSource.fixed(PodFiles.read(podsFile))
-                : resources.add(new PodWatch(resources.add(new KubernetesClientBuilder().editOrNewConfig().withRequestRetryBackoffLimit(0).endConfig().build()), node, telemetry));
-        Collector collector = resources.add(new Collector(kafka, new Sampler(node, pods, pageSizeBytes),
-                requireNonNullElse(cpuManagerState, root.resolve("var/lib/kubelet/cpu_manager_state")), telemetry));
-        Ticker ticker = resources.add(new Ticker("sampling", interval, trace == null ? () -> collector.tick(root) : playback(trace, pods, collector)));
+        new Sampler(node, PodSource.fixed(List.of()), pageSizeBytes)
+                .next(new KernelFiles(trace == null ? root : trace.frames().get(0)), 0);
+        PodSource pods = podsFile != null
+                ? PodSource.fixed(PodFiles.read(podsFile))
+                : resources.add(new PodWatch(
+                        resources.add(new KubernetesClientBuilder()
+                                .editOrNewConfig()
+                                .withRequestRetryBackoffLimit(0)
+                                .endConfig()
+                                .build()),
+                        node,
+                        telemetry));
+        Collector collector = resources.add(new Collector(
+                kafka,
+                new Sampler(node, pods, pageSizeBytes),
+                requireNonNullElse(cpuManagerState, root.resolve("var/lib/kubelet/cpu_manager_state")),
+                telemetry));
+        Ticker ticker = resources.add(new Ticker(
+                "sampling", interval, trace == null ? () -> collector.tick(root) : playback(trace, pods, collector)));
         telemetry.readiness(ticker::problem);
-        telemetry.liveness(() -> ticker.sinceLastTick().compareTo(STUCK_AFTER) > 0 ? Optional.of("sampling is stuck") : Optional.empty());
+        telemetry.liveness(() -> ticker.sinceLastTick().compareTo(STUCK_AFTER) > 0
+                ? Optional.of("sampling is stuck")
+                : Optional.empty());
     }
 
     /** A frame is used up only when it is delivered. */

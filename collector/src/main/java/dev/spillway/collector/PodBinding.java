@@ -1,5 +1,7 @@
 package dev.spillway.collector;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.collector.kernel.Cgroups;
 import dev.spillway.collector.kernel.HostReading;
 import dev.spillway.collector.kernel.IdList;
@@ -10,7 +12,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** How a pod is tied to NUMA nodes. One confined container is enough, since that container can run out. */
 record PodBinding(Binding kind, List<Integer> numaNodes) {

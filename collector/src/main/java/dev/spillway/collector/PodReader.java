@@ -1,5 +1,8 @@
 package dev.spillway.collector;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.collector.kernel.Cgroups;
 import dev.spillway.collector.kernel.HostReading;
 import dev.spillway.model.BadInputException;
@@ -15,25 +18,35 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** Builds the pod section. It remembers, for each pod that exists, its floors and since when it has been terminating. */
 public final class PodReader {
     private record Termination(long graceSeconds, long sinceUptimeMillis) {}
 
-    private final Map<String, FloorHistory> floors = new HashMap<>();
+    /** A restarted container starts afresh: its earlier peak may be the very leak that killed it. */
+    private record Life(String uid, List<String> containerIds) {
+        static Life of(WatchedPod pod) {
+            return new Life(pod.facts().uid(), pod.containerIds());
+        }
+    }
+
+    private final Map<Life, FloorHistory> floors = new HashMap<>();
     private final Map<String, Termination> terminations = new HashMap<>();
 
     /** The pods that have not finished, by namespace and name. One whose cgroup cannot be read has no usage. */
     public List<PodSample> read(Cgroups cgroups, HostReading host, List<WatchedPod> pods) {
-        List<WatchedPod> active = pods.stream().filter(pod -> !pod.finished())
-                .sorted(Comparator.comparing((WatchedPod pod) -> pod.facts().namespace()).thenComparing(pod -> pod.facts().name()).thenComparing(pod -> pod.facts().uid())).toList();
+        List<WatchedPod> active = pods.stream()
+                .filter(pod -> !pod.finished())
+                .sorted(Comparator.comparing((WatchedPod pod) -> pod.facts().namespace())
+                        .thenComparing(pod -> pod.facts().name())
+                        .thenComparing(pod -> pod.facts().uid()))
+                .toList();
         if (active.size() > Sample.MAX_PODS) {
-            throw new BadInputException("the node has " + active.size() + " pods, past the limit of " + Sample.MAX_PODS);
+            throw new BadInputException(
+                    "the node has " + active.size() + " pods, past the limit of " + Sample.MAX_PODS);
         }
         Set<String> uids = active.stream().map(pod -> pod.facts().uid()).collect(Collectors.toSet());
-        floors.keySet().retainAll(uids);
+        floors.keySet().retainAll(active.stream().map(Life::of).collect(Collectors.toSet()));
         terminations.keySet().retainAll(uids);
         return active.stream().map(pod -> read(cgroups, host, pod)).toList();
     }
@@ -45,18 +58,24 @@ public final class PodReader {
         PodUsage usage = reading.usage();
         Growth growth = Growth.UNKNOWN;
         if (usage != null) {
-            FloorHistory history = floors.computeIfAbsent(facts.uid(), uid -> new FloorHistory(uptimeMillis));
+            FloorHistory history = floors.computeIfAbsent(Life.of(pod), life -> new FloorHistory(uptimeMillis));
             history.add(uptimeMillis, usage.heldBytes() + requireNonNullElse(usage.swapBytes(), 0L));
             growth = history.growth();
         }
         Long terminatingSinceMillis = null;
         Long graceSeconds = facts.deletionGraceSeconds();
         if (graceSeconds != null) {
-            terminatingSinceMillis = requireNonNull(terminations.merge(facts.uid(), new Termination(graceSeconds, uptimeMillis),
-                    (known, seen) -> known.graceSeconds() == seen.graceSeconds() ? known : seen)).sinceUptimeMillis();
+            terminatingSinceMillis = requireNonNull(terminations.merge(
+                            facts.uid(),
+                            new Termination(graceSeconds, uptimeMillis),
+                            (known, seen) -> known.graceSeconds() == seen.graceSeconds() ? known : seen))
+                    .sinceUptimeMillis();
         }
         PodBinding binding = PodBinding.of(facts, reading.cpusets(), host);
-        List<PodNuma> residency = reading.numa().stream().filter(node -> host.cpusByNumaNode().containsKey(node.id())).toList();
-        return new PodSample(facts, binding.kind(), binding.numaNodes(), terminatingSinceMillis, usage, residency, growth);
+        List<PodNuma> residency = reading.numa().stream()
+                .filter(node -> host.cpusByNumaNode().containsKey(node.id()))
+                .toList();
+        return new PodSample(
+                facts, binding.kind(), binding.numaNodes(), terminatingSinceMillis, usage, residency, growth);
     }
 }

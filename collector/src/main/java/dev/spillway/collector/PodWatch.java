@@ -1,12 +1,11 @@
 package dev.spillway.collector;
 
-import io.fabric8.kubernetes.api.model.Node;
-
 import dev.spillway.model.NodeFacts;
 import dev.spillway.platform.Telemetry;
 import dev.spillway.platform.Ticker;
 import dev.spillway.policy.pods.Facts;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -38,7 +37,9 @@ public final class PodWatch implements PodSource, AutoCloseable {
 
     private record Session(SharedIndexInformer<Pod> informer, PodStore store) {
         boolean isCurrent() {
-            return informer.hasSynced() && informer.isWatching() && !informer.stopped().toCompletableFuture().isDone();
+            return informer.hasSynced()
+                    && informer.isWatching()
+                    && !informer.stopped().toCompletableFuture().isDone();
         }
     }
 
@@ -46,7 +47,9 @@ public final class PodWatch implements PodSource, AutoCloseable {
         this.client = client;
         this.nodeName = nodeName;
         supervisor = new Ticker("pod-watch", CHECK_PERIOD, this::supervise);
-        telemetry.readiness(() -> pods().isPresent() ? Optional.empty() : Optional.of("not watching pods: " + supervisor.problem().orElse("connecting to the API server")));
+        telemetry.readiness(() -> pods().isPresent()
+                ? Optional.empty()
+                : Optional.of("not watching pods: " + supervisor.problem().orElse("connecting to the API server")));
     }
 
     private void supervise() {
@@ -55,8 +58,15 @@ public final class PodWatch implements PodSource, AutoCloseable {
             restart();
         } else if (++checks % CHECKS_PER_AUDIT == 0) {
             readNode();
-            Set<String> listed = client.pods().inAnyNamespace().withField("spec.nodeName", nodeName)
-                    .list(new ListOptionsBuilder().withResourceVersion("0").build()).getItems().stream().map(PodStore::version).collect(Collectors.toSet());
+            Set<String> listed = client
+                    .pods()
+                    .inAnyNamespace()
+                    .withField("spec.nodeName", nodeName)
+                    .list(new ListOptionsBuilder().withResourceVersion("0").build())
+                    .getItems()
+                    .stream()
+                    .map(PodStore::version)
+                    .collect(Collectors.toSet());
             Set<String> difference = new HashSet<>(listed);
             difference.removeAll(current.store().versions());
             if (!Collections.disjoint(difference, lastDifference)) {
@@ -70,7 +80,11 @@ public final class PodWatch implements PodSource, AutoCloseable {
         stop();
         readNode();
         PodStore store = new PodStore();
-        SharedIndexInformer<Pod> informer = client.pods().inAnyNamespace().withField("spec.nodeName", nodeName).runnableInformer(0).itemStore(store);
+        SharedIndexInformer<Pod> informer = client.pods()
+                .inAnyNamespace()
+                .withField("spec.nodeName", nodeName)
+                .runnableInformer(0)
+                .itemStore(store);
         session = new Session(informer, store);
         informer.start().toCompletableFuture().orTimeout(30, TimeUnit.SECONDS).join();
     }
@@ -83,7 +97,9 @@ public final class PodWatch implements PodSource, AutoCloseable {
     @Override
     public Optional<List<WatchedPod>> pods() {
         Session current = session;
-        return current != null && current.isCurrent() ? Optional.of(current.store().watched()) : Optional.empty();
+        return current != null && current.isCurrent()
+                ? Optional.of(current.store().watched())
+                : Optional.empty();
     }
 
     @Override

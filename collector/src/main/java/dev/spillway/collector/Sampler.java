@@ -1,5 +1,7 @@
 package dev.spillway.collector;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.collector.kernel.Cgroups;
 import dev.spillway.collector.kernel.HostReader;
 import dev.spillway.collector.kernel.HostReading;
@@ -12,7 +14,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Turns successive readings of one node into samples. The live collector and replay both use it. */
 public final class Sampler {
@@ -35,7 +36,9 @@ public final class Sampler {
     public Sample next(KernelFiles files, long wallClockMillis) {
         // A node keeps its page size, and one settled value cannot flicker with the counters that it was derived from.
         HostReading previous = latest;
-        HostReading host = new HostReader(files, previous == null ? pageSizeBytes : Integer.valueOf(previous.pageSizeBytes())).read();
+        HostReading host = new HostReader(
+                        files, previous == null ? pageSizeBytes : Integer.valueOf(previous.pageSizeBytes()))
+                .read();
         Long uptimeMillis = host.uptimeMillis();
         if (uptimeMillis == null) {
             throw files.problem("proc/uptime", "cannot be read");
@@ -43,7 +46,9 @@ public final class Sampler {
         if (host.numaNodes().stream().allMatch(numa -> numa.lowWatermarkBytes() == null)) {
             throw files.problem("proc/zoneinfo", "cannot be read, or holds no watermarks");
         }
-        if (previous != null && (!Objects.equals(previous.bootId(), host.bootId()) || uptimeMillis < requireNonNull(previous.uptimeMillis()))) {
+        if (previous != null
+                && (!Objects.equals(previous.bootId(), host.bootId())
+                        || uptimeMillis < requireNonNull(previous.uptimeMillis()))) {
             cadence = new Cadence();
             podReader = new PodReader();
         }
@@ -56,15 +61,33 @@ public final class Sampler {
             pods = podReader.read(cgroups, host, watched);
             cadence.sentPods(uptimeMillis);
         }
-        return new Sample(node, host.bootId(), uptimeMillis, wallClockMillis, host.pageSizeBytes(), host.machine(), host.numaNodes(), pods, pods == null ? null : source.node());
+        return new Sample(
+                node,
+                host.bootId(),
+                uptimeMillis,
+                wallClockMillis,
+                host.pageSizeBytes(),
+                host.machine(),
+                host.numaNodes(),
+                pods,
+                pods == null ? null : source.node());
     }
 
     /** A pod or two without a cgroup are starting or ending. Most of them without one means a wrong mount. */
     private void checkMount(KernelFiles files, Cgroups cgroups, List<WatchedPod> pods) {
-        List<WatchedPod> running = pods.stream().filter(pod -> pod.running() && pod.facts().deletionGraceSeconds() == null).toList();
-        int missing = (int) running.stream().filter(pod -> !cgroups.uids().contains(pod.cgroupUid())).count();
+        List<WatchedPod> running = pods.stream()
+                .filter(pod -> pod.running() && pod.facts().deletionGraceSeconds() == null)
+                .toList();
+        int missing = (int) running.stream()
+                .filter(pod -> !cgroups.uids().contains(pod.cgroupUid()))
+                .count();
         podsWithoutCgroup = missing;
-        mountProblem = 2 * missing > running.size() ? files.problem("sys/fs/cgroup", "has no cgroup for " + missing + " of " + running.size() + " running pods").getMessage() : null;
+        mountProblem = 2 * missing > running.size()
+                ? files.problem(
+                                "sys/fs/cgroup",
+                                "has no cgroup for " + missing + " of " + running.size() + " running pods")
+                        .getMessage()
+                : null;
     }
 
     public Optional<String> mountProblem() {
@@ -78,6 +101,8 @@ public final class Sampler {
     /** The node's room as of the latest sample; nothing while its pods are unknown. */
     Optional<Capacity> capacity(@Nullable Path cpuManagerState) {
         HostReading host = latest;
-        return host == null ? Optional.empty() : source.pods().map(pods -> CapacityReader.read(node, host, pods, cpuManagerState));
+        return host == null
+                ? Optional.empty()
+                : source.pods().map(pods -> CapacityReader.read(node, host, pods, cpuManagerState));
     }
 }

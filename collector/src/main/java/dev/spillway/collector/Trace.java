@@ -1,5 +1,7 @@
 package dev.spillway.collector;
 
+import static dev.spillway.model.Units.GIB;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.policy.pods.PodFiles;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -16,7 +18,6 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.jspecify.annotations.Nullable;
-import static dev.spillway.model.Units.GIB;
 
 /** A recording: numbered frames of kernel files, and pods.json. An archive is unpacked into a temporary folder until closed. */
 public final class Trace implements AutoCloseable {
@@ -31,17 +32,24 @@ public final class Trace implements AutoCloseable {
         this.scratch = scratch;
         Path home = folder;
         if (!Files.exists(folder.resolve("pods.json"))) {
-            List<Path> inner = children(folder).stream().filter(child -> Files.exists(child.resolve("pods.json"))).toList();
+            List<Path> inner = children(folder).stream()
+                    .filter(child -> Files.exists(child.resolve("pods.json")))
+                    .toList();
             if (inner.size() != 1) {
-                throw new BadInputException(input + " is not one trace: a trace holds pods.json beside numbered frames");
+                throw new BadInputException(
+                        input + " is not one trace: a trace holds pods.json beside numbered frames");
             }
             home = inner.get(0);
         }
         pods = PodFiles.read(home.resolve("pods.json"));
-        frames = children(home).stream().filter(child -> child.getFileName().toString().matches("\\d{1,9}"))
-                .sorted(Comparator.comparingInt(frame -> Integer.parseInt(frame.getFileName().toString()))).toList();
+        frames = children(home).stream()
+                .filter(child -> child.getFileName().toString().matches("\\d{1,9}"))
+                .sorted(Comparator.comparingInt(
+                        frame -> Integer.parseInt(frame.getFileName().toString())))
+                .toList();
         if (frames.isEmpty()) {
-            throw new BadInputException(input + " has no frames: folders named 0000, 0001, ... that hold proc/ and sys/");
+            throw new BadInputException(
+                    input + " has no frames: folders named 0000, 0001, ... that hold proc/ and sys/");
         }
     }
 
@@ -64,13 +72,15 @@ public final class Trace implements AutoCloseable {
     }
 
     private static void unpack(Path archive, Path folder) {
-        try (InputStream gzip = new GZIPInputStream(Files.newInputStream(archive), 1 << 16); TarArchiveInputStream tar = new TarArchiveInputStream(gzip)) {
+        try (InputStream gzip = new GZIPInputStream(Files.newInputStream(archive), 1 << 16);
+                TarArchiveInputStream tar = new TarArchiveInputStream(gzip)) {
             long bytes = 0;
             int entries = 0;
             for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
                 bytes += entry.getRealSize();
                 if (bytes > MAX_UNPACKED_BYTES || ++entries > MAX_ENTRIES) {
-                    throw new BadInputException(archive + " is past the limit of 2 GiB or a million files; unpack it and give the folder");
+                    throw new BadInputException(
+                            archive + " is past the limit of 2 GiB or a million files; unpack it and give the folder");
                 }
                 if (entry.isDirectory()) {
                     continue;
@@ -86,7 +96,8 @@ public final class Trace implements AutoCloseable {
             // The checksum comes after the last entry.
             gzip.readNBytes(1 << 20);
         } catch (IOException | IllegalArgumentException e) {
-            throw new BadInputException(archive + " is not a trace in .tar.gz form, or is truncated or damaged: " + e.getMessage(), e);
+            throw new BadInputException(
+                    archive + " is not a trace in .tar.gz form, or is truncated or damaged: " + e.getMessage(), e);
         }
     }
 
@@ -107,7 +118,11 @@ public final class Trace implements AutoCloseable {
 
     /** The node that its pods ran on. */
     public String node() {
-        return pods.stream().map(pod -> pod.getSpec().getNodeName()).filter(Objects::nonNull).findFirst().orElse("recording");
+        return pods.stream()
+                .map(pod -> pod.getSpec().getNodeName())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse("recording");
     }
 
     @Override

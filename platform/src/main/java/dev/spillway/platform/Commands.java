@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Durations;
 import java.io.OutputStreamWriter;
@@ -9,7 +11,6 @@ import java.util.Locale;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The conventions of every command line: SPILLWAY_* variables, one-line errors, and exit codes 0, 1 and 2. */
 public final class Commands {
@@ -25,15 +26,20 @@ public final class Commands {
                 .setDefaultValueProvider(Commands::fromEnvironment)
                 .setParameterExceptionHandler((error, args) -> {
                     CommandLine failed = error.getCommandLine();
-                    failed.getErr().println("error: " + error.getMessage().replaceAll("\\([\\w.]+BadInputException: (.*)\\)$", "($1)"));
+                    failed.getErr()
+                            .println("error: "
+                                    + error.getMessage().replaceAll("\\([\\w.]+BadInputException: (.*)\\)$", "($1)"));
                     CommandLine.UnmatchedArgumentException.printSuggestions(error, failed.getErr());
                     failed.getErr().println("See `" + failed.getCommandSpec().qualifiedName() + " --help`.");
                     return 2;
                 })
                 .setExecutionExceptionHandler((error, failed, parsed) -> {
                     boolean badInput = error instanceof BadInputException;
-                    String hint = error instanceof KafkaException || error.getCause() instanceof KafkaException ? " (from Kafka: check --bootstrap-servers and --kafka-config, or run `spillway doctor`)" : "";
-                    failed.getErr().println("error: " + (badInput ? error.getMessage() : Failures.describe(error) + hint));
+                    String hint = error instanceof KafkaException || error.getCause() instanceof KafkaException
+                            ? " (from Kafka: check --bootstrap-servers and --kafka-config, or run `spillway doctor`)"
+                            : "";
+                    failed.getErr()
+                            .println("error: " + (badInput ? error.getMessage() : Failures.describe(error) + hint));
                     return badInput ? 2 : 1;
                 });
     }
@@ -41,7 +47,8 @@ public final class Commands {
     /** --topic-prefix falls back on SPILLWAY_TOPIC_PREFIX, and so on. */
     private static @Nullable String fromEnvironment(CommandLine.Model.ArgSpec argument) {
         if (argument instanceof CommandLine.Model.OptionSpec option && !option.usageHelp() && !option.versionHelp()) {
-            String value = System.getenv("SPILLWAY_" + option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT));
+            String value = System.getenv("SPILLWAY_"
+                    + option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT));
             return value == null || value.isEmpty() ? null : value;
         }
         return null;

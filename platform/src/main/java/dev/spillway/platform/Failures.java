@@ -1,8 +1,9 @@
 package dev.spillway.platform;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
 
 /** Puts an exception into one line for an operator. */
 public final class Failures {
@@ -12,11 +13,13 @@ public final class Failures {
     public static String describe(Throwable error) {
         List<Throwable> chain = org.apache.commons.lang3.exception.ExceptionUtils.getThrowableList(error);
         Throwable root = chain.get(chain.size() - 1);
-        String rootText = root.getMessage() == null || root instanceof IOException ? root.toString() : root.getMessage();
+        String rootText =
+                root.getMessage() == null || root instanceof IOException ? root.toString() : root.getMessage();
         String outer = chain.stream()
                 .filter(link -> link.getMessage() != null && !link.getMessage().equals(String.valueOf(link.getCause())))
                 .map(link -> requireNonNull(link.getMessage()))
-                .findFirst().orElse(rootText);
+                .findFirst()
+                .orElse(rootText);
         if (rootText.contains(outer)) {
             return rootText;
         }

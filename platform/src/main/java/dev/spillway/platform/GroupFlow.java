@@ -1,8 +1,5 @@
 package dev.spillway.platform;
 
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-
 import dev.spillway.model.Logged;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
@@ -13,6 +10,8 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +36,7 @@ import reactor.util.retry.Retry;
 public final class GroupFlow<T> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupFlow.class);
     private static final int MAX_UNFINISHED_RECORDS = 512;
-private static final int MAX_CONSUMERS = 16;
+    private static final int MAX_CONSUMERS = 16;
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
 
@@ -57,12 +56,13 @@ private static final int MAX_CONSUMERS = 16;
     private final Set<Integer> owned = ConcurrentHashMap.newKeySet();
     private final Queue<Integer> revoked = new ConcurrentLinkedQueue<>();
     private final Semaphore consumers = new Semaphore(MAX_CONSUMERS);
-private final Disposable subscription;
-    
+    private final Disposable subscription;
+
     private volatile @Nullable String problem = "joining the consumer group";
 
     /** Joins the group once {@code topics} has found the topics sound. */
-public GroupFlow(Kafka kafka, Topic<T> topic, String group, TopicWatch topics, Handler<T> handler, Telemetry telemetry) {
+    public GroupFlow(
+            Kafka kafka, Topic<T> topic, String group, TopicWatch topics, Handler<T> handler, Telemetry telemetry) {
         this.topic = topic;
         this.handler = handler;
         badRecords = telemetry.badRecords(topic);
@@ -76,35 +76,41 @@ public GroupFlow(Kafka kafka, Topic<T> topic, String group, TopicWatch topics, H
         ReceiverOptions<byte[], byte[]> options = ReceiverOptions.<byte[], byte[]>create(settings)
                 .subscription(List.of(topic.name()))
                 .consumerListener(new ReceiverOptions.ConsumerListener() {
-@Override
-public void consumerAdded(String id, org.apache.kafka.clients.consumer.Consumer<?, ?> consumer) {
-consumers.acquireUninterruptibly();
-}
+                    @Override
+                    public void consumerAdded(String id, org.apache.kafka.clients.consumer.Consumer<?, ?> consumer) {
+                        consumers.acquireUninterruptibly();
+                    }
 
-@Override
-public void consumerRemoved(String id, org.apache.kafka.clients.consumer.Consumer<?, ?> consumer) {
-consumers.release();
-}
-})
-.commitInterval(COMMIT_INTERVAL)
+                    @Override
+                    public void consumerRemoved(String id, org.apache.kafka.clients.consumer.Consumer<?, ?> consumer) {
+                        consumers.release();
+                    }
+                })
+                .commitInterval(COMMIT_INTERVAL)
                 .closeTimeout(Duration.ofSeconds(3))
                 .maxDelayRebalance(Duration.ZERO)
                 .addAssignListener(partitions -> {
-                    partitions.forEach(partition -> owned.add(partition.topicPartition().partition()));
+                    partitions.forEach(
+                            partition -> owned.add(partition.topicPartition().partition()));
                     problem = null;
                 })
-                .addRevokeListener(partitions -> partitions.forEach(partition -> revoke(partition.topicPartition().partition())));
-        subscription = Flux.interval(Duration.ZERO, Duration.ofMillis(100)).filter(tick -> topics.isSound()).next()
-.flatMapMany(tick -> session(options))
+                .addRevokeListener(partitions -> partitions.forEach(
+                        partition -> revoke(partition.topicPartition().partition())));
+        subscription = Flux.interval(Duration.ZERO, Duration.ofMillis(100))
+                .filter(tick -> topics.isSound())
+                .next()
+                .flatMapMany(tick -> session(options))
                 .doOnError(this::failed)
                 .retryWhen(Retry.fixedDelay(Long.MAX_VALUE, REJOIN_DELAY))
                 .subscribe();
         telemetry.readiness(() -> Optional.ofNullable(problem));
-        telemetry.gauge("assigned.partitions", "Partitions that this replica reads.", owned::size, "topic", topic.name());
+        telemetry.gauge(
+                "assigned.partitions", "Partitions that this replica reads.", owned::size, "topic", topic.name());
     }
 
     private Flux<ReceiverOffset> session(ReceiverOptions<byte[], byte[]> options) {
-        return KafkaReceiver.create(options).receive(1)
+        return KafkaReceiver.create(options)
+                .receive(1)
                 .publishOn(worker, MAX_UNFINISHED_RECORDS)
                 .filter(record -> owned.contains(record.partition()))
                 .flatMapSequential(record -> start(record).thenReturn(record.receiverOffset()), MAX_UNFINISHED_RECORDS)
@@ -140,12 +146,12 @@ consumers.release();
     @Override
     public void close() {
         subscription.dispose();
-worker.dispose();
-try {
-// The receiver commits and closes on a thread of its own.
-if (consumers.tryAcquire(MAX_CONSUMERS, 5, TimeUnit.SECONDS)) {
-consumers.release(MAX_CONSUMERS);
-}
+        worker.dispose();
+        try {
+            // The receiver commits and closes on a thread of its own.
+            if (consumers.tryAcquire(MAX_CONSUMERS, 5, TimeUnit.SECONDS)) {
+                consumers.release(MAX_CONSUMERS);
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

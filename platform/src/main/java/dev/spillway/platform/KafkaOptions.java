@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.wire.SchemaRegistry;
 import java.io.IOException;
@@ -13,23 +15,38 @@ import java.util.Properties;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The flags that say how to reach Kafka, shared by every service and command. */
 public final class KafkaOptions {
-    @Option(names = "--bootstrap-servers", paramLabel = "HOST:PORT", description = "Kafka brokers. Default: bootstrap.servers of --kafka-config, else localhost:9092.")
+    @Option(
+            names = "--bootstrap-servers",
+            paramLabel = "HOST:PORT",
+            description = "Kafka brokers. Default: bootstrap.servers of --kafka-config, else localhost:9092.")
     private @Nullable String bootstrapServers;
 
-    @Option(names = "--kafka-config", paramLabel = "FILE", description = "Stock Kafka client properties, for TLS and SASL.")
+    @Option(
+            names = "--kafka-config",
+            paramLabel = "FILE",
+            description = "Stock Kafka client properties, for TLS and SASL.")
     private @Nullable Path kafkaConfig;
 
-    @Option(names = "--topic-prefix", paramLabel = "PREFIX", defaultValue = "spillway.", description = "Prefix of the topics and consumer groups. Default: ${DEFAULT-VALUE}")
+    @Option(
+            names = "--topic-prefix",
+            paramLabel = "PREFIX",
+            defaultValue = "spillway.",
+            description = "Prefix of the topics and consumer groups. Default: ${DEFAULT-VALUE}")
     private String topicPrefix;
 
-    @Option(names = "--schema-registry", paramLabel = "URL", description = "A registry with Confluent's API. Records are then written in Confluent's wire format.")
+    @Option(
+            names = "--schema-registry",
+            paramLabel = "URL",
+            description = "A registry with Confluent's API. Records are then written in Confluent's wire format.")
     private @Nullable URI schemaRegistry;
 
-    @Option(names = "--schema-registry-config", paramLabel = "FILE", description = "Properties for the registry's credentials, TLS and auto.register.schemas.")
+    @Option(
+            names = "--schema-registry-config",
+            paramLabel = "FILE",
+            description = "Properties for the registry's credentials, TLS and auto.register.schemas.")
     private @Nullable Path schemaRegistryConfig;
 
     public Kafka kafka() {
@@ -38,7 +55,8 @@ public final class KafkaOptions {
             properties.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers);
         }
         properties.putIfAbsent(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, "localhost:9092");
-        SchemaRegistry registry = schemaRegistry == null ? null : RegistrySettings.connect(schemaRegistry, load(schemaRegistryConfig));
+        SchemaRegistry registry =
+                schemaRegistry == null ? null : RegistrySettings.connect(schemaRegistry, load(schemaRegistryConfig));
         return new Kafka(properties, topicPrefix, registry);
     }
 
@@ -47,7 +65,11 @@ public final class KafkaOptions {
         if (file == null) {
             return values;
         }
-        try (Reader in = new InputStreamReader(org.apache.commons.io.input.BOMInputStream.builder().setPath(file).get(), UTF_8)) {
+        try (Reader in = new InputStreamReader(
+                org.apache.commons.io.input.BOMInputStream.builder()
+                        .setPath(file)
+                        .get(),
+                UTF_8)) {
             Properties properties = new Properties();
             properties.load(in);
             properties.stringPropertyNames().forEach(key -> values.put(key, properties.getProperty(key)));

@@ -1,8 +1,5 @@
 package dev.spillway.platform;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.JsonEncoder;
@@ -12,13 +9,18 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.encoder.Encoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends logs to stderr. Commands show Spillway's warnings alone; services also show their work and the libraries' errors. */
 public final class Logs extends ContextAwareBase implements Configurator {
     /** The MDC key that ties a line to its decision. */
     public static final String DECISION_ID = "decisionId";
 
-    enum Format { TEXT, JSON }
+    enum Format {
+        TEXT,
+        JSON
+    }
 
     @Override
     public ExecutionStatus configure(LoggerContext context) {
@@ -35,7 +37,8 @@ public final class Logs extends ContextAwareBase implements Configurator {
         json.setWithContext(false);
         json.setWithSequenceNumber(false);
         json.setWithNanoseconds(false);
-        Encoder<ILoggingEvent> encoder = format == Format.JSON ? json : pattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %msg %mdc%n");
+        Encoder<ILoggingEvent> encoder =
+                format == Format.JSON ? json : pattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %msg %mdc%n");
         install(context, encoder, Level.ERROR, Level.INFO);
     }
 

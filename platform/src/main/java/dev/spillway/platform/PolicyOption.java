@@ -2,7 +2,6 @@ package dev.spillway.platform;
 
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.ReloadingPolicy;
-
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,7 +11,11 @@ import picocli.CommandLine.Option;
 public final class PolicyOption {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyOption.class);
 
-    @Option(names = "--policy", paramLabel = "NAME|FILE", defaultValue = "default", description = "default, katalyst, or a YAML file, which is reloaded when it changes.")
+    @Option(
+            names = "--policy",
+            paramLabel = "NAME|FILE",
+            defaultValue = "default",
+            description = "default, katalyst, or a YAML file, which is reloaded when it changes.")
     private String nameOrFile;
 
     /** The policy in force. A bad edit keeps the last good one and shows in a metric. */
@@ -26,7 +29,10 @@ public final class PolicyOption {
                 LOG.info("Policy {} is in force", policy.get().hash());
             }
         }));
-        telemetry.gauge("policy.last.reload.successful", "0 while the policy file is unusable and the last good policy stays in force.", () -> reload.problem().isEmpty() ? 1 : 0);
+        telemetry.gauge(
+                "policy.last.reload.successful",
+                "0 while the policy file is unusable and the last good policy stays in force.",
+                () -> reload.problem().isEmpty() ? 1 : 0);
         return policy;
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.spillway.model.BadInputException;
@@ -8,7 +10,6 @@ import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Serves /healthz, /readyz and /metrics. A failed probe answers 503 with its reasons. */
 final class ProbeServer implements AutoCloseable {
@@ -17,18 +18,26 @@ final class ProbeServer implements AutoCloseable {
     ProbeServer(String address, Telemetry telemetry, BooleanSupplier started) throws IOException {
         int colon = address.lastIndexOf(':');
         try {
-            server = HttpServer.create(new InetSocketAddress(address.substring(0, Math.max(0, colon)), Integer.parseInt(address.substring(colon + 1))), 16);
+            server = HttpServer.create(
+                    new InetSocketAddress(
+                            address.substring(0, Math.max(0, colon)), Integer.parseInt(address.substring(colon + 1))),
+                    16);
         } catch (IllegalArgumentException | SocketException e) {
             throw new BadInputException("cannot listen on --http " + address + " (HOST:PORT): " + e.getMessage(), e);
         }
         server.createContext("/healthz", exchange -> probe(exchange, telemetry.notAlive()));
-        server.createContext("/readyz", exchange -> probe(exchange, started.getAsBoolean() ? telemetry.notReady() : List.of("starting")));
+        server.createContext(
+                "/readyz",
+                exchange -> probe(exchange, started.getAsBoolean() ? telemetry.notReady() : List.of("starting")));
         server.createContext("/metrics", exchange -> answer(exchange, 200, telemetry.scrape()));
         server.start();
     }
 
     private static void probe(HttpExchange exchange, List<String> problems) throws IOException {
-        answer(exchange, problems.isEmpty() ? 200 : 503, (problems.isEmpty() ? "ok" : String.join("\n", problems)) + "\n");
+        answer(
+                exchange,
+                problems.isEmpty() ? 200 : 503,
+                (problems.isEmpty() ? "ok" : String.join("\n", problems)) + "\n");
     }
 
     private static void answer(HttpExchange exchange, int status, String text) throws IOException {

@@ -1,29 +1,28 @@
 package dev.spillway.platform;
 
-import org.apache.kafka.common.KafkaException;
-import reactor.kafka.sender.SenderRecord;
-import reactor.kafka.sender.SenderResult;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Logged;
 import dev.spillway.wire.Codec;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.kafka.sender.KafkaSender;
 import reactor.kafka.sender.SenderOptions;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import reactor.kafka.sender.SenderRecord;
+import reactor.kafka.sender.SenderResult;
 
 /** Appends records, keyed by node. A record that is not acknowledged within the deadline fails; the caller decides what that means. */
 public final class Publisher implements AutoCloseable {
     private final SenderOptions<byte[], byte[]> options;
-private final Duration deadline;
-private @Nullable KafkaSender<byte[], byte[]> sender;
+    private final Duration deadline;
+    private @Nullable KafkaSender<byte[], byte[]> sender;
 
     public Publisher(Kafka kafka, Duration deadline) {
         this.deadline = deadline;
@@ -41,34 +40,43 @@ private @Nullable KafkaSender<byte[], byte[]> sender;
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Codec.MAX_RECORD_BYTES);
         settings.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd");
         settings.putIfAbsent(ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG, 1);
-        options = SenderOptions.<byte[], byte[]>create(settings).closeTimeout(deadline).stopOnError(false);
-}
+        options = SenderOptions.<byte[], byte[]>create(settings)
+                .closeTimeout(deadline)
+                .stopOnError(false);
+    }
 
-/** A sender remembers for good that its producer could not be made, as when the broker's name does not resolve yet. */
-private synchronized KafkaSender<byte[], byte[]> sender() {
-if (sender == null) {
-KafkaSender<byte[], byte[]> fresh = KafkaSender.create(options);
-fresh.doOnProducer(producer -> true).block();
-sender = fresh;
-}
-return sender;
-}
+    /** A sender remembers for good that its producer could not be made, as when the broker's name does not resolve yet. */
+    private synchronized KafkaSender<byte[], byte[]> sender() {
+        if (sender == null) {
+            KafkaSender<byte[], byte[]> fresh = KafkaSender.create(options);
+            fresh.doOnProducer(producer -> true).block();
+            sender = fresh;
+        }
+        return sender;
+    }
 
-/** Appends a record and returns it with its offset and time, once the broker has it. A null time means now. */
-public <T> Logged<T> append(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
-SenderRecord<byte[], byte[], String> record = SenderRecord.create(topic.name(), null, timeMillis, key.getBytes(UTF_8), topic.codec().encode(value), key);
-SenderResult<String> result = requireNonNull(sender().send(Mono.just(record)).blockLast(deadline.plusSeconds(1)));
-if (result.exception() != null) {
-throw new KafkaException(result.exception());
-}
-RecordMetadata stored = result.recordMetadata();
-return new Logged<>(stored.partition(), stored.offset(), stored.timestamp(), value);
-}
+    /** Appends a record and returns it with its offset and time, once the broker has it. A null time means now. */
+    public <T> Logged<T> append(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
+        SenderRecord<byte[], byte[], String> record = SenderRecord.create(
+                topic.name(),
+                null,
+                timeMillis,
+                key.getBytes(UTF_8),
+                topic.codec().encode(value),
+                key);
+        SenderResult<String> result =
+                requireNonNull(sender().send(Mono.just(record)).blockLast(deadline.plusSeconds(1)));
+        if (result.exception() != null) {
+            throw new KafkaException(result.exception());
+        }
+        RecordMetadata stored = result.recordMetadata();
+        return new Logged<>(stored.partition(), stored.offset(), stored.timestamp(), value);
+    }
 
-@Override
-public synchronized void close() {
-if (sender != null) {
-sender.close();
-}
-}
+    @Override
+    public synchronized void close() {
+        if (sender != null) {
+            sender.close();
+        }
+    }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.wire.SchemaRegistry;
 import java.net.URI;
@@ -10,7 +12,6 @@ import java.util.Set;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Builds the registry client from properties named as Confluent's clients name them. */
 final class RegistrySettings {
@@ -18,7 +19,8 @@ final class RegistrySettings {
 
     static SchemaRegistry connect(URI url, Map<String, String> settings) {
         if (url.getRawUserInfo() != null) {
-            throw new BadInputException("--schema-registry must hold no credentials; put basic.auth.user.info in --schema-registry-config");
+            throw new BadInputException(
+                    "--schema-registry must hold no credentials; put basic.auth.user.info in --schema-registry-config");
         }
         if (url.getHost() == null || !Set.of("http", "https").contains(String.valueOf(url.getScheme()))) {
             throw new BadInputException("--schema-registry must be an http:// or https:// URL with a valid host name");
@@ -34,7 +36,8 @@ final class RegistrySettings {
         } else if (bearer != null) {
             authorization = "Bearer " + bearer.strip();
         }
-        boolean autoRegister = !settings.getOrDefault("auto.register.schemas", "true").strip().equalsIgnoreCase("false");
+        boolean autoRegister =
+                !settings.getOrDefault("auto.register.schemas", "true").strip().equalsIgnoreCase("false");
         return new SchemaRegistry(url, authorization, autoRegister, tls(settings));
     }
 

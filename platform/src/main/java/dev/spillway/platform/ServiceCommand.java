@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -8,16 +10,23 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
-import static java.util.Objects.requireNonNullElse;
 
 /** A command that runs until SIGTERM, behind probes and metrics. */
 public abstract class ServiceCommand implements Callable<Integer> {
     private static final Logger LOG = LoggerFactory.getLogger(ServiceCommand.class);
 
-    @Option(names = "--http", paramLabel = "HOST:PORT", description = "Where to serve /healthz, /readyz and /metrics. Default: 127.0.0.1 and the service's own port.")
+    @Option(
+            names = "--http",
+            paramLabel = "HOST:PORT",
+            description =
+                    "Where to serve /healthz, /readyz and /metrics. Default: 127.0.0.1 and the service's own port.")
     private @Nullable String http;
 
-    @Option(names = "--log-format", defaultValue = "text", paramLabel = "text|json", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--log-format",
+            defaultValue = "text",
+            paramLabel = "text|json",
+            description = "Default: ${DEFAULT-VALUE}.")
     private Logs.Format logFormat;
 
     private final String component;

@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Timer;
@@ -11,12 +13,12 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import static java.util.Objects.requireNonNullElse;
 
 /** One service's metrics and health checks. A check returns its problem, or nothing when all is well. */
 public final class Telemetry {
     /** The release, from the jar's manifest. */
-    public static final String VERSION = requireNonNullElse(Telemetry.class.getPackage().getImplementationVersion(), "unpackaged");
+    public static final String VERSION =
+            requireNonNullElse(Telemetry.class.getPackage().getImplementationVersion(), "unpackaged");
 
     private static final String PREFIX = "spillway.";
 
@@ -38,8 +40,14 @@ public final class Telemetry {
 
     /** A histogram in seconds, with buckets from 10 ms to 30 s. */
     public Timer timer(String name, String help, String... tags) {
-        Duration[] buckets = LongStream.of(10, 25, 50, 100, 250, 1_000, 5_000, 30_000).mapToObj(Duration::ofMillis).toArray(Duration[]::new);
-        return Timer.builder(PREFIX + name).description(help).tags(tags).serviceLevelObjectives(buckets).register(registry);
+        Duration[] buckets = LongStream.of(10, 25, 50, 100, 250, 1_000, 5_000, 30_000)
+                .mapToObj(Duration::ofMillis)
+                .toArray(Duration[]::new);
+        return Timer.builder(PREFIX + name)
+                .description(help)
+                .tags(tags)
+                .serviceLevelObjectives(buckets)
+                .register(registry);
     }
 
     public Counter badRecords(Topic<?> topic) {

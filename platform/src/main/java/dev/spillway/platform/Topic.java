@@ -15,9 +15,15 @@ public record Topic<T>(String name, Codec<T> codec) {
     /** Decodes a record. One that never will is logged with its offset, reported to {@code onBad} and left out. */
     Optional<Logged<T>> decode(ConsumerRecord<byte[], byte[]> record, Runnable onBad) {
         try {
-            return Optional.of(new Logged<>(record.partition(), record.offset(), record.timestamp(), codec.decode(record.value())));
+            return Optional.of(new Logged<>(
+                    record.partition(), record.offset(), record.timestamp(), codec.decode(record.value())));
         } catch (BadRecordException e) {
-            LOG.warn("Skipped a bad record in {} partition {} at offset {}: {}", name, record.partition(), record.offset(), e.getMessage());
+            LOG.warn(
+                    "Skipped a bad record in {} partition {} at offset {}: {}",
+                    name,
+                    record.partition(),
+                    record.offset(),
+                    e.getMessage());
             onBad.run();
             return Optional.empty();
         }

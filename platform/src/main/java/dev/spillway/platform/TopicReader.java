@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Logged;
 import java.time.Duration;
 import java.util.List;
@@ -12,7 +14,6 @@ import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
-import static java.util.Objects.requireNonNull;
 
 /** Reads a topic by offset, outside any consumer group, so it moves nobody's offsets. One thread may use it. */
 public final class TopicReader<T> implements AutoCloseable {
@@ -33,7 +34,10 @@ public final class TopicReader<T> implements AutoCloseable {
     }
 
     public List<Integer> partitions() {
-        List<Integer> partitions = consumer.partitionsFor(topic.name()).stream().map(PartitionInfo::partition).sorted().toList();
+        List<Integer> partitions = consumer.partitionsFor(topic.name()).stream()
+                .map(PartitionInfo::partition)
+                .sorted()
+                .toList();
         if (partitions.isEmpty()) {
             throw new KafkaException("the topic " + topic.name() + " does not exist; create it with `spillway topics`");
         }
@@ -51,7 +55,8 @@ public final class TopicReader<T> implements AutoCloseable {
     /** The first offset at or after that time, or the end. */
     public long offsetAt(int partition, long timeMillis) {
         long end = endOffset(partition);
-        OffsetAndTimestamp found = consumer.offsetsForTimes(Map.of(key(partition), Math.max(0, timeMillis))).get(key(partition));
+        OffsetAndTimestamp found = consumer.offsetsForTimes(Map.of(key(partition), Math.max(0, timeMillis)))
+                .get(key(partition));
         return found == null ? end : found.offset();
     }
 
@@ -105,6 +110,11 @@ public final class TopicReader<T> implements AutoCloseable {
 
     @Override
     public void close() {
+        // An interrupt is how a follower is stopped, and would make the close fail.
+        boolean interrupted = Thread.interrupted();
         consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(Duration.ofSeconds(1)));
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

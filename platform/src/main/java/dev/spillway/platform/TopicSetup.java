@@ -1,5 +1,7 @@
 package dev.spillway.platform;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Units;
 import dev.spillway.wire.Codec;
 import java.time.Duration;
@@ -11,15 +13,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.kafka.clients.admin.Config;
 
 /** Creates Spillway's topics, and checks existing ones for the settings that its guarantees rest on. */
 public final class TopicSetup implements AutoCloseable {
@@ -39,22 +39,43 @@ public final class TopicSetup implements AutoCloseable {
         Map<String, String> appendTime = Map.of("cleanup.policy", "delete", "message.timestamp.type", "LogAppendTime");
         layouts = List.of(
                 new Layout(kafka.samples().name(), false, appendTime, SAMPLE_RETENTION_MILLIS),
-                new Layout(kafka.capacity().name(), true, Map.of("cleanup.policy", "compact", "message.timestamp.type", "LogAppendTime"), 0),
-                new Layout(kafka.decisions().name(), true, Map.of("cleanup.policy", "delete", "message.timestamp.type", "CreateTime"), AUDIT_RETENTION_MILLIS),
+                new Layout(
+                        kafka.capacity().name(),
+                        true,
+                        Map.of("cleanup.policy", "compact", "message.timestamp.type", "LogAppendTime"),
+                        0),
+                new Layout(
+                        kafka.decisions().name(),
+                        true,
+                        Map.of("cleanup.policy", "delete", "message.timestamp.type", "CreateTime"),
+                        AUDIT_RETENTION_MILLIS),
                 new Layout(kafka.outcomes().name(), true, appendTime, AUDIT_RETENTION_MILLIS));
     }
 
     /** Creates what is missing and checks the rest. A null replication factor means three, or every broker if fewer. */
     public List<Report> ensure(int samplePartitions, @Nullable Integer replicationFactor) {
-        int replicas = replicationFactor != null ? replicationFactor : Math.min(3, await(admin.describeCluster().nodes()).size());
+        int replicas = replicationFactor != null
+                ? replicationFactor
+                : Math.min(3, await(admin.describeCluster().nodes()).size());
         Set<String> existing = await(admin.listTopics().names());
-        return layouts.stream().map(layout -> existing.contains(layout.name()) ? inspect(layout) : create(layout, samplePartitions, replicas)).toList();
+        return layouts.stream()
+                .map(layout ->
+                        existing.contains(layout.name()) ? inspect(layout) : create(layout, samplePartitions, replicas))
+                .toList();
     }
 
     public List<Report> check() {
         Set<String> existing = await(admin.listTopics().names());
-        return layouts.stream().map(layout -> existing.contains(layout.name()) ? inspect(layout)
-                : new Report(layout.name(), false, List.of("does not exist, or these credentials may not describe it; run `spillway topics`"), List.of())).toList();
+        return layouts.stream()
+                .map(layout -> existing.contains(layout.name())
+                        ? inspect(layout)
+                        : new Report(
+                                layout.name(),
+                                false,
+                                List.of(
+                                        "does not exist, or these credentials may not describe it; run `spillway topics`"),
+                                List.of()))
+                .toList();
     }
 
     private Report create(Layout layout, int samplePartitions, int replicas) {
@@ -62,38 +83,58 @@ public final class TopicSetup implements AutoCloseable {
         settings.put("min.insync.replicas", replicas >= 3 ? "2" : "1");
         settings.put("max.message.bytes", Integer.toString(Codec.MAX_RECORD_BYTES));
         // Compaction never touches the open segment, so capacity needs short segments to stay small.
-        settings.putAll(layout.retentionMillis() > 0 ? Map.of("retention.ms", Long.toString(layout.retentionMillis())) : Map.of("segment.ms", "600000"));
-        await(admin.createTopics(List.of(new NewTopic(layout.name(), layout.onePartition() ? 1 : samplePartitions, (short) replicas).configs(settings))).all());
+        settings.putAll(
+                layout.retentionMillis() > 0
+                        ? Map.of("retention.ms", Long.toString(layout.retentionMillis()))
+                        : Map.of("segment.ms", "600000"));
+        await(admin.createTopics(List.of(
+                        new NewTopic(layout.name(), layout.onePartition() ? 1 : samplePartitions, (short) replicas)
+                                .configs(settings)))
+                .all());
         return new Report(layout.name(), true, List.of(), List.of());
     }
 
     private Report inspect(Layout layout) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, layout.name());
-        Config config = requireNonNull(await(admin.describeConfigs(List.of(resource)).all()).get(resource));
-        int partitions = requireNonNull(await(admin.describeTopics(List.of(layout.name())).allTopicNames()).get(layout.name())).partitions().size();
+        Config config = requireNonNull(
+                await(admin.describeConfigs(List.of(resource)).all()).get(resource));
+        int partitions = requireNonNull(
+                        await(admin.describeTopics(List.of(layout.name())).allTopicNames())
+                                .get(layout.name()))
+                .partitions()
+                .size();
         List<String> faults = new ArrayList<>();
         if (layout.onePartition() && partitions != 1) {
-            faults.add("has " + partitions + " partitions but needs one, for a total order; delete it and run `spillway topics`");
+            faults.add("has " + partitions
+                    + " partitions but needs one, for a total order; delete it and run `spillway topics`");
         }
         new TreeMap<>(layout.required()).forEach((key, wanted) -> {
             if (!wanted.equals(config.get(key).value())) {
-                faults.add("has " + key + "=" + config.get(key).value() + "; set it to " + wanted + " with kafka-configs.sh");
+                faults.add("has " + key + "=" + config.get(key).value() + "; set it to " + wanted
+                        + " with kafka-configs.sh");
             }
         });
         long retentionMillis = Long.parseLong(config.get("retention.ms").value());
         boolean brief = retentionMillis >= 0 && retentionMillis < layout.retentionMillis();
-        return new Report(layout.name(), false, faults, brief
-                ? List.of("keeps records for " + Units.seconds(retentionMillis / 1e3) + ", not the usual " + Units.seconds(layout.retentionMillis() / 1e3)) : List.of());
+        return new Report(
+                layout.name(),
+                false,
+                faults,
+                brief
+                        ? List.of("keeps records for " + Units.seconds(retentionMillis / 1e3) + ", not the usual "
+                                + Units.seconds(layout.retentionMillis() / 1e3))
+                        : List.of());
     }
 
     /** The offsets that a group has committed on one topic, by partition. */
     public Map<Integer, Long> committedOffsets(String group, Topic<?> topic) {
         Map<Integer, Long> offsets = new TreeMap<>();
-        await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).forEach((partition, committed) -> {
-            if (committed != null && partition.topic().equals(topic.name())) {
-                offsets.put(partition.partition(), committed.offset());
-            }
-        });
+        await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                .forEach((partition, committed) -> {
+                    if (committed != null && partition.topic().equals(topic.name())) {
+                        offsets.put(partition.partition(), committed.offset());
+                    }
+                });
         return offsets;
     }
 

@@ -44,7 +44,8 @@ public final class TopicTail<T> implements AutoCloseable {
             }
             reader.seek(nextOffsets);
             while (!Thread.currentThread().isInterrupted()) {
-                if (!caughtUp && ends.entrySet().stream().allMatch(end -> reader.position(end.getKey()) >= end.getValue())) {
+                if (!caughtUp
+                        && ends.entrySet().stream().allMatch(end -> reader.position(end.getKey()) >= end.getValue())) {
                     markCaughtUp();
                 }
                 reader.poll(record -> {

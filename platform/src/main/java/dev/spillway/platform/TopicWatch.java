@@ -22,15 +22,18 @@ public final class TopicWatch implements AutoCloseable {
         this.kafka = kafka;
         this.topics = topics;
         ticker = new Ticker("topic-check", Duration.ofSeconds(3), this::check);
-        telemetry.readiness(() -> ticker.problem().or(() -> sound ? Optional.empty() : Optional.of("checking the topics")));
+        telemetry.readiness(
+                () -> ticker.problem().or(() -> sound ? Optional.empty() : Optional.of("checking the topics")));
     }
 
     private void check() {
         if (setup == null) {
             setup = new TopicSetup(kafka);
         }
-        List<String> faults = setup.check().stream().filter(report -> topics.contains(report.topic()))
-                .flatMap(report -> report.faults().stream().map(fault -> report.topic() + " " + fault)).toList();
+        List<String> faults = setup.check().stream()
+                .filter(report -> topics.contains(report.topic()))
+                .flatMap(report -> report.faults().stream().map(fault -> report.topic() + " " + fault))
+                .toList();
         sound = faults.isEmpty();
         if (!sound) {
             throw new KafkaException(String.join("; ", faults));

@@ -20,7 +20,8 @@ public final class Annotations {
     /** Likewise lifted out of MEMORY_ENHANCEMENT. */
     public static final String NUMA_BINDING = "numa_binding";
 
-    public static final List<String> COPIED = List.of(PROTECT, NUMA_NODES, PREFER_NO_EVICTION, SAFE_TO_EVICT, DO_NOT_DISRUPT, CONFIG_SOURCE, CONFIG_MIRROR);
+    public static final List<String> COPIED = List.of(
+            PROTECT, NUMA_NODES, PREFER_NO_EVICTION, SAFE_TO_EVICT, DO_NOT_DISRUPT, CONFIG_SOURCE, CONFIG_MIRROR);
 
     private Annotations() {}
 }

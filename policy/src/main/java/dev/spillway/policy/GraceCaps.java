@@ -1,13 +1,19 @@
 package dev.spillway.policy;
 
+import static dev.spillway.policy.InvalidValueException.requireBetween;
+
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.QosClass;
 import java.time.Duration;
 
-import static dev.spillway.policy.InvalidValueException.requireBetween;
-
 /** The longest grace period that a victim gets, by QoS level and urgency. */
-public record GraceCaps(Duration reclaimed, Duration shared, Duration dedicated, Duration urgent, boolean shortenGuaranteed, boolean shortenStatefulSets) {
+public record GraceCaps(
+        Duration reclaimed,
+        Duration shared,
+        Duration dedicated,
+        Duration urgent,
+        boolean shortenGuaranteed,
+        boolean shortenStatefulSets) {
     public GraceCaps {
         requireBetween(reclaimed, "reclaimed", "1s", "24h");
         requireBetween(shared, "shared", "1s", "24h");
@@ -30,6 +36,7 @@ public record GraceCaps(Duration reclaimed, Duration shared, Duration dedicated,
     }
 
     public boolean mayShorten(PodFacts pod) {
-        return (shortenGuaranteed || pod.qosClass() != QosClass.GUARANTEED) && (shortenStatefulSets || !"StatefulSet".equals(pod.ownerKind()));
+        return (shortenGuaranteed || pod.qosClass() != QosClass.GUARANTEED)
+                && (shortenStatefulSets || !"StatefulSet".equals(pod.ownerKind()));
     }
 }

@@ -1,12 +1,12 @@
 package dev.spillway.policy;
 
+import static dev.spillway.policy.InvalidValueException.require;
+import static dev.spillway.policy.InvalidValueException.requireBetween;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-
-import static dev.spillway.policy.InvalidValueException.require;
-import static dev.spillway.policy.InvalidValueException.requireBetween;
 
 /** The settings that bound what the actuator does. */
 public final class Guards {
@@ -57,7 +57,9 @@ public final class Guards {
 
     /** What placement means for an eviction. */
     public enum NodeFit implements Spelled {
-        RECORD, REQUIRE, OFF;
+        RECORD,
+        REQUIRE,
+        OFF;
 
         @Override
         public String spelling() {

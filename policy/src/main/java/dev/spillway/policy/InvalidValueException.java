@@ -25,6 +25,9 @@ public final class InvalidValueException extends IllegalArgumentException {
     }
 
     static void requireBetween(Duration value, String key, String least, String most) {
-        require(value.compareTo(Durations.parse(least)) >= 0 && value.compareTo(Durations.parse(most)) <= 0, key, "must be between " + least + " and " + most);
+        require(
+                value.compareTo(Durations.parse(least)) >= 0 && value.compareTo(Durations.parse(most)) <= 0,
+                key,
+                "must be between " + least + " and " + most);
     }
 }

@@ -1,11 +1,11 @@
 package dev.spillway.policy;
 
-import java.time.Duration;
-import java.util.List;
 import static dev.spillway.model.Units.GIB;
-
 import static dev.spillway.policy.InvalidValueException.require;
 import static dev.spillway.policy.InvalidValueException.requireBetween;
+
+import java.time.Duration;
+import java.util.List;
 
 /** The settings of Spillway's own rules. Upper limits on durations keep every rule inside the ranker's window. */
 public final class Rules {
@@ -18,10 +18,20 @@ public final class Rules {
         }
     }
 
-    public record RunningOut(boolean enabled, Amount headroomBelow, Amount leaveAbove, Duration trend, Duration reactionTime, Duration minGrace, Duration maxGrace) {
+    public record RunningOut(
+            boolean enabled,
+            Amount headroomBelow,
+            Amount leaveAbove,
+            Duration trend,
+            Duration reactionTime,
+            Duration minGrace,
+            Duration maxGrace) {
         public RunningOut {
             boolean comparable = (headroomBelow.bytes() == 0) == (leaveAbove.bytes() == 0);
-            require(!comparable || leaveAbove.of(GIB) >= headroomBelow.of(GIB), "leaveAbove", "must not be under headroomBelow");
+            require(
+                    !comparable || leaveAbove.of(GIB) >= headroomBelow.of(GIB),
+                    "leaveAbove",
+                    "must not be under headroomBelow");
             requireBetween(trend, "trend", "2s", "30s");
             requireBetween(reactionTime, "reactionTime", "0s", "5m");
             requireBetween(maxGrace, "maxGrace", "0s", "10m");
@@ -52,7 +62,8 @@ public final class Rules {
         }
     }
 
-    public record Victims(Amount margin, Amount minimumSize, List<RankingKey> ranking, Duration backoff, Duration maxBackoff) {
+    public record Victims(
+            Amount margin, Amount minimumSize, List<RankingKey> ranking, Duration backoff, Duration maxBackoff) {
         public Victims {
             require(!margin.isZero(), "margin", "must be above 0");
             require(!ranking.isEmpty(), "ranking", "needs at least one key");

@@ -1,10 +1,10 @@
 package dev.spillway.policy;
 
+import static dev.spillway.policy.InvalidValueException.require;
+
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import static dev.spillway.policy.InvalidValueException.require;
 
 /** A Kubernetes label selector. An empty one matches everything. */
 public record Selector(Map<String, String> matchLabels, List<Requirement> matchExpressions) {
@@ -12,7 +12,10 @@ public record Selector(Map<String, String> matchLabels, List<Requirement> matchE
     public record Requirement(String key, Operator operator, List<String> values) {
         public Requirement {
             boolean takesValues = operator != Operator.EXISTS && operator != Operator.DOES_NOT_EXIST;
-            require(takesValues != values.isEmpty(), "values", takesValues ? "must not be empty with this operator" : "must be left out with this operator");
+            require(
+                    takesValues != values.isEmpty(),
+                    "values",
+                    takesValues ? "must not be empty with this operator" : "must be left out with this operator");
         }
 
         boolean matches(Map<String, String> labels) {
@@ -38,7 +41,12 @@ public record Selector(Map<String, String> matchLabels, List<Requirement> matchE
 
     /** The operators of Kubernetes selectors. */
     public enum Operator implements Spelled {
-        IN("In"), NOT_IN("NotIn"), EXISTS("Exists"), DOES_NOT_EXIST("DoesNotExist"), GT("Gt"), LT("Lt");
+        IN("In"),
+        NOT_IN("NotIn"),
+        EXISTS("Exists"),
+        DOES_NOT_EXIST("DoesNotExist"),
+        GT("Gt"),
+        LT("Lt");
 
         private final String spelling;
 
@@ -53,7 +61,8 @@ public record Selector(Map<String, String> matchLabels, List<Requirement> matchE
     }
 
     public boolean matches(Map<String, String> labels) {
-        return labels.entrySet().containsAll(matchLabels.entrySet()) && matchExpressions.stream().allMatch(term -> term.matches(labels));
+        return labels.entrySet().containsAll(matchLabels.entrySet())
+                && matchExpressions.stream().allMatch(term -> term.matches(labels));
     }
 
     boolean isEmpty() {

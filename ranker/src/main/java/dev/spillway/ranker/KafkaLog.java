@@ -1,5 +1,7 @@
 package dev.spillway.ranker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -17,7 +19,6 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
-import static java.util.Objects.requireNonNull;
 
 /** The samples and decisions topics on a real broker. One thread may use it. */
 final class KafkaLog implements Partition.Log, AutoCloseable {
@@ -33,7 +34,10 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
         publisher = new Publisher(kafka, Duration.ofSeconds(10));
         onBadDecision = telemetry.badRecords(kafka.decisions())::increment;
         for (Kind kind : Kind.values()) {
-            appended.put(kind, telemetry.counter("ranker.decisions", "Records written to the decisions topic.", "kind", kind.name()));
+            appended.put(
+                    kind,
+                    telemetry.counter(
+                            "ranker.decisions", "Records written to the decisions topic.", "kind", kind.name()));
         }
     }
 
@@ -55,10 +59,11 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
     /** The record's time is its sample's, so that the topic can be searched by the broker's clock alone. */
     @Override
     public void append(Decision decision) {
-        publisher.append(kafka.decisions(), decision.node(), decision, decision.origin().timeMillis());
+        publisher.append(
+                kafka.decisions(), decision.node(), decision, decision.origin().timeMillis());
         requireNonNull(appended.get(decision.kind())).increment();
         try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
-            LOG.info("{} {} {}", decision.kind(), decision.node(), decision.summary());
+            LOG.info("{} {}", (decision.kind() + " " + decision.node()).strip(), decision.summary());
         }
     }
 

@@ -53,7 +53,7 @@ public final class Partition {
     private long judgedThroughOffset = -1;
     private @Nullable Decision ownRecord;
     private long lastOffset = -1;
-private int samplesSinceSweep;
+    private int samplesSinceSweep;
     private volatile int nodeCount;
 
     /** Rebuilds the state that the partition had just before that sample. */
@@ -75,18 +75,26 @@ private int samplesSinceSweep;
             }
         });
         Duration warmUp = Engine.warmUp(recorded(first.offset() - 1).orElse(own));
-        log.samplesBefore(first.partition(), first.timeMillis() - warmUp.toMillis(), first.offset(),
-                sample -> store(sample, Engine.observe(recorded(sample.offset()).orElse(own), stateOf(sample), sample)));
+        log.samplesBefore(
+                first.partition(),
+                first.timeMillis() - warmUp.toMillis(),
+                first.offset(),
+                sample ->
+                        store(sample, Engine.observe(recorded(sample.offset()).orElse(own), stateOf(sample), sample)));
         earlier.sort(Comparator.comparingLong(decision -> decision.origin().offset()));
-        earlier.forEach(decision -> nodes.put(decision.node(), nodes.getOrDefault(decision.node(), NodeState.EMPTY).remember(decision)));
+        earlier.forEach(decision -> nodes.put(
+                decision.node(),
+                nodes.getOrDefault(decision.node(), NodeState.EMPTY).remember(decision)));
     }
 
     private Optional<PolicySet> recorded(long offset) {
-        Optional<Decision> record = timeline.at(offset).filter(found -> found.origin().engineVersion() == Engine.VERSION);
+        Optional<Decision> record =
+                timeline.at(offset).filter(found -> found.origin().engineVersion() == Engine.VERSION);
         try {
             return record.map(timeline::policyOf);
         } catch (BadInputException e) {
-            LOG.warn("Judging with this ranker's own policy, since the recorded one cannot be read: {}", e.getMessage());
+            LOG.warn(
+                    "Judging with this ranker's own policy, since the recorded one cannot be read: {}", e.getMessage());
             timeline.forgetBefore(offset + 1);
             return Optional.empty();
         }
@@ -94,25 +102,30 @@ private int samplesSinceSweep;
 
     /** Judges the next sample, and returns once its decisions are durable. After a failure, build a new partition. */
     public Engine.Step judge(Logged<Sample> sample, PolicySet own) {
-        Optional<PolicySet> inherited = sample.offset() <= judgedThroughOffset ? recorded(sample.offset()) : Optional.empty();
+        Optional<PolicySet> inherited =
+                sample.offset() <= judgedThroughOffset ? recorded(sample.offset()) : Optional.empty();
         if (inherited.isEmpty()) {
             declare(own, sample);
         }
         Engine.Step step = Engine.step(inherited.orElse(own), stateOf(sample), sample);
-        step.decisions().stream().filter(decision -> !alreadyLogged.contains(decision.id())).forEach(log::append);
+        step.decisions().stream()
+                .filter(decision -> !alreadyLogged.contains(decision.id()))
+                .forEach(log::append);
         store(sample, step.state());
-lastOffset = sample.offset();
-return step;
-}
+        lastOffset = sample.offset();
+        return step;
+    }
 
-/** False when that sample is being delivered again, so that this state has already moved past it. */
-boolean isBefore(Logged<Sample> sample) {
-return lastOffset < sample.offset();
-}
+    /** False when that sample is being delivered again, so that this state has already moved past it. */
+    boolean isBefore(Logged<Sample> sample) {
+        return lastOffset < sample.offset();
+    }
 
     private void declare(PolicySet own, Logged<Sample> sample) {
         Decision last = ownRecord;
-        if (last == null || !last.origin().policyHash().equals(own.hash()) || sample.timeMillis() - last.origin().timeMillis() >= PolicyTimeline.REFRESH.toMillis()) {
+        if (last == null
+                || !last.origin().policyHash().equals(own.hash())
+                || sample.timeMillis() - last.origin().timeMillis() >= PolicyTimeline.REFRESH.toMillis()) {
             Decision record = Engine.policyRecord(own, sample);
             log.append(record);
             ownRecord = record;

@@ -1,5 +1,7 @@
 package dev.spillway.ranker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Decision;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
@@ -9,7 +11,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNullElse;
 
 /** Which policy judged which offsets of one partition, as its POLICY records tell. Recovery and replay both follow it. */
 public final class PolicyTimeline {
@@ -32,7 +33,8 @@ public final class PolicyTimeline {
     public PolicySet policyOf(Decision record) {
         return parsed.computeIfAbsent(requireNonNullElse(record.policyText(), ""), text -> {
             PolicySet read = PolicyFiles.parse(text, "POLICY record " + record.id());
-            return new PolicySet(read.base(), read.pools(), text, record.origin().policyHash());
+            return new PolicySet(
+                    read.base(), read.pools(), text, record.origin().policyHash());
         });
     }
 

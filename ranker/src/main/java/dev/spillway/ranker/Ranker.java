@@ -1,5 +1,7 @@
 package dev.spillway.ranker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.GroupFlow;
@@ -23,7 +25,6 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
-import static java.util.Objects.requireNonNull;
 
 /** Judges the samples of the partitions that its group gives it. An offset is committed only after its decisions are durable. */
 public final class Ranker implements AutoCloseable {
@@ -44,24 +45,40 @@ public final class Ranker implements AutoCloseable {
         this.onJudged = onJudged;
         judged = telemetry.counter("ranker.samples", "Samples read.");
         sampleAge = telemetry.timer("ranker.sample.age", "Time from a sample's append to its judgement.");
-        for (Restraint.Reason reason : List.of(Restraint.Reason.IMPOSSIBLE_READING, Restraint.Reason.DUPLICATE, Restraint.Reason.LATE_SAMPLE)) {
-            unused.put(reason, telemetry.counter("ranker.unused.samples", "Samples that could trigger nothing.", "reason", reason.name()));
+        for (Restraint.Reason reason : List.of(
+                Restraint.Reason.IMPOSSIBLE_READING, Restraint.Reason.DUPLICATE, Restraint.Reason.LATE_SAMPLE)) {
+            unused.put(
+                    reason,
+                    telemetry.counter(
+                            "ranker.unused.samples", "Samples that could trigger nothing.", "reason", reason.name()));
         }
-        telemetry.gauge("ranker.nodes", "Nodes that this replica holds state for.", () -> partitions.values().stream().mapToInt(Partition::nodeCount).sum());
+        telemetry.gauge(
+                "ranker.nodes",
+                "Nodes that this replica holds state for.",
+                () -> partitions.values().stream()
+                        .mapToInt(Partition::nodeCount)
+                        .sum());
         log = resources.add(new KafkaLog(kafka, telemetry));
-        TopicWatch topics = resources.add(new TopicWatch(kafka, Set.of(kafka.samples().name(), kafka.decisions().name()), telemetry));
-        resources.add(new GroupFlow<>(kafka, kafka.samples(), kafka.rankerGroup(), topics, new GroupFlow.Handler<Sample>() {
-            @Override
-            public Mono<?> handle(Logged<Sample> sample) {
-                judge(sample);
-                return Mono.empty();
-            }
+        TopicWatch topics = resources.add(new TopicWatch(
+                kafka, Set.of(kafka.samples().name(), kafka.decisions().name()), telemetry));
+        resources.add(new GroupFlow<>(
+                kafka,
+                kafka.samples(),
+                kafka.rankerGroup(),
+                topics,
+                new GroupFlow.Handler<Sample>() {
+                    @Override
+                    public Mono<?> handle(Logged<Sample> sample) {
+                        judge(sample);
+                        return Mono.empty();
+                    }
 
-            @Override
-            public void forget(int partition) {
-                partitions.remove(partition);
-            }
-        }, telemetry));
+                    @Override
+                    public void forget(int partition) {
+                        partitions.remove(partition);
+                    }
+                },
+                telemetry));
     }
 
     private void judge(Logged<Sample> sample) {
@@ -78,8 +95,13 @@ public final class Ranker implements AutoCloseable {
                 }
             }
         } catch (BadRecordException e) {
-            // A sample that only just fits can lead to a decision that does not. Retrying would stop the partition for good.
-            LOG.warn("Skipped the sample in partition {} at offset {}: its decision is {}", sample.partition(), sample.offset(), e.getMessage());
+            // A sample that only just fits can lead to a decision that does not. Retrying would stop the partition for
+            // good.
+            LOG.warn(
+                    "Skipped the sample in partition {} at offset {}: its decision is {}",
+                    sample.partition(),
+                    sample.offset(),
+                    e.getMessage());
             requireNonNull(unused.get(Restraint.Reason.IMPOSSIBLE_READING)).increment();
         }
         judged.increment();

@@ -10,7 +10,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** The ranker as a service. */
-@Command(name = "ranker", mixinStandardHelpOptions = true, versionProvider = Commands.Version.class, description = "Turn samples into ranked decisions. Probes are on port 9472.")
+@Command(
+        name = "ranker",
+        mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
+        description = "Turn samples into ranked decisions. Probes are on port 9472.")
 public final class RankerCommand extends ServiceCommand {
     @Mixin
     private KafkaOptions kafkaOptions;

@@ -13,5 +13,13 @@ package dev.spillway.model;
  * @param binding How it is tied to NUMA nodes.
  * @param why The case against it, in words.
  */
-public record Candidate(PodRef pod, boolean cause, boolean shortenGrace, long freesBytes, long reliefBytes, long owedBytes,
-        long growthBytesPerSecond, Binding binding, String why) {}
+public record Candidate(
+        PodRef pod,
+        boolean cause,
+        boolean shortenGrace,
+        long freesBytes,
+        long reliefBytes,
+        long owedBytes,
+        long growthBytesPerSecond,
+        Binding binding,
+        String why) {}

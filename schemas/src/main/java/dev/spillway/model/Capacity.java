@@ -13,5 +13,11 @@ import java.util.List;
  * @param requestedReclaimedMilliCpu Their summed reclaimed CPU, likewise.
  * @param numaNodes Its NUMA nodes, device memory left out.
  */
-public record Capacity(String node, int podCount, long requestedMemoryBytes, long requestedMilliCpu,
-        long requestedReclaimedMemoryBytes, long requestedReclaimedMilliCpu, List<NumaCapacity> numaNodes) {}
+public record Capacity(
+        String node,
+        int podCount,
+        long requestedMemoryBytes,
+        long requestedMilliCpu,
+        long requestedReclaimedMemoryBytes,
+        long requestedReclaimedMilliCpu,
+        List<NumaCapacity> numaNodes) {}

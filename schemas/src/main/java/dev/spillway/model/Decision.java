@@ -25,9 +25,25 @@ import org.jspecify.annotations.Nullable;
  * @param episode The episode after this decision.
  * @param policyText For POLICY, the effective policy.
  */
-public record Decision(String id, Kind kind, String node, @Nullable Integer numaNode, Rule rule, String summary, Origin origin,
-        long expiresAtMillis, boolean urgent, List<Reading> readings, long bytesToFree, int maxVictims, @Nullable Long graceCapSeconds, List<Candidate> candidates,
-        List<PassedOver> passedOver, List<PodRef> oomKilled, @Nullable Episode episode, @Nullable String policyText) {
+public record Decision(
+        String id,
+        Kind kind,
+        String node,
+        @Nullable Integer numaNode,
+        Rule rule,
+        String summary,
+        Origin origin,
+        long expiresAtMillis,
+        boolean urgent,
+        List<Reading> readings,
+        long bytesToFree,
+        int maxVictims,
+        @Nullable Long graceCapSeconds,
+        List<Candidate> candidates,
+        List<PassedOver> passedOver,
+        List<PodRef> oomKilled,
+        @Nullable Episode episode,
+        @Nullable String policyText) {
 
     public String scope() {
         return numaNode == null ? "machine" : "NUMA " + numaNode;

@@ -15,5 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param victimUids The pods that the latest EVICT expected to go.
  * @param shortenedUids The pods whose grace period it has asked to cut.
  */
-public record Episode(String id, long openedUptimeMillis, int evictions, int notices, @Nullable Long lastEvictionUptimeMillis,
-        boolean lastResort, List<String> victimUids, List<String> shortenedUids) {}
+public record Episode(
+        String id,
+        long openedUptimeMillis,
+        int evictions,
+        int notices,
+        @Nullable Long lastEvictionUptimeMillis,
+        boolean lastResort,
+        List<String> victimUids,
+        List<String> shortenedUids) {}

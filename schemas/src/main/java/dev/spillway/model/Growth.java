@@ -4,12 +4,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rise in the floor of a pod's held and swapped memory. Floors ignore a garbage collector's sawtooth. Each is null
- * until the collector has watched the pod for long enough.
+ * until the collector has watched the pod's current containers for long enough.
  *
  * @param tenMinutesBytes Over ten minutes.
  * @param oneHourBytes Over an hour.
  * @param sixHoursBytes Over six hours.
+ * @param peakBytes Not a rise, but the most that it has had in the last ten minutes.
  */
-public record Growth(@Nullable Long tenMinutesBytes, @Nullable Long oneHourBytes, @Nullable Long sixHoursBytes) {
-    public static final Growth UNKNOWN = new Growth(null, null, null);
+public record Growth(
+        @Nullable Long tenMinutesBytes,
+        @Nullable Long oneHourBytes,
+        @Nullable Long sixHoursBytes,
+        @Nullable Long peakBytes) {
+    public static final Growth UNKNOWN = new Growth(null, null, null, null);
 }

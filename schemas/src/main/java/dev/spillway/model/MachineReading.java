@@ -18,7 +18,16 @@ import org.jspecify.annotations.Nullable;
  * @param someStallMicros PSI: time in which some task waited for memory.
  * @param fullStallMicros PSI: time in which every task waited for memory.
  */
-public record MachineReading(long totalBytes, long freeBytes, @Nullable Long availableBytes, @Nullable Long swapUsedBytes,
-        @Nullable Long watermarkScaleFactor, @Nullable Long kswapdStealPages, @Nullable Long kswapdScanPages,
-        @Nullable Long directStealPages, @Nullable Long directScanPages, @Nullable Long oomKills,
-        @Nullable Long someStallMicros, @Nullable Long fullStallMicros) {}
+public record MachineReading(
+        long totalBytes,
+        long freeBytes,
+        @Nullable Long availableBytes,
+        @Nullable Long swapUsedBytes,
+        @Nullable Long watermarkScaleFactor,
+        @Nullable Long kswapdStealPages,
+        @Nullable Long kswapdScanPages,
+        @Nullable Long directStealPages,
+        @Nullable Long directScanPages,
+        @Nullable Long oomKills,
+        @Nullable Long someStallMicros,
+        @Nullable Long fullStallMicros) {}

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param reclaimedMemoryBytes Its allocatable reclaimed memory.
  * @param reclaimedMilliCpu Its allocatable reclaimed CPU.
  */
-public record NodeFacts(Map<String, String> labels, @Nullable Long reclaimedMemoryBytes, @Nullable Long reclaimedMilliCpu) {
+public record NodeFacts(
+        Map<String, String> labels,
+        @Nullable Long reclaimedMemoryBytes,
+        @Nullable Long reclaimedMilliCpu) {
     public static final NodeFacts NONE = new NodeFacts(Map.of(), null, null);
 }

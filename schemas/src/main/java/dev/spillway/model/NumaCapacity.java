@@ -10,4 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param cpus Its CPUs.
  * @param freeCpus Those that the kubelet's static CPU manager has not handed out; null without its state.
  */
-public record NumaCapacity(int id, long freeBytes, int cpus, @Nullable Integer freeCpus) {}
+public record NumaCapacity(
+        int id, long freeBytes, int cpus, @Nullable Integer freeCpus) {}

@@ -1,7 +1,8 @@
 package dev.spillway.model;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * One NUMA node. Watermarks are summed over its zones, at rest: a temporary boost is left out.
@@ -22,10 +23,22 @@ import static java.util.Objects.requireNonNullElse;
  * @param refaultPages File and anonymous pages read back after reclaim, since boot.
  * @param kswapdStealPages Pages reclaimed here by kswapd, where the kernel counts by node.
  */
-public record NumaReading(int id, boolean deviceMemory, long totalBytes, long freeBytes, long hugePagesBytes,
-        @Nullable Long cacheBytes, @Nullable Long reclaimableSlabBytes, @Nullable Long anonBytes, @Nullable Long shmemBytes,
-        @Nullable Long minWatermarkBytes, @Nullable Long lowWatermarkBytes, @Nullable Long highWatermarkBytes,
-        @Nullable Long lowmemReserveBytes, @Nullable Long refaultPages, @Nullable Long kswapdStealPages) {
+public record NumaReading(
+        int id,
+        boolean deviceMemory,
+        long totalBytes,
+        long freeBytes,
+        long hugePagesBytes,
+        @Nullable Long cacheBytes,
+        @Nullable Long reclaimableSlabBytes,
+        @Nullable Long anonBytes,
+        @Nullable Long shmemBytes,
+        @Nullable Long minWatermarkBytes,
+        @Nullable Long lowWatermarkBytes,
+        @Nullable Long highWatermarkBytes,
+        @Nullable Long lowmemReserveBytes,
+        @Nullable Long refaultPages,
+        @Nullable Long kswapdStealPages) {
 
     /** The size that percentages refer to. */
     public long usableBytes() {
@@ -40,6 +53,10 @@ public record NumaReading(int id, boolean deviceMemory, long totalBytes, long fr
         if (cacheBytes == null || lowWatermarkBytes == null) {
             return null;
         }
-        return freeBytes + cacheBytes + requireNonNullElse(reclaimableSlabBytes, 0L) / 2 - lowWatermarkBytes - requireNonNullElse(lowmemReserveBytes, 0L);
+        return freeBytes
+                + cacheBytes
+                + requireNonNullElse(reclaimableSlabBytes, 0L) / 2
+                - lowWatermarkBytes
+                - requireNonNullElse(lowmemReserveBytes, 0L);
     }
 }

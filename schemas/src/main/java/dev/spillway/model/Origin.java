@@ -13,4 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param engineVersion Replay is exact within one engine version.
  * @param policyHash Identifies the effective policy text.
  */
-public record Origin(int partition, long offset, long timeMillis, @Nullable String bootId, long uptimeMillis, int engineVersion, String policyHash) {}
+public record Origin(
+        int partition,
+        long offset,
+        long timeMillis,
+        @Nullable String bootId,
+        long uptimeMillis,
+        int engineVersion,
+        String policyHash) {}

@@ -20,5 +20,18 @@ import org.jspecify.annotations.Nullable;
  * @param detail The reason, in words.
  * @param fit Where else the pod could run.
  */
-public record Outcome(String decisionId, String episodeId, String node, @Nullable Integer numaNode, Result result, boolean dryRun, @Nullable PodRef pod,
-        @Nullable Long intentOffset, boolean last, boolean shortenGrace, long reliefBytes, @Nullable Long graceSeconds, String detail, @Nullable FitSummary fit) {}
+public record Outcome(
+        String decisionId,
+        String episodeId,
+        String node,
+        @Nullable Integer numaNode,
+        Result result,
+        boolean dryRun,
+        @Nullable PodRef pod,
+        @Nullable Long intentOffset,
+        boolean last,
+        boolean shortenGrace,
+        long reliefBytes,
+        @Nullable Long graceSeconds,
+        String detail,
+        @Nullable FitSummary fit) {}

@@ -21,9 +21,21 @@ import org.jspecify.annotations.Nullable;
  * @param labels All its labels.
  * @param annotations The fixed list of annotations that Spillway reads.
  */
-public record PodFacts(String uid, String namespace, String name, @Nullable String ownerKind, @Nullable String ownerName,
-        @Nullable Integer priority, QosClass qosClass, QosLevel qosLevel, Requests requests, long graceSeconds,
-        @Nullable Long deletionGraceSeconds, boolean localStorage, Map<String, String> labels, Map<String, String> annotations) {
+public record PodFacts(
+        String uid,
+        String namespace,
+        String name,
+        @Nullable String ownerKind,
+        @Nullable String ownerName,
+        @Nullable Integer priority,
+        QosClass qosClass,
+        QosLevel qosLevel,
+        Requests requests,
+        long graceSeconds,
+        @Nullable Long deletionGraceSeconds,
+        boolean localStorage,
+        Map<String, String> labels,
+        Map<String, String> annotations) {
 
     public PodRef ref() {
         return new PodRef(uid, namespace, name, ownerKind == null ? "Pod/" + name : ownerKind + "/" + ownerName);

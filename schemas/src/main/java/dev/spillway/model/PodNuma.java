@@ -11,4 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param cacheBytes Droppable page cache.
  * @param refaultPages Pages read back after reclaim.
  */
-public record PodNuma(int id, long anonBytes, long heldBytes, long cacheBytes, @Nullable Long refaultPages) {}
+public record PodNuma(
+        int id,
+        long anonBytes,
+        long heldBytes,
+        long cacheBytes,
+        @Nullable Long refaultPages) {}

@@ -14,8 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param numa Residency on each NUMA node; empty when unknown.
  * @param growth Long-term growth of its held memory.
  */
-public record PodSample(PodFacts facts, Binding binding, List<Integer> boundNumaNodes, @Nullable Long terminatingSinceUptimeMillis,
-        @Nullable PodUsage usage, List<PodNuma> numa, Growth growth) {
+public record PodSample(
+        PodFacts facts,
+        Binding binding,
+        List<Integer> boundNumaNodes,
+        @Nullable Long terminatingSinceUptimeMillis,
+        @Nullable PodUsage usage,
+        List<PodNuma> numa,
+        Growth growth) {
 
     public @Nullable PodNuma on(int numaNode) {
         for (PodNuma residency : numa) {

@@ -16,5 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param someStallMicros PSI: time in which one of its tasks waited for memory.
  * @param oomKills Its processes killed by the OOM killer.
  */
-public record PodUsage(long usageBytes, @Nullable Long limitBytes, long heldBytes, long anonBytes, @Nullable Long inactiveFileBytes,
-        @Nullable Long swapBytes, @Nullable Long refaultPages, @Nullable Long limitEvents, @Nullable Long someStallMicros, @Nullable Long oomKills) {}
+public record PodUsage(
+        long usageBytes,
+        @Nullable Long limitBytes,
+        long heldBytes,
+        long anonBytes,
+        @Nullable Long inactiveFileBytes,
+        @Nullable Long swapBytes,
+        @Nullable Long refaultPages,
+        @Nullable Long limitEvents,
+        @Nullable Long someStallMicros,
+        @Nullable Long oomKills) {}

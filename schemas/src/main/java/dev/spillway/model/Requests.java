@@ -12,5 +12,12 @@ package dev.spillway.model;
  * @param nonZeroReclaimedMilliCpu Reclaimed CPU, with 100 millicores for each container that omits it.
  * @param everyContainerRequestsMemory True when no running container lacks a native or reclaimed memory request.
  */
-public record Requests(long memoryBytes, long milliCpu, long overheadMemoryBytes, long reclaimedMemoryBytes, long reclaimedMilliCpu,
-        long nonZeroReclaimedMemoryBytes, long nonZeroReclaimedMilliCpu, boolean everyContainerRequestsMemory) {}
+public record Requests(
+        long memoryBytes,
+        long milliCpu,
+        long overheadMemoryBytes,
+        long reclaimedMemoryBytes,
+        long reclaimedMilliCpu,
+        long nonZeroReclaimedMemoryBytes,
+        long nonZeroReclaimedMilliCpu,
+        boolean everyContainerRequestsMemory) {}

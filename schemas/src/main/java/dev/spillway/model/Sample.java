@@ -1,7 +1,6 @@
 package dev.spillway.model;
 
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +16,16 @@ import org.jspecify.annotations.Nullable;
  * @param pods The pod section; null on ticks that leave it out.
  * @param nodeFacts What the API server says of the node; present with the pod section.
  */
-public record Sample(String node, @Nullable String bootId, long uptimeMillis, long wallClockMillis, int pageSizeBytes,
-        MachineReading machine, List<NumaReading> numaNodes, @Nullable List<PodSample> pods, @Nullable NodeFacts nodeFacts) {
+public record Sample(
+        String node,
+        @Nullable String bootId,
+        long uptimeMillis,
+        long wallClockMillis,
+        int pageSizeBytes,
+        MachineReading machine,
+        List<NumaReading> numaNodes,
+        @Nullable List<PodSample> pods,
+        @Nullable NodeFacts nodeFacts) {
     /** The most pods that one sample may hold. */
     public static final int MAX_PODS = 2000;
 

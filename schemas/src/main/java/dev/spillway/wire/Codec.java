@@ -60,8 +60,15 @@ public final class Codec<T> {
         byte[] known = header;
         if (known == null) {
             known = registry == null
-                    ? ByteBuffer.allocate(SINGLE_OBJECT_HEADER_BYTES).putShort(SINGLE_OBJECT_MARKER).order(ByteOrder.LITTLE_ENDIAN).putLong(type.fingerprint()).array()
-                    : ByteBuffer.allocate(CONFLUENT_HEADER_BYTES).put((byte) 0).putInt(registry.idOf(subject, type.schema())).array();
+                    ? ByteBuffer.allocate(SINGLE_OBJECT_HEADER_BYTES)
+                            .putShort(SINGLE_OBJECT_MARKER)
+                            .order(ByteOrder.LITTLE_ENDIAN)
+                            .putLong(type.fingerprint())
+                            .array()
+                    : ByteBuffer.allocate(CONFLUENT_HEADER_BYTES)
+                            .put((byte) 0)
+                            .putInt(registry.idOf(subject, type.schema()))
+                            .array();
             header = known;
         }
         return known;
@@ -99,9 +106,11 @@ public final class Codec<T> {
         if (buffer.remaining() < SINGLE_OBJECT_HEADER_BYTES || buffer.getShort() != SINGLE_OBJECT_MARKER) {
             throw new BadRecordException("neither Avro's single-object encoding nor Confluent's wire format");
         }
-        RecordType.BodyReader<T> reader = byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
+        RecordType.BodyReader<T> reader =
+                byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
         if (reader == null) {
-            throw new BadRecordException("unknown schema fingerprint; if a newer release wrote it, upgrade this reader");
+            throw new BadRecordException(
+                    "unknown schema fingerprint; if a newer release wrote it, upgrade this reader");
         }
         return reader;
     }
@@ -119,7 +128,8 @@ public final class Codec<T> {
 
     private static void requireWithinLimit(int sizeBytes) {
         if (sizeBytes > MAX_RECORD_BYTES) {
-            throw new BadRecordException("a record of " + sizeBytes + " bytes is past the limit of " + MAX_RECORD_BYTES);
+            throw new BadRecordException(
+                    "a record of " + sizeBytes + " bytes is past the limit of " + MAX_RECORD_BYTES);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Logged;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,17 +19,24 @@ import org.apache.avro.io.DatumWriter;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Standard Avro container files of records, each beside its partition, offset and time. */
 public final class ContainerFiles {
     private ContainerFiles() {}
 
     /** Writes every record that the source passes on, closes the stream, and returns their number. */
-    public static <T> long write(RecordType<T> type, OutputStream out, Consumer<Consumer<Logged<T>>> source) throws IOException {
-        Schema schema = SchemaBuilder.record("Logged" + type.schema().getName()).namespace("dev.spillway").fields()
-                .requiredInt("partition").requiredLong("offset").requiredLong("timeMillis")
-                .name("value").type(type.schema()).noDefault().endRecord();
+    public static <T> long write(RecordType<T> type, OutputStream out, Consumer<Consumer<Logged<T>>> source)
+            throws IOException {
+        Schema schema = SchemaBuilder.record("Logged" + type.schema().getName())
+                .namespace("dev.spillway")
+                .fields()
+                .requiredInt("partition")
+                .requiredLong("offset")
+                .requiredLong("timeMillis")
+                .name("value")
+                .type(type.schema())
+                .noDefault()
+                .endRecord();
         AtomicLong count = new AtomicLong();
         try (DataFileWriter<Logged<T>> file = new DataFileWriter<>(new LoggedWriter<>(type))) {
             file.setCodec(CodecFactory.deflateCodec(1)).setSyncInterval(1 << 20).create(schema, out);
@@ -78,7 +87,11 @@ public final class ContainerFiles {
 
         @Override
         public Logged<T> read(Logged<T> reuse, Decoder in) throws IOException {
-            return new Logged<>(in.readInt(), in.readLong(), in.readLong(), requireNonNull(body).read(in));
+            return new Logged<>(
+                    in.readInt(),
+                    in.readLong(),
+                    in.readLong(),
+                    requireNonNull(body).read(in));
         }
     }
 }

@@ -1,9 +1,13 @@
 package dev.spillway.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -15,10 +19,6 @@ import org.apache.avro.Schema;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.Type;
 
 /**
  * Reads and writes Java records as Avro, with no generated classes between them. Avro's own bindings need mutable
@@ -32,7 +32,8 @@ final class RecordBinding {
     }
 
     interface Reader {
-        @Nullable Object read(Decoder in) throws IOException;
+        @Nullable
+        Object read(Decoder in) throws IOException;
     }
 
     record Bound(Writer writer, Reader reader, boolean nullable) {
@@ -49,7 +50,8 @@ final class RecordBinding {
             }
         }
 
-        @Nullable Object read(Decoder in) throws IOException {
+        @Nullable
+        Object read(Decoder in) throws IOException {
             int branch = nullable ? in.readIndex() : 1;
             if (branch != 0 && branch != 1) {
                 throw new IOException("no union branch " + branch);
@@ -67,7 +69,8 @@ final class RecordBinding {
             case LONG -> new Bound((out, value) -> out.writeLong((Long) value), Decoder::readLong);
             case STRING -> new Bound((out, value) -> out.writeString((String) value), RecordBinding::readString);
             case ENUM -> bindEnum(schema, (Class<?>) type);
-            case ARRAY -> bindList(bind(schema.getElementType(), ((ParameterizedType) type).getActualTypeArguments()[0]));
+            case ARRAY ->
+                bindList(bind(schema.getElementType(), ((ParameterizedType) type).getActualTypeArguments()[0]));
             case MAP -> new Bound(RecordBinding::writeMap, RecordBinding::readMap);
             case RECORD -> bindRecord(schema, (Class<?>) type);
             case UNION -> {
@@ -90,7 +93,10 @@ final class RecordBinding {
 
     private static Bound bindEnum(Schema schema, Class<?> type) {
         Object[] constants = type.getEnumConstants();
-        requireSameNames(schema, schema.getEnumSymbols(), Arrays.stream(constants).map(Object::toString).toList());
+        requireSameNames(
+                schema,
+                schema.getEnumSymbols(),
+                Arrays.stream(constants).map(Object::toString).toList());
         return new Bound((out, value) -> out.writeEnum(((Enum<?>) value).ordinal()), in -> constants[in.readEnum()]);
     }
 
@@ -140,7 +146,9 @@ final class RecordBinding {
 
     private static Bound bindRecord(Schema schema, Class<?> type) {
         RecordComponent[] components = type.getRecordComponents();
-        requireSameNames(schema, schema.getFields().stream().map(Schema.Field::name).toList(),
+        requireSameNames(
+                schema,
+                schema.getFields().stream().map(Schema.Field::name).toList(),
                 Arrays.stream(components).map(RecordComponent::getName).toList());
         Bound[] fields = new Bound[components.length];
         Arrays.setAll(fields, i -> bind(schema.getFields().get(i).schema(), components[i].getGenericType()));
@@ -169,7 +177,8 @@ final class RecordBinding {
 
     private static void requireSameNames(Schema schema, List<String> inSchema, List<String> inJava) {
         if (!inSchema.equals(inJava)) {
-            throw new IllegalStateException(schema.getName() + " has " + inSchema + " in Avro but " + inJava + " in Java");
+            throw new IllegalStateException(
+                    schema.getName() + " has " + inSchema + " in Avro but " + inJava + " in Java");
         }
     }
 }

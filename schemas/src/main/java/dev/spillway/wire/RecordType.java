@@ -1,5 +1,7 @@
 package dev.spillway.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Capacity;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Outcome;
@@ -22,7 +24,6 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
-import static java.util.Objects.requireNonNull;
 
 /** One of the four kinds of record: its Java class, its schema, and the schemas that earlier releases wrote. */
 public final class RecordType<T> {
@@ -89,7 +90,8 @@ public final class RecordType<T> {
         return in -> {
             Object resolved = new GenericDatumReader<>(writerSchema, schema).read(null, in);
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            new GenericDatumWriter<>(schema).write(resolved, EncoderFactory.get().directBinaryEncoder(bytes, null));
+            new GenericDatumWriter<>(schema)
+                    .write(resolved, EncoderFactory.get().directBinaryEncoder(bytes, null));
             return read(DecoderFactory.get().binaryDecoder(bytes.toByteArray(), null));
         };
     }

@@ -1,5 +1,9 @@
 package dev.spillway.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -11,10 +15,6 @@ import javax.net.ssl.SSLContext;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 
 /** The three calls of Confluent's REST API that Spillway needs. Callers cache the answers and retry. */
 public final class SchemaRegistry {
@@ -32,7 +32,11 @@ public final class SchemaRegistry {
         this.baseUrl = url.toString().replaceAll("/+$", "");
         this.authorization = authorization;
         this.autoRegister = autoRegister;
-        this.http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).sslContext(tls).build();
+        this.http = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(TIMEOUT)
+                .sslContext(tls)
+                .build();
     }
 
     int idOf(String subject, Schema schema) {
@@ -40,7 +44,8 @@ public final class SchemaRegistry {
         String body = JSON.createObjectNode().put("schema", schema.toString()).toString();
         Answer answer = call(request(path).POST(HttpRequest.BodyPublishers.ofString(body)));
         if (answer.status() == 404 && !autoRegister) {
-            throw new RegistryUnavailableException("the schema is not registered under " + subject + ", and auto.register.schemas is false", null);
+            throw new RegistryUnavailableException(
+                    "the schema is not registered under " + subject + ", and auto.register.schemas is false", null);
         }
         return answer.field("id").asInt();
     }
@@ -65,7 +70,8 @@ public final class SchemaRegistry {
     }
 
     private HttpRequest.Builder request(String path) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(baseUrl + path)).timeout(TIMEOUT)
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(baseUrl + path))
+                .timeout(TIMEOUT)
                 .header("Content-Type", "application/vnd.schemaregistry.v1+json");
         return authorization == null ? request : request.header("Authorization", authorization);
     }
@@ -73,7 +79,8 @@ public final class SchemaRegistry {
     private Answer call(HttpRequest.Builder request) {
         try {
             HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
-            boolean json = response.headers().firstValue("Content-Type").orElse("").contains("json");
+            boolean json =
+                    response.headers().firstValue("Content-Type").orElse("").contains("json");
             return new Answer(response.statusCode(), json ? JSON.readTree(response.body()) : JSON.missingNode());
         } catch (IOException e) {
             throw new RegistryUnavailableException("cannot reach the schema registry at " + baseUrl + ": " + e, e);
@@ -86,14 +93,18 @@ public final class SchemaRegistry {
     private record Answer(int status, JsonNode body) {
         void requireSuccess() {
             if (status / 100 != 2) {
-                throw new RegistryUnavailableException("the schema registry answered " + status + " " + body.path("message").asText(), null);
+                throw new RegistryUnavailableException(
+                        "the schema registry answered " + status + " "
+                                + body.path("message").asText(),
+                        null);
             }
         }
 
         JsonNode field(String name) {
             requireSuccess();
             if (!body.hasNonNull(name)) {
-                throw new RegistryUnavailableException("the schema registry's answer has no " + name + "; check its URL", null);
+                throw new RegistryUnavailableException(
+                        "the schema registry's answer has no " + name + "; check its URL", null);
             }
             return body.get(name);
         }

@@ -1,5 +1,7 @@
 package dev.spillway.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spillway.model.MachineReading;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.NumaReading;
@@ -8,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A crude model of a machine. On each NUMA node, what pods and the host hold is taken first, page cache fills what is
@@ -45,7 +46,14 @@ public final class ModelNode {
     }
 
     public ModelPod pod(String podName) {
-        ModelPod pod = new ModelPod(podName, UUID.nameUUIDFromBytes((name + "/" + podsMade++).getBytes(UTF_8)).toString(), hostBytes.length);
+        return pod(
+                podName,
+                UUID.nameUUIDFromBytes((name + "/" + podsMade++).getBytes(UTF_8))
+                        .toString());
+    }
+
+    public ModelPod pod(String podName, String uid) {
+        ModelPod pod = new ModelPod(podName, uid, hostBytes.length);
         pods.add(pod);
         return pod;
     }
@@ -124,15 +132,55 @@ public final class ModelNode {
     }
 
     public Sample sample(boolean withPods) {
-        List<NumaReading> numaNodes = IntStream.range(0, hostBytes.length).mapToObj(id -> {
-            long unheld = Math.max(0, unheldBytes(id));
-            long cache = Math.max(0, Math.min(wantedCacheBytes[id], unheld - 2 * minWatermarkBytes));
-            return new NumaReading(id, false, numaBytes, unheld - cache, hugePagesBytes, cache, 0L, numaBytes - hugePagesBytes - unheld, 0L,
-                    minWatermarkBytes, minWatermarkBytes * 3 / 2, 2 * minWatermarkBytes, 0L, pods.stream().mapToLong(pod -> pod.refaultPages(id)).sum(), null);
-        }).toList();
+        List<NumaReading> numaNodes = IntStream.range(0, hostBytes.length)
+                .mapToObj(id -> {
+                    long unheld = Math.max(0, unheldBytes(id));
+                    long cache = Math.max(0, Math.min(wantedCacheBytes[id], unheld - 2 * minWatermarkBytes));
+                    return new NumaReading(
+                            id,
+                            false,
+                            numaBytes,
+                            unheld - cache,
+                            hugePagesBytes,
+                            cache,
+                            0L,
+                            numaBytes - hugePagesBytes - unheld,
+                            0L,
+                            minWatermarkBytes,
+                            minWatermarkBytes * 3 / 2,
+                            2 * minWatermarkBytes,
+                            0L,
+                            pods.stream().mapToLong(pod -> pod.refaultPages(id)).sum(),
+                            null);
+                })
+                .toList();
         long freeBytes = numaNodes.stream().mapToLong(NumaReading::freeBytes).sum();
-        MachineReading machine = new MachineReading(numaBytes * hostBytes.length, freeBytes, freeBytes, 0L, 10L, kswapdPages, kswapdPages, 0L, 0L, oomKills, stallMicros, stallMicros);
-        return new Sample(name, name + "-boot-" + boots, uptimeMillis, 0, 4096, machine, numaNodes,
-                withPods ? pods.stream().map(pod -> pod.sample(uptimeMillis, countsPodRefaults)).toList() : null, withPods ? facts : null);
+        MachineReading machine = new MachineReading(
+                numaBytes * hostBytes.length,
+                freeBytes,
+                freeBytes,
+                0L,
+                10L,
+                kswapdPages,
+                kswapdPages,
+                0L,
+                0L,
+                oomKills,
+                stallMicros,
+                stallMicros);
+        return new Sample(
+                name,
+                name + "-boot-" + boots,
+                uptimeMillis,
+                0,
+                4096,
+                machine,
+                numaNodes,
+                withPods
+                        ? pods.stream()
+                                .map(pod -> pod.sample(uptimeMillis, countsPodRefaults))
+                                .toList()
+                        : null,
+                withPods ? facts : null);
     }
 }

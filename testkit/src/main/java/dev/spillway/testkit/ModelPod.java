@@ -1,5 +1,7 @@
 package dev.spillway.testkit;
 
+import static dev.spillway.model.Units.MIB;
+
 import dev.spillway.model.Binding;
 import dev.spillway.model.Growth;
 import dev.spillway.model.PodFacts;
@@ -16,7 +18,6 @@ import java.util.Map;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static dev.spillway.model.Units.MIB;
 
 /** A pod on a {@link ModelNode}. By default it is BestEffort, unbound, idle and holds nothing. */
 public final class ModelPod {
@@ -174,10 +175,31 @@ public final class ModelPod {
     }
 
     public PodFacts facts() {
-        QosClass qosClass = limitBytes != null ? QosClass.GUARANTEED : requestBytes > 0 ? QosClass.BURSTABLE : QosClass.BEST_EFFORT;
-        return new PodFacts(uid, "apps", name, ownerKind, ownerName, priority, qosClass, level,
-                new Requests(requestBytes, 100, 0, reclaimedBytes, 0, reclaimedBytes == 0 ? 200 * MIB : reclaimedBytes, 100, requestBytes + reclaimedBytes > 0),
-                graceSeconds, deletionGraceSeconds, false, Map.copyOf(labels), Map.copyOf(annotations));
+        QosClass qosClass =
+                limitBytes != null ? QosClass.GUARANTEED : requestBytes > 0 ? QosClass.BURSTABLE : QosClass.BEST_EFFORT;
+        return new PodFacts(
+                uid,
+                "apps",
+                name,
+                ownerKind,
+                ownerName,
+                priority,
+                qosClass,
+                level,
+                new Requests(
+                        requestBytes,
+                        100,
+                        0,
+                        reclaimedBytes,
+                        0,
+                        reclaimedBytes == 0 ? 200 * MIB : reclaimedBytes,
+                        100,
+                        requestBytes + reclaimedBytes > 0),
+                graceSeconds,
+                deletionGraceSeconds,
+                false,
+                Map.copyOf(labels),
+                Map.copyOf(annotations));
     }
 
     PodSample sample(long uptimeMillis, boolean countsRefaults) {
@@ -185,9 +207,32 @@ public final class ModelPod {
             terminatingSinceMillis = uptimeMillis;
         }
         long total = heldBytes();
-        PodUsage usage = new PodUsage(total + cacheBytes, limitBytes, total, total - total / 8192 * 64, cacheBytes / 2, 0L, countsRefaults ? refaultPages : null, limitEvents, 0L, 0L);
+        PodUsage usage = new PodUsage(
+                total + cacheBytes,
+                limitBytes,
+                total,
+                total - total / 8192 * 64,
+                cacheBytes / 2,
+                0L,
+                countsRefaults ? refaultPages : null,
+                limitEvents,
+                0L,
+                0L);
         List<PodNuma> residency = IntStream.range(0, heldBytes.length)
-                .mapToObj(id -> new PodNuma(id, heldBytes[id] - heldBytes[id] / 8192 * 64, heldBytes[id], id == home ? cacheBytes : 0, countsRefaults ? refaultPages(id) : null)).toList();
-        return new PodSample(facts(), binding, bound, terminatingSinceMillis, readable ? usage : null, readable ? residency : List.of(), growth);
+                .mapToObj(id -> new PodNuma(
+                        id,
+                        heldBytes[id] - heldBytes[id] / 8192 * 64,
+                        heldBytes[id],
+                        id == home ? cacheBytes : 0,
+                        countsRefaults ? refaultPages(id) : null))
+                .toList();
+        return new PodSample(
+                facts(),
+                binding,
+                bound,
+                terminatingSinceMillis,
+                readable ? usage : null,
+                readable ? residency : List.of(),
+                growth);
     }
 }

@@ -17,13 +17,31 @@ public final class Pods {
 
     /** A BestEffort pod whose UID is its name. */
     public static PodBuilder named(String namespace, String name, String node) {
-        return new PodBuilder().withNewMetadata().withNamespace(namespace).withName(name).withUid(name).endMetadata()
-                .withNewSpec().withNodeName(node).addNewContainer().withName("main").withImage("app").endContainer().endSpec();
+        return new PodBuilder()
+                .withNewMetadata()
+                .withNamespace(namespace)
+                .withName(name)
+                .withUid(name)
+                .endMetadata()
+                .withNewSpec()
+                .withNodeName(node)
+                .addNewContainer()
+                .withName("main")
+                .withImage("app")
+                .endContainer()
+                .endSpec();
     }
 
     public static PodBuilder requesting(PodBuilder pod, String memory, String cpu, boolean guaranteed) {
         Map<String, Quantity> amounts = Map.of("memory", new Quantity(memory), "cpu", new Quantity(cpu));
-        return pod.editSpec().editFirstContainer().withNewResources().withRequests(amounts).withLimits(guaranteed ? amounts : Map.of()).endResources().endContainer().endSpec();
+        return pod.editSpec()
+                .editFirstContainer()
+                .withNewResources()
+                .withRequests(amounts)
+                .withLimits(guaranteed ? amounts : Map.of())
+                .endResources()
+                .endContainer()
+                .endSpec();
     }
 
     /** From the reduced form that conformance cases use. */

@@ -1,5 +1,7 @@
 package dev.spillway.testkit;
 
+import static dev.spillway.model.Units.GIB;
+
 import dev.spillway.model.Binding;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
@@ -12,7 +14,6 @@ import dev.spillway.model.Rule;
 import dev.spillway.model.Unit;
 import java.util.List;
 import java.util.function.Consumer;
-import static dev.spillway.model.Units.GIB;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -34,7 +35,24 @@ public final class Records {
 
     /** An EVICT for one GiB on NUMA node 0 that stands for 30 s, in an episode of its own. */
     public static Decision evict(String id, String node, long timeMillis, Candidate... candidates) {
-        return new Decision(id, Kind.EVICT, node, 0, Rule.RUNNING_OUT, "NUMA node 0 is running out.", new Origin(0, 0, timeMillis, "boot", 1_000, 1, "hash"), timeMillis + 30_000, false,
-                List.of(new Reading("headroom", GIB, 2 * GIB, Unit.BYTES)), GIB, 3, null, List.of(candidates), List.of(), List.of(), new Episode(id, 1_000, 1, 0, 1_000L, false, List.of(), List.of()), null);
+        return new Decision(
+                id,
+                Kind.EVICT,
+                node,
+                0,
+                Rule.RUNNING_OUT,
+                "NUMA node 0 is running out.",
+                new Origin(0, 0, timeMillis, "boot", 1_000, 1, "hash"),
+                timeMillis + 30_000,
+                false,
+                List.of(new Reading("headroom", GIB, 2 * GIB, Unit.BYTES)),
+                GIB,
+                3,
+                null,
+                List.of(candidates),
+                List.of(),
+                List.of(),
+                new Episode(id, 1_000, 1, 0, 1_000L, false, List.of(), List.of()),
+                null);
     }
 }

@@ -1,5 +1,8 @@
 package dev.spillway.testkit;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -8,8 +11,6 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.DynamicTest;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -23,7 +24,10 @@ public final class Shared {
 
     /** One test for each conformance case, given its input and expected result. A case that records a quirk we depart from is skipped. */
     public static Stream<DynamicTest> cases(String rule, Set<String> departures, BiConsumer<JsonNode, JsonNode> check) {
-        return JsonMapper.shared().readTree(existing(folder("spillway.cases").resolve(rule + ".json"))).path("cases").valueStream()
+        return JsonMapper.shared()
+                .readTree(existing(folder("spillway.cases").resolve(rule + ".json")))
+                .path("cases")
+                .valueStream()
                 .map(each -> dynamicTest(each.path("name").asString(), () -> {
                     String quirk = each.path("quirk").asString("");
                     assumeTrue(!departures.contains(quirk), "a documented departure: " + quirk);

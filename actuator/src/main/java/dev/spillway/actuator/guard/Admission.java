@@ -21,28 +21,47 @@ import java.util.stream.Stream;
  * @param claims the claims before this one
  * @param credits by UID, the relief from candidates of this decision that were found gone or already claimed
  */
-public record Admission(Policy policy, Decision decision, List<Claim> claims, Map<String, Long> credits, boolean dryRun, long nowMillis) {
+public record Admission(
+        Policy policy,
+        Decision decision,
+        List<Claim> claims,
+        Map<String, Long> credits,
+        boolean dryRun,
+        long nowMillis) {
     /** An eviction this close before a sample may not show in it yet. */
     private static final long UNSEEN_MILLIS = 10_000;
 
     public Optional<Refusal> refusal(PodRef pod, int pressedNodes, int fleetNodes) {
-        return coverage(pod).or(() -> breaker(pressedNodes, fleetNodes)).or(() -> budgets(pod)).or(() -> backoff(pod));
+        return coverage(pod)
+                .or(() -> breaker(pressedNodes, fleetNodes))
+                .or(() -> budgets(pod))
+                .or(() -> backoff(pod));
     }
 
     private Optional<Refusal> coverage(PodRef pod) {
         if (isShortageCovered()) {
             return Optional.of(new Refusal(Result.ALREADY_COVERED, "earlier evictions cover this shortage", true));
         }
-        return claims.stream().filter(claim -> claim.pod().uid().equals(pod.uid()))
-                .filter(claim -> !claim.intent().dryRun() || isOwn(claim) || (dryRun && isSameEpisode(claim))).findFirst()
-                .map(claim -> new Refusal(Result.ALREADY_COVERED, "decision " + claim.intent().decisionId() + " has claimed this pod", false));
+        return claims.stream()
+                .filter(claim -> claim.pod().uid().equals(pod.uid()))
+                .filter(claim -> !claim.intent().dryRun() || isOwn(claim) || (dryRun && isSameEpisode(claim)))
+                .findFirst()
+                .map(claim -> new Refusal(
+                        Result.ALREADY_COVERED,
+                        "decision " + claim.intent().decisionId() + " has claimed this pod",
+                        false));
     }
 
     /** True when no further pod is to go for this decision. */
     public boolean isShortageCovered() {
         Map<String, Long> reliefByUid = new HashMap<>(credits);
-        claims.stream().filter(this::covers).forEach(claim -> reliefByUid.merge(claim.pod().uid(), claim.intent().reliefBytes(), Math::max));
-        return reliefByUid.size() >= decision.maxVictims() || reliefByUid.values().stream().mapToDouble(Long::doubleValue).sum() >= (double) decision.bytesToFree();
+        claims.stream()
+                .filter(this::covers)
+                .forEach(claim ->
+                        reliefByUid.merge(claim.pod().uid(), claim.intent().reliefBytes(), Math::max));
+        return reliefByUid.size() >= decision.maxVictims()
+                || reliefByUid.values().stream().mapToDouble(Long::doubleValue).sum()
+                        >= (double) decision.bytesToFree();
     }
 
     private boolean covers(Claim claim) {
@@ -58,9 +77,13 @@ public record Admission(Policy policy, Decision decision, List<Claim> claims, Ma
         if (claim.intent().dryRun()) {
             return dryRun && isSameEpisode(claim);
         }
-        boolean rankerKnows = decision.passedOver().stream().anyMatch(passed -> passed.pod().uid().equals(claim.pod().uid())
-                && (passed.reason() == PassReason.TERMINATING || passed.reason() == PassReason.OVERDUE));
-        return !rankerKnows && (!claim.settled() || claim.timeMillis() + UNSEEN_MILLIS > decision.origin().timeMillis());
+        boolean rankerKnows = decision.passedOver().stream()
+                .anyMatch(passed -> passed.pod().uid().equals(claim.pod().uid())
+                        && (passed.reason() == PassReason.TERMINATING || passed.reason() == PassReason.OVERDUE));
+        return !rankerKnows
+                && (!claim.settled()
+                        || claim.timeMillis() + UNSEEN_MILLIS
+                                > decision.origin().timeMillis());
     }
 
     private boolean isOwn(Claim claim) {
@@ -73,15 +96,26 @@ public record Admission(Policy policy, Decision decision, List<Claim> claims, Ma
 
     private Optional<Refusal> breaker(int pressedNodes, int fleetNodes) {
         Guards.Breaker breaker = policy.breaker();
-        boolean open = pressedNodes >= breaker.minNodes() && pressedNodes > breaker.share().fraction() * Math.max(fleetNodes, pressedNodes);
-        return open ? Optional.of(new Refusal(Result.BREAKER_OPEN, pressedNodes + " of " + fleetNodes + " nodes report pressure at once", true)) : Optional.empty();
+        boolean open = pressedNodes >= breaker.minNodes()
+                && pressedNodes > breaker.share().fraction() * Math.max(fleetNodes, pressedNodes);
+        return open
+                ? Optional.of(new Refusal(
+                        Result.BREAKER_OPEN,
+                        pressedNodes + " of " + fleetNodes + " nodes report pressure at once",
+                        true))
+                : Optional.empty();
     }
 
     private Optional<Refusal> budgets(PodRef pod) {
         Guards.Budgets budgets = policy.budgets();
         return budget("cluster", budgets.cluster(), claim -> true, true)
-                .or(() -> budget("node", budgets.node(), claim -> claim.intent().node().equals(decision.node()), true))
-                .or(() -> budget("namespace", budgets.namespace(), claim -> claim.pod().namespace().equals(pod.namespace()), false))
+                .or(() -> budget(
+                        "node", budgets.node(), claim -> claim.intent().node().equals(decision.node()), true))
+                .or(() -> budget(
+                        "namespace",
+                        budgets.namespace(),
+                        claim -> claim.pod().namespace().equals(pod.namespace()),
+                        false))
                 .or(() -> budget("workload", budgets.workload(), claim -> claim.isOfWorkload(pod), false));
     }
 
@@ -89,13 +123,20 @@ public record Admission(Policy policy, Decision decision, List<Claim> claims, Ma
         if (recent(budget.per()).filter(counts).count() < budget.evictions()) {
             return Optional.empty();
         }
-        return Optional.of(new Refusal(Result.BUDGET_EXCEEDED, "the " + name + " budget of " + budget.evictions() + " in " + Units.seconds((double) budget.per().toSeconds()) + " is spent", endsWalk));
+        return Optional.of(new Refusal(
+                Result.BUDGET_EXCEEDED,
+                "the " + name + " budget of " + budget.evictions() + " in "
+                        + Units.seconds((double) budget.per().toSeconds()) + " is spent",
+                endsWalk));
     }
 
     /** The gap doubles each time that a workload is evicted from the same node. */
     private Optional<Refusal> backoff(PodRef pod) {
         Guards.WorkloadBackoff backoff = policy.workloadBackoff();
-        List<Claim> earlier = recent(backoff.forgetAfter()).filter(claim -> claim.isOfWorkload(pod) && claim.intent().node().equals(decision.node())).toList();
+        List<Claim> earlier = recent(backoff.forgetAfter())
+                .filter(claim ->
+                        claim.isOfWorkload(pod) && claim.intent().node().equals(decision.node()))
+                .toList();
         if (earlier.isEmpty()) {
             return Optional.empty();
         }
@@ -103,11 +144,19 @@ public record Admission(Policy policy, Decision decision, List<Claim> claims, Ma
         if (earlier.size() >= backoff.giveUpAfter()) {
             return Optional.of(new Refusal(Result.GAVE_UP, history + " and keeps coming back", false));
         }
-        long waitMillis = earlier.get(earlier.size() - 1).timeMillis() + (backoff.initial().toMillis() << (earlier.size() - 1)) - nowMillis;
-        return waitMillis > 0 ? Optional.of(new Refusal(Result.BACKED_OFF, history + "; the next may follow in " + Units.seconds(waitMillis / 1e3), false)) : Optional.empty();
+        long waitMillis = earlier.get(earlier.size() - 1).timeMillis()
+                + (backoff.initial().toMillis() << (earlier.size() - 1))
+                - nowMillis;
+        return waitMillis > 0
+                ? Optional.of(new Refusal(
+                        Result.BACKED_OFF,
+                        history + "; the next may follow in " + Units.seconds(waitMillis / 1e3),
+                        false))
+                : Optional.empty();
     }
 
     private Stream<Claim> recent(Duration span) {
-        return claims.stream().filter(claim -> claim.intent().dryRun() == dryRun && nowMillis - claim.timeMillis() < span.toMillis());
+        return claims.stream()
+                .filter(claim -> claim.intent().dryRun() == dryRun && nowMillis - claim.timeMillis() < span.toMillis());
     }
 }

@@ -32,7 +32,11 @@ public final class Ledger {
             claims.put(record.offset(), new Claim(record.offset(), record.timeMillis(), outcome, pod, false));
         } else if (intentOffset != null && outcome.result() != Result.UNKNOWN) {
             boolean evicted = outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED;
-            claims.computeIfPresent(intentOffset, (offset, claim) -> evicted || claim.settled() ? new Claim(offset, claim.timeMillis(), claim.intent(), claim.pod(), true) : null);
+            claims.computeIfPresent(
+                    intentOffset,
+                    (offset, claim) -> evicted || claim.settled()
+                            ? new Claim(offset, claim.timeMillis(), claim.intent(), claim.pod(), true)
+                            : null);
         }
         if (outcome.last()) {
             touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
@@ -51,7 +55,8 @@ public final class Ledger {
     private static void touch(Map<String, Long> times, String key, long nowMillis) {
         times.remove(key);
         times.put(key, nowMillis);
-        for (Iterator<Long> oldest = times.values().iterator(); isForgotten(oldest.next(), nowMillis) || times.size() > MAX_REMEMBERED; ) {
+        for (Iterator<Long> oldest = times.values().iterator();
+                isForgotten(oldest.next(), nowMillis) || times.size() > MAX_REMEMBERED; ) {
             oldest.remove();
         }
     }
@@ -79,7 +84,11 @@ public final class Ledger {
 
     /** The nodes that have asked for an eviction since that time, counting this one. */
     public synchronized int pressedNodes(String node, long sinceMillis) {
-        return 1 + (int) pressedNodes.entrySet().stream().filter(entry -> entry.getValue() >= sinceMillis && !entry.getKey().equals(node)).count();
+        return 1
+                + (int) pressedNodes.entrySet().stream()
+                        .filter(entry -> entry.getValue() >= sinceMillis
+                                && !entry.getKey().equals(node))
+                        .count();
     }
 
     public synchronized boolean hasGivenUp(String node, PodRef pod, long sinceMillis) {

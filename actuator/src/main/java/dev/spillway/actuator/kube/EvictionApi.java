@@ -1,27 +1,27 @@
 package dev.spillway.actuator.kube;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.actuator.Cluster;
 import dev.spillway.actuator.Settler;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.platform.Failures;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.utils.URLUtils;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
-
-import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
-import tools.jackson.core.JacksonException;
 
 /** Posts policy/v1 Evictions. The client's own evict() sends no UID, retries by itself and drops the reason for a refusal. */
 public final class EvictionApi {
@@ -35,14 +35,39 @@ public final class EvictionApi {
     }
 
     public Cluster.Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
-        String body = client.getKubernetesSerialization().asJson(new EvictionBuilder()
-                .withNewMetadata().withNamespace(pod.namespace()).withName(pod.name()).addToAnnotations("requested-by", "spillway").addToAnnotations("spillway.dev/decision", decisionId).endMetadata()
-                .withDeleteOptions(new DeleteOptionsBuilder().withGracePeriodSeconds(graceSeconds).withNewPreconditions().withUid(pod.uid()).endPreconditions().build()).build());
+        String body = client.getKubernetesSerialization()
+                .asJson(new EvictionBuilder()
+                        .withNewMetadata()
+                        .withNamespace(pod.namespace())
+                        .withName(pod.name())
+                        .addToAnnotations("requested-by", "spillway")
+                        .addToAnnotations("spillway.dev/decision", decisionId)
+                        .endMetadata()
+                        .withDeleteOptions(new DeleteOptionsBuilder()
+                                .withGracePeriodSeconds(graceSeconds)
+                                .withNewPreconditions()
+                                .withUid(pod.uid())
+                                .endPreconditions()
+                                .build())
+                        .build());
         long timeoutSeconds = Settler.REQUEST_TIMEOUT.toSeconds();
-        String url = URLUtils.join(client.getMasterUrl().toString(), "api/v1/namespaces", pod.namespace(), "pods", pod.name(), "eviction") + "?timeout=" + timeoutSeconds + "s" + (dryRun ? "&dryRun=All" : "");
-        HttpRequest request = client.getHttpClient().newHttpRequestBuilder().uri(url).post("application/json", body).timeout(timeoutSeconds, TimeUnit.SECONDS).build();
+        String url = URLUtils.join(
+                        client.getMasterUrl().toString(),
+                        "api/v1/namespaces",
+                        pod.namespace(),
+                        "pods",
+                        pod.name(),
+                        "eviction")
+                + "?timeout=" + timeoutSeconds + "s" + (dryRun ? "&dryRun=All" : "");
+        HttpRequest request = client.getHttpClient()
+                .newHttpRequestBuilder()
+                .uri(url)
+                .post("application/json", body)
+                .timeout(timeoutSeconds, TimeUnit.SECONDS)
+                .build();
         try {
-            HttpResponse<String> response = client.getHttpClient().sendAsync(request, String.class).get(timeoutSeconds, TimeUnit.SECONDS);
+            HttpResponse<String> response =
+                    client.getHttpClient().sendAsync(request, String.class).get(timeoutSeconds, TimeUnit.SECONDS);
             return classify(response.code(), requireNonNullElse(response.body(), ""), response.header("Retry-After"));
         } catch (ExecutionException | java.util.concurrent.TimeoutException e) {
             return new Cluster.Answer(Result.UNKNOWN, "no answer: " + Failures.describe(e));
@@ -68,15 +93,20 @@ public final class EvictionApi {
                 case 404 -> Result.ALREADY_GONE;
                 // A conflict can also be a lost race to update the disruption budget.
                 case 409 -> message.contains("UID") ? Result.ALREADY_GONE : Result.THROTTLED;
-                case 401, 403 -> causes.contains("NamespaceTerminating") ? Result.NAMESPACE_TERMINATING : Result.FORBIDDEN;
+                case 401, 403 ->
+                    causes.contains("NamespaceTerminating") ? Result.NAMESPACE_TERMINATING : Result.FORBIDDEN;
                 case 429 -> causes.contains("DisruptionBudget") ? Result.BLOCKED_BY_PDB : Result.THROTTLED;
-                case 500 -> message.contains("more than one PodDisruptionBudget") ? Result.MULTIPLE_PDBS : Result.UNKNOWN;
+                case 500 ->
+                    message.contains("more than one PodDisruptionBudget") ? Result.MULTIPLE_PDBS : Result.UNKNOWN;
                 case 400, 422 -> Result.INVALID;
                 default -> Result.UNKNOWN;
             };
         }
         long waitSeconds = retryAfter != null && retryAfter.matches("\\d{1,6}") ? Long.parseLong(retryAfter) : 1;
-        return new Cluster.Answer(result, code + " " + message.substring(0, Math.min(message.length(), MAX_DETAIL_CHARS)), Duration.ofSeconds(waitSeconds));
+        return new Cluster.Answer(
+                result,
+                code + " " + message.substring(0, Math.min(message.length(), MAX_DETAIL_CHARS)),
+                Duration.ofSeconds(waitSeconds));
     }
 
     /** A throttled request is answered in plain text. */

@@ -11,13 +11,13 @@ import dev.spillway.platform.Telemetry;
 import dev.spillway.platform.Ticker;
 import dev.spillway.policy.Share;
 import dev.spillway.policy.pods.Facts;
-import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.api.model.MicroTime;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.api.model.events.v1.Event;
 import io.fabric8.kubernetes.api.model.events.v1.EventBuilder;
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -39,7 +39,9 @@ public final class KubeCluster implements Cluster, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KubeCluster.class);
     private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(2);
     private static final int MAX_NOTE_CHARS = 900;
-    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
+                    "yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
 
     private final Resources resources = new Resources();
     private final KubernetesClient client;
@@ -50,34 +52,49 @@ public final class KubeCluster implements Cluster, AutoCloseable {
     private volatile boolean paused;
 
     /** It lifts expired taints by itself, in dry-run too, so that going back to dry-run leaves no node tainted. */
-    public KubeCluster(Config config, String namespace,  Telemetry telemetry) {
+    public KubeCluster(Config config, String namespace, Telemetry telemetry) {
         client = resources.add(connect(config));
         pauseSwitch = new PauseSwitch(client, namespace);
         nodes = resources.add(new NodeCache(client));
         tainter = new Tainter(client, nodes::views);
-        sideEffectFailures = telemetry.counter("actuator.side.effect.failures", "Events and taints that could not be written.");
+        sideEffectFailures =
+                telemetry.counter("actuator.side.effect.failures", "Events and taints that could not be written.");
         Ticker upkeep = resources.add(new Ticker("cluster-upkeep", UPKEEP_PERIOD, () -> {
             paused = pause().isPresent();
             nodes.keepWatching();
             bestEffort("lift a taint", () -> tainter.liftExpired(System.currentTimeMillis()));
         }));
-        telemetry.readiness(() -> nodes.isWatching() ? Optional.empty() : Optional.of("not watching nodes: " + upkeep.problem().orElse("connecting to the API server")));
-        telemetry.gauge("actuator.paused", "1 while evictions are paused, or the pause switch cannot be read.", () -> paused ? 1 : 0);
+        telemetry.readiness(() -> nodes.isWatching()
+                ? Optional.empty()
+                : Optional.of("not watching nodes: " + upkeep.problem().orElse("connecting to the API server")));
+        telemetry.gauge(
+                "actuator.paused",
+                "1 while evictions are paused, or the pause switch cannot be read.",
+                () -> paused ? 1 : 0);
     }
 
     /** A client that never retries by itself. */
     public static KubernetesClient connect(Config config) {
-        return new KubernetesClientBuilder().withConfig(new ConfigBuilder(config).withRequestRetryBackoffLimit(0).withRequestTimeout(5_000).withUserAgent("spillway/" + Telemetry.VERSION).build()).build();
+        return new KubernetesClientBuilder()
+                .withConfig(new ConfigBuilder(config)
+                        .withRequestRetryBackoffLimit(0)
+                        .withRequestTimeout(5_000)
+                        .withUserAgent("spillway/" + Telemetry.VERSION)
+                        .build())
+                .build();
     }
 
     @Override
     public Optional<LivePod> pod(String namespace, String name) {
-        return read(() -> client.pods().inNamespace(namespace).withName(name).get()).map(LivePod::of);
+        return read(() -> client.pods().inNamespace(namespace).withName(name).get())
+                .map(LivePod::of);
     }
 
     @Override
     public Map<String, String> nodeLabels(String node) {
-        return read(() -> client.nodes().withName(node).get()).map(found -> Facts.of(found).labels()).orElse(Map.of());
+        return read(() -> client.nodes().withName(node).get())
+                .map(found -> Facts.of(found).labels())
+                .orElse(Map.of());
     }
 
     private static <T> Optional<T> read(Supplier<T> get) {
@@ -111,17 +128,49 @@ public final class KubeCluster implements Cluster, AutoCloseable {
             case GAVE_UP -> "EvictionAbandoned";
             default -> "EvictionBlocked";
         };
-        String note = message.substring(0, Math.min(message.length(), MAX_NOTE_CHARS)) + " See `spillway explain " + outcome.decisionId() + "`.";
-        event(pod.namespace(), new ObjectReferenceBuilder().withApiVersion("v1").withKind("Pod").withNamespace(pod.namespace()).withName(pod.name()).withUid(pod.uid()).build(),
-                outcome.result() == Result.EVICTED ? "Normal" : "Warning", reason, note);
+        String note = message.substring(0, Math.min(message.length(), MAX_NOTE_CHARS)) + " See `spillway explain "
+                + outcome.decisionId() + "`.";
+        event(
+                pod.namespace(),
+                new ObjectReferenceBuilder()
+                        .withApiVersion("v1")
+                        .withKind("Pod")
+                        .withNamespace(pod.namespace())
+                        .withName(pod.name())
+                        .withUid(pod.uid())
+                        .build(),
+                outcome.result() == Result.EVICTED ? "Normal" : "Warning",
+                reason,
+                note);
         // kubectl finds a node's Events by a UID that is the node's name, as the kubelet writes them.
-        event("default", new ObjectReferenceBuilder().withApiVersion("v1").withKind("Node").withName(outcome.node()).withUid(outcome.node()).build(), "Warning", reason, note);
+        event(
+                "default",
+                new ObjectReferenceBuilder()
+                        .withApiVersion("v1")
+                        .withKind("Node")
+                        .withName(outcome.node())
+                        .withUid(outcome.node())
+                        .build(),
+                "Warning",
+                reason,
+                note);
     }
 
     private void event(String namespace, ObjectReference regarding, String type, String reason, String note) {
-        Event event = new EventBuilder().withNewMetadata().withGenerateName("spillway-").withNamespace(namespace).endMetadata()
-                .withEventTime(new MicroTime(MICRO_TIME.format(Instant.now()))).withReportingController("spillway.dev/actuator").withReportingInstance("actuator")
-                .withAction("Evict").withType(type).withReason(reason).withNote(note).withRegarding(regarding).build();
+        Event event = new EventBuilder()
+                .withNewMetadata()
+                .withGenerateName("spillway-")
+                .withNamespace(namespace)
+                .endMetadata()
+                .withEventTime(new MicroTime(MICRO_TIME.format(Instant.now())))
+                .withReportingController("spillway.dev/actuator")
+                .withReportingInstance("actuator")
+                .withAction("Evict")
+                .withType(type)
+                .withReason(reason)
+                .withNote(note)
+                .withRegarding(regarding)
+                .build();
         bestEffort("write an Event", () -> client.resource(event).create());
     }
 

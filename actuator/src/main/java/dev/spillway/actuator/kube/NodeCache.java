@@ -26,7 +26,10 @@ final class NodeCache implements AutoCloseable {
 
     boolean isWatching() {
         SharedIndexInformer<Node> current = informer;
-        return current != null && current.hasSynced() && current.isWatching() && !current.stopped().toCompletableFuture().isDone();
+        return current != null
+                && current.hasSynced()
+                && current.isWatching()
+                && !current.stopped().toCompletableFuture().isDone();
     }
 
     void keepWatching() {
@@ -35,19 +38,29 @@ final class NodeCache implements AutoCloseable {
         }
         close();
         Map<String, NodeView> fresh = new ConcurrentHashMap<>();
-        SharedIndexInformer<Node> next = client.nodes().withLimit(500L).runnableInformer(0).itemStore(new BasicItemStore<Node>(Cache::metaNamespaceKeyFunc) {
-            @Override
-            public Node put(String key, Node node) {
-                fresh.put(key, NodeView.of(node));
-                return super.put(key, new NodeBuilder().withNewMetadata().withName(key).withResourceVersion(node.getMetadata().getResourceVersion()).endMetadata().build());
-            }
+        SharedIndexInformer<Node> next = client.nodes()
+                .withLimit(500L)
+                .runnableInformer(0)
+                .itemStore(new BasicItemStore<Node>(Cache::metaNamespaceKeyFunc) {
+                    @Override
+                    public Node put(String key, Node node) {
+                        fresh.put(key, NodeView.of(node));
+                        return super.put(
+                                key,
+                                new NodeBuilder()
+                                        .withNewMetadata()
+                                        .withName(key)
+                                        .withResourceVersion(node.getMetadata().getResourceVersion())
+                                        .endMetadata()
+                                        .build());
+                    }
 
-            @Override
-            public Node remove(String key) {
-                fresh.remove(key);
-                return super.remove(key);
-            }
-        });
+                    @Override
+                    public Node remove(String key) {
+                        fresh.remove(key);
+                        return super.remove(key);
+                    }
+                });
         informer = next;
         next.start().toCompletableFuture().orTimeout(2, TimeUnit.MINUTES).join();
         views = fresh;

@@ -13,19 +13,35 @@ public record PauseSwitch(KubernetesClient client, String namespace) {
     /** Why evictions are paused, if they are. Unreadable means paused. */
     public Optional<String> reason() {
         try {
-            return Optional.ofNullable(client.configMaps().inNamespace(namespace).withName(NAME).get()).map(found -> "paused: " + found.getData().getOrDefault("reason", "no reason given"));
+            return Optional.ofNullable(client.configMaps()
+                            .inNamespace(namespace)
+                            .withName(NAME)
+                            .get())
+                    .map(found -> "paused: " + found.getData().getOrDefault("reason", "no reason given"));
         } catch (KubernetesClientException e) {
-            return Optional.of("paused, because the ConfigMap " + namespace + "/" + NAME + " cannot be read: " + Failures.describe(e));
+            return Optional.of("paused, because the ConfigMap " + namespace + "/" + NAME + " cannot be read: "
+                    + Failures.describe(e));
         }
     }
 
     public void pause(String reason) {
-        client.configMaps().inNamespace(namespace).resource(new ConfigMapBuilder().withNewMetadata().withName(NAME).endMetadata().addToData("reason", reason).build())
+        client.configMaps()
+                .inNamespace(namespace)
+                .resource(new ConfigMapBuilder()
+                        .withNewMetadata()
+                        .withName(NAME)
+                        .endMetadata()
+                        .addToData("reason", reason)
+                        .build())
                 .createOr(existing -> existing.update());
     }
 
     /** Returns false if evictions were not paused. */
     public boolean resume() {
-        return !client.configMaps().inNamespace(namespace).withName(NAME).delete().isEmpty();
+        return !client.configMaps()
+                .inNamespace(namespace)
+                .withName(NAME)
+                .delete()
+                .isEmpty();
     }
 }

@@ -37,13 +37,18 @@ public final class Tainter {
     synchronized void taint(String node, long untilMillis, Share maxShare) {
         Set<String> tainted = new HashSet<>(justTaintedUntilMillis.keySet());
         nodes.get().stream().filter(view -> endOf(view).isPresent()).forEach(view -> tainted.add(view.name()));
-        if (tainted.add(node) && tainted.size() > maxShare.fraction() * nodes.get().size()) {
+        if (tainted.add(node)
+                && tainted.size() > maxShare.fraction() * nodes.get().size()) {
             return;
         }
         justTaintedUntilMillis.put(node, untilMillis);
         update(node, taints -> {
             taints.removeIf(taint -> KEY.equals(taint.getKey()));
-            taints.add(new TaintBuilder().withKey(KEY).withValue(Long.toString(untilMillis / 1000)).withEffect("NoSchedule").build());
+            taints.add(new TaintBuilder()
+                    .withKey(KEY)
+                    .withValue(Long.toString(untilMillis / 1000))
+                    .withEffect("NoSchedule")
+                    .build());
         });
     }
 
@@ -51,13 +56,19 @@ public final class Tainter {
         justTaintedUntilMillis.values().removeIf(untilMillis -> untilMillis <= nowMillis);
         for (NodeView node : nodes.get()) {
             if (endOf(node).filter(value -> isOver(value, nowMillis)).isPresent()) {
-                update(node.name(), taints -> taints.removeIf(taint -> KEY.equals(taint.getKey()) && isOver(String.valueOf(taint.getValue()), nowMillis)));
+                update(
+                        node.name(),
+                        taints -> taints.removeIf(taint ->
+                                KEY.equals(taint.getKey()) && isOver(String.valueOf(taint.getValue()), nowMillis)));
             }
         }
     }
 
     private static Optional<String> endOf(NodeView node) {
-        return node.taints().stream().filter(taint -> taint.key().equals(KEY)).map(NodeView.Mark::value).findFirst();
+        return node.taints().stream()
+                .filter(taint -> taint.key().equals(KEY))
+                .map(NodeView.Mark::value)
+                .findFirst();
     }
 
     private static boolean isOver(String endSeconds, long nowMillis) {
@@ -73,9 +84,19 @@ public final class Tainter {
             }
             List<Taint> taints = new ArrayList<>(node.getSpec().getTaints());
             change.accept(taints);
-            String patch = client.getKubernetesSerialization().asJson(Map.of("metadata", Map.of("resourceVersion", node.getMetadata().getResourceVersion()), "spec", Map.of("taints", taints)));
+            String patch = client.getKubernetesSerialization()
+                    .asJson(Map.of(
+                            "metadata",
+                            Map.of("resourceVersion", node.getMetadata().getResourceVersion()),
+                            "spec",
+                            Map.of("taints", taints)));
             try {
-                client.nodes().withName(name).patch(io.fabric8.kubernetes.client.dsl.base.PatchContext.of(io.fabric8.kubernetes.client.dsl.base.PatchType.JSON_MERGE), patch);
+                client.nodes()
+                        .withName(name)
+                        .patch(
+                                io.fabric8.kubernetes.client.dsl.base.PatchContext.of(
+                                        io.fabric8.kubernetes.client.dsl.base.PatchType.JSON_MERGE),
+                                patch);
                 return;
             } catch (KubernetesClientException e) {
                 if (e.getCode() != 409 || tries == 3) {

@@ -32,15 +32,31 @@ public final class Fleet {
 
     /** Every node's fit: those that fit first, roomiest first. */
     public List<Fit> fits(Demand pod, Collection<NodeView> nodes, long nowMillis) {
-        return nodes.stream().map(node -> {
-            Logged<Capacity> record = capacities.get(node.name());
-            return Fit.of(pod, node, record == null || nowMillis - record.timeMillis() > FRESH_FOR.toMillis() ? null : record.value());
-        }).sorted(Comparator.comparing((Fit fit) -> !fit.fits()).thenComparing(fit -> -fit.copies()).thenComparing(Fit::node)).toList();
+        return nodes.stream()
+                .map(node -> {
+                    Logged<Capacity> record = capacities.get(node.name());
+                    return Fit.of(
+                            pod,
+                            node,
+                            record == null || nowMillis - record.timeMillis() > FRESH_FOR.toMillis()
+                                    ? null
+                                    : record.value());
+                })
+                .sorted(Comparator.comparing((Fit fit) -> !fit.fits())
+                        .thenComparing(fit -> -fit.copies())
+                        .thenComparing(Fit::node))
+                .toList();
     }
 
     public FitSummary elsewhere(Demand pod, String ownNode, Collection<NodeView> nodes, long nowMillis) {
-        List<Fit> judged = fits(pod, nodes, nowMillis).stream().filter(fit -> !fit.node().equals(ownNode) && !fit.obstacles().contains(Fit.Obstacle.NO_CAPACITY_RECORD)).toList();
+        List<Fit> judged = fits(pod, nodes, nowMillis).stream()
+                .filter(fit ->
+                        !fit.node().equals(ownNode) && !fit.obstacles().contains(Fit.Obstacle.NO_CAPACITY_RECORD))
+                .toList();
         List<String> fitting = judged.stream().filter(Fit::fits).map(Fit::node).toList();
-        return new FitSummary(judged.size(), fitting.size(), fitting.stream().limit(MAX_EXAMPLES).toList());
+        return new FitSummary(
+                judged.size(),
+                fitting.size(),
+                fitting.stream().limit(MAX_EXAMPLES).toList());
     }
 }

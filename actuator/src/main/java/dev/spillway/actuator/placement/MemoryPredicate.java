@@ -26,21 +26,41 @@ final class MemoryPredicate {
      * @param numaMemory false to spread CPUs alone
      * @param pinnedCount the only number of NUMA nodes to try, if any
      */
-    static Verdict test(Room request, long hostFreeMebibytes, List<Room> numaNodes, boolean numaMemory, @Nullable Integer pinnedCount) {
+    static Verdict test(
+            Room request,
+            long hostFreeMebibytes,
+            List<Room> numaNodes,
+            boolean numaMemory,
+            @Nullable Integer pinnedCount) {
         if (request.mebibytes() <= 0) {
             return new Verdict(true, true, 0);
         }
         Room spread = numaMemory ? request : new Room(0, request.cpus());
-        IntStream counts = pinnedCount != null ? IntStream.of(pinnedCount) : IntStream.iterate(1, count -> count <= numaNodes.size(), count -> 2 * count);
-        boolean numaFits = numaNodes.isEmpty() || counts.anyMatch(count -> count > 0 && spreads(spread, numaNodes, count));
-        return new Verdict(hostFreeMebibytes >= request.mebibytes(), numaFits, Math.max(0, hostFreeMebibytes / request.mebibytes()));
+        IntStream counts = pinnedCount != null
+                ? IntStream.of(pinnedCount)
+                : IntStream.iterate(1, count -> count <= numaNodes.size(), count -> 2 * count);
+        boolean numaFits =
+                numaNodes.isEmpty() || counts.anyMatch(count -> count > 0 && spreads(spread, numaNodes, count));
+        return new Verdict(
+                hostFreeMebibytes >= request.mebibytes(),
+                numaFits,
+                Math.max(0, hostFreeMebibytes / request.mebibytes()));
     }
 
     private static boolean spreads(Room request, List<Room> numaNodes, int count) {
-        List<Room> eligible = numaNodes.stream().filter(node -> node.mebibytes() >= request.mebibytes() / count && node.cpus() >= request.cpus() / count).toList();
-        return eligible.size() >= count && Stream.of(Comparator.comparingLong(Room::mebibytes), Comparator.comparingLong(Room::cpus)).anyMatch(order -> {
-            List<Room> chosen = eligible.stream().sorted(order.reversed()).limit(count).toList();
-            return chosen.stream().mapToLong(Room::mebibytes).sum() >= request.mebibytes() && chosen.stream().mapToLong(Room::cpus).sum() >= request.cpus();
-        });
+        List<Room> eligible = numaNodes.stream()
+                .filter(node ->
+                        node.mebibytes() >= request.mebibytes() / count && node.cpus() >= request.cpus() / count)
+                .toList();
+        return eligible.size() >= count
+                && Stream.of(Comparator.comparingLong(Room::mebibytes), Comparator.comparingLong(Room::cpus))
+                        .anyMatch(order -> {
+                            List<Room> chosen = eligible.stream()
+                                    .sorted(order.reversed())
+                                    .limit(count)
+                                    .toList();
+                            return chosen.stream().mapToLong(Room::mebibytes).sum() >= request.mebibytes()
+                                    && chosen.stream().mapToLong(Room::cpus).sum() >= request.cpus();
+                        });
     }
 }

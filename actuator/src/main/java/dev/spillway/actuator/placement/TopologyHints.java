@@ -1,5 +1,7 @@
 package dev.spillway.actuator.placement;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.NumaCapacity;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -7,7 +9,6 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.ToIntFunction;
-import static java.util.Objects.requireNonNullElse;
 
 /** The sets of NUMA nodes with enough free exclusive CPUs, in the kubelet's order: by size, then by id. */
 public final class TopologyHints {
@@ -31,7 +32,9 @@ public final class TopologyHints {
     /** The first {@code limit} hints. The search never enters a branch without one, so its cost follows the limit and not 2^n. */
     static List<Hint> of(List<NumaCapacity> numaNodes, long cpus, int limit) {
         TopologyHints search = new TopologyHints(numaNodes, limit);
-        long narrowest = Arrays.stream(runningTotals(numaNodes, NumaCapacity::cpus)).filter(total -> total < cpus).count();
+        long narrowest = Arrays.stream(runningTotals(numaNodes, NumaCapacity::cpus))
+                .filter(total -> total < cpus)
+                .count();
         for (int size = 1; size <= numaNodes.size(); size++) {
             search.extend(new ArrayDeque<>(), 0, size, cpus, size == narrowest);
         }

@@ -1,11 +1,12 @@
 package dev.spillway.actuator.kube;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.actuator.Cluster;
 import dev.spillway.model.Result;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Answers that a real API server gives only under load or with a webhook. The others are tested against a real one. */
 class EvictionAnswersTest {
@@ -18,6 +19,8 @@ class EvictionAnswersTest {
             504 | ``                                                                    | UNKNOWN
             """)
     void eachAnswerHasItsOwnResult(int code, String body, Result result) {
-        assertThat(EvictionApi.classify(code, body, "7")).extracting(Cluster.Answer::result, Cluster.Answer::retryAfter).containsExactly(result, Duration.ofSeconds(7));
+        assertThat(EvictionApi.classify(code, body, "7"))
+                .extracting(Cluster.Answer::result, Cluster.Answer::retryAfter)
+                .containsExactly(result, Duration.ofSeconds(7));
     }
 }

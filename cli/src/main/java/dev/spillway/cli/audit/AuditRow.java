@@ -24,16 +24,40 @@ public record AuditRow(Decision decision, List<Logged<Outcome>> outcomes) {
 
     /** The pods that the row is about: those that the actuator tried, else those that the decision names. */
     public Stream<PodRef> pods() {
-        List<PodRef> tried = outcomes.stream().map(outcome -> outcome.value().pod()).filter(Objects::nonNull).toList();
-        return tried.isEmpty() ? Stream.concat(decision.candidates().stream().map(Candidate::pod), decision.oomKilled().stream()) : tried.stream();
+        List<PodRef> tried = outcomes.stream()
+                .map(outcome -> outcome.value().pod())
+                .filter(Objects::nonNull)
+                .toList();
+        return tried.isEmpty()
+                ? Stream.concat(decision.candidates().stream().map(Candidate::pod), decision.oomKilled().stream())
+                : tried.stream();
     }
 
     /** One line for each outcome, or one for the decision if it has none: time, id, node, scope, kind, rule, pod, result, mode, detail. */
     public List<List<String>> cells() {
-        List<String> head = List.of(Times.format(decision.origin().timeMillis()), decision.id(), decision.node(), decision.scope(), decision.kind().name(), decision.rule().name());
-        Stream<List<String>> tails = outcomes.isEmpty() ? Stream.of(List.of(Words.subject(decision), decision.kind() == Kind.EVICT ? "PENDING" : "", "", decision.summary()))
-                : outcomes.stream().map(Logged::value).map(outcome -> List.of(outcome.pod() == null ? Words.subject(decision) : outcome.pod().path(), outcome.result().name(),
-                        outcome.dryRun() ? "dry-run" : "enforce", outcome.detail().isEmpty() ? decision.summary() : outcome.detail()));
-        return tails.map(tail -> Stream.concat(head.stream(), tail.stream()).toList()).toList();
+        List<String> head = List.of(
+                Times.format(decision.origin().timeMillis()),
+                decision.id(),
+                decision.node(),
+                decision.scope(),
+                decision.kind().name(),
+                decision.rule().name());
+        Stream<List<String>> tails = outcomes.isEmpty()
+                ? Stream.of(List.of(
+                        Words.subject(decision),
+                        decision.kind() == Kind.EVICT ? "PENDING" : "",
+                        "",
+                        decision.summary()))
+                : outcomes.stream()
+                        .map(Logged::value)
+                        .map(outcome -> List.of(
+                                outcome.pod() == null
+                                        ? Words.subject(decision)
+                                        : outcome.pod().path(),
+                                outcome.result().name(),
+                                outcome.dryRun() ? "dry-run" : "enforce",
+                                outcome.detail().isEmpty() ? decision.summary() : outcome.detail()));
+        return tails.map(tail -> Stream.concat(head.stream(), tail.stream()).toList())
+                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.cli.audit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.cli.text.Times;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
@@ -16,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Folds an audit into episodes, to judge a dry run: who would have gone, and what the node did next. */
 public final class EpisodeSummary {
@@ -26,7 +27,15 @@ public final class EpisodeSummary {
     private static final long WARNING_HOLDS_MILLIS = 2 * 3_600_000;
 
     /** How an episode ended. The last three are OOM kills outside any episode. */
-    public enum Ending { OOM_KILL_FOLLOWED, RELIEVED_AFTER_EVICTION, RECOVERED_UNAIDED, OPEN, KILL_WITHOUT_WARNING, KILL_AFTER_WARNING, KILL_AT_OWN_LIMIT }
+    public enum Ending {
+        OOM_KILL_FOLLOWED,
+        RELIEVED_AFTER_EVICTION,
+        RECOVERED_UNAIDED,
+        OPEN,
+        KILL_WITHOUT_WARNING,
+        KILL_AFTER_WARNING,
+        KILL_AT_OWN_LIMIT
+    }
 
     /**
      * One episode, or one OOM kill outside any.
@@ -34,7 +43,16 @@ public final class EpisodeSummary {
      * @param victims the pods that were evicted, or in dry-run would have been
      * @param secondsToEnding from the first decision to the kill or the relief
      */
-    public record Line(String id, String time, String node, String scope, Rule rule, List<String> victims, boolean dryRun, Ending ending, @Nullable Long secondsToEnding) {}
+    public record Line(
+            String id,
+            String time,
+            String node,
+            String scope,
+            Rule rule,
+            List<String> victims,
+            boolean dryRun,
+            Ending ending,
+            @Nullable Long secondsToEnding) {}
 
     private static final class Tally {
         private final Decision first;
@@ -47,19 +65,46 @@ public final class EpisodeSummary {
         private @Nullable Long killedMillis;
 
         Tally(Decision decision) {
-            first = new Decision(decision.id(), decision.kind(), decision.node(), decision.numaNode(), decision.rule(), "", decision.origin(), 0, false,
-                    List.of(), 0, 0, null, List.of(), List.of(), List.of(), decision.episode(), null);
+            first = new Decision(
+                    decision.id(),
+                    decision.kind(),
+                    decision.node(),
+                    decision.numaNode(),
+                    decision.rule(),
+                    "",
+                    decision.origin(),
+                    0,
+                    false,
+                    List.of(),
+                    0,
+                    0,
+                    null,
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    decision.episode(),
+                    null);
         }
 
         boolean covers(long timeMillis) {
-            return timeMillis >= first.origin().timeMillis() && timeMillis <= requireNonNullElse(relievedMillis, lastMillis + LINGER_MILLIS);
+            return timeMillis >= first.origin().timeMillis()
+                    && timeMillis <= requireNonNullElse(relievedMillis, lastMillis + LINGER_MILLIS);
         }
 
         Line line() {
             Ending relief = evicted ? Ending.RELIEVED_AFTER_EVICTION : Ending.RECOVERED_UNAIDED;
-            Ending ending = killedMillis != null ? Ending.OOM_KILL_FOLLOWED : relievedMillis != null ? relief : Ending.OPEN;
+            Ending ending =
+                    killedMillis != null ? Ending.OOM_KILL_FOLLOWED : relievedMillis != null ? relief : Ending.OPEN;
             Long endMillis = killedMillis != null ? killedMillis : relievedMillis;
-            return new Line(first.episodeId(), Times.format(first.origin().timeMillis()), first.node(), first.scope(), first.rule(), List.copyOf(victims), dryRun && !evicted, ending,
+            return new Line(
+                    first.episodeId(),
+                    Times.format(first.origin().timeMillis()),
+                    first.node(),
+                    first.scope(),
+                    first.rule(),
+                    List.copyOf(victims),
+                    dryRun && !evicted,
+                    ending,
                     endMillis == null ? null : (endMillis - first.origin().timeMillis()) / 1000);
         }
     }
@@ -77,7 +122,9 @@ public final class EpisodeSummary {
         } else if (decision.kind() == Kind.OOM_KILL) {
             addKill(decision, selected);
         } else if (decision.episode() != null) {
-            Tally tally = episodesByNode.computeIfAbsent(decision.node(), node -> new HashMap<>()).computeIfAbsent(decision.episodeId(), id -> new Tally(decision));
+            Tally tally = episodesByNode
+                    .computeIfAbsent(decision.node(), node -> new HashMap<>())
+                    .computeIfAbsent(decision.episodeId(), id -> new Tally(decision));
             tally.selected |= selected;
             tally.lastMillis = timeMillis;
             tally.relievedMillis = decision.kind() == Kind.RELIEVED ? Long.valueOf(timeMillis) : tally.relievedMillis;
@@ -94,17 +141,37 @@ public final class EpisodeSummary {
 
     private void addKill(Decision kill, boolean selected) {
         long timeMillis = kill.origin().timeMillis();
-        List<Tally> during = episodesByNode.getOrDefault(kill.node(), Map.of()).values().stream().filter(tally -> kill.rule() == Rule.OOM_KILL && tally.covers(timeMillis)).toList();
+        List<Tally> during = episodesByNode.getOrDefault(kill.node(), Map.of()).values().stream()
+                .filter(tally -> kill.rule() == Rule.OOM_KILL && tally.covers(timeMillis))
+                .toList();
         during.forEach(tally -> tally.killedMillis = requireNonNullElse(tally.killedMillis, timeMillis));
         if (during.isEmpty() && selected) {
-            boolean warned = timeMillis - lastWarningMillis.getOrDefault(kill.node(), Long.MIN_VALUE / 2) <= WARNING_HOLDS_MILLIS;
-            Ending ending = kill.rule() == Rule.OOM_KILL_AT_LIMIT ? Ending.KILL_AT_OWN_LIMIT : warned ? Ending.KILL_AFTER_WARNING : Ending.KILL_WITHOUT_WARNING;
-            loneKills.add(new Line(kill.id(), Times.format(timeMillis), kill.node(), kill.scope(), kill.rule(), List.of(), false, ending, null));
+            boolean warned = timeMillis - lastWarningMillis.getOrDefault(kill.node(), Long.MIN_VALUE / 2)
+                    <= WARNING_HOLDS_MILLIS;
+            Ending ending = kill.rule() == Rule.OOM_KILL_AT_LIMIT
+                    ? Ending.KILL_AT_OWN_LIMIT
+                    : warned ? Ending.KILL_AFTER_WARNING : Ending.KILL_WITHOUT_WARNING;
+            loneKills.add(new Line(
+                    kill.id(),
+                    Times.format(timeMillis),
+                    kill.node(),
+                    kill.scope(),
+                    kill.rule(),
+                    List.of(),
+                    false,
+                    ending,
+                    null));
         }
     }
 
     public List<Line> lines() {
-        return Stream.concat(episodesByNode.values().stream().flatMap(episodes -> episodes.values().stream()).filter(tally -> tally.selected).map(Tally::line), loneKills.stream())
-                .sorted(Comparator.comparing(Line::time).thenComparing(Line::id)).toList();
+        return Stream.concat(
+                        episodesByNode.values().stream()
+                                .flatMap(episodes -> episodes.values().stream())
+                                .filter(tally -> tally.selected)
+                                .map(Tally::line),
+                        loneKills.stream())
+                .sorted(Comparator.comparing(Line::time).thenComparing(Line::id))
+                .toList();
     }
 }

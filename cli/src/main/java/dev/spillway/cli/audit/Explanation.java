@@ -32,7 +32,8 @@ public record Explanation(AuditRow row, List<Decision> later) {
         Map<String, List<Logged<Outcome>>> outcomes = history.outcomesByDecision(span);
         AtomicReference<@Nullable AuditRow> best = new AtomicReference<>();
         history.decisions(span, record -> {
-            AuditRow row = new AuditRow(record.value(), outcomes.getOrDefault(record.value().id(), List.of()));
+            AuditRow row = new AuditRow(
+                    record.value(), outcomes.getOrDefault(record.value().id(), List.of()));
             AuditRow rival = best.get();
             if (!subject.contains("/") && record.value().id().startsWith(subject)) {
                 if (rival != null) {
@@ -45,21 +46,41 @@ public record Explanation(AuditRow row, List<Decision> later) {
         });
         return Optional.ofNullable(best.get()).map(row -> {
             long timeMillis = row.decision().origin().timeMillis();
-            return new Explanation(row, history.decisionList(new Span(timeMillis, timeMillis + Engine.MEMORY.toMillis(), Set.of(row.decision().node()))).stream()
-                    .filter(decision -> decision.kind() != Kind.POLICY && decision.origin().offset() > row.decision().origin().offset()).toList());
+            return new Explanation(
+                    row,
+                    history
+                            .decisionList(new Span(
+                                    timeMillis,
+                                    timeMillis + Engine.MEMORY.toMillis(),
+                                    Set.of(row.decision().node())))
+                            .stream()
+                            .filter(decision -> decision.kind() != Kind.POLICY
+                                    && decision.origin().offset()
+                                            > row.decision().origin().offset())
+                            .toList());
         });
     }
 
     private static int bearing(AuditRow row, String path) {
-        List<Outcome> own = row.outcomes().stream().map(Logged::value).filter(outcome -> outcome.pod() != null && outcome.pod().path().equals(path)).toList();
-        Optional<Outcome> eviction = own.stream().filter(outcome -> outcome.result() == Result.EVICTED).findFirst();
+        List<Outcome> own = row.outcomes().stream()
+                .map(Logged::value)
+                .filter(outcome -> outcome.pod() != null && outcome.pod().path().equals(path))
+                .toList();
+        Optional<Outcome> eviction = own.stream()
+                .filter(outcome -> outcome.result() == Result.EVICTED)
+                .findFirst();
         if (eviction.isPresent()) {
             return eviction.get().dryRun() ? 4 : 5;
         }
         if (row.pods().anyMatch(pod -> pod.path().equals(path))) {
             return row.decision().kind() == Kind.EVICT ? 3 : 2;
         }
-        return Stream.concat(row.decision().candidates().stream().map(Candidate::pod), row.decision().passedOver().stream().map(PassedOver::pod)).anyMatch(pod -> pod.path().equals(path)) ? 1 : 0;
+        return Stream.concat(
+                                row.decision().candidates().stream().map(Candidate::pod),
+                                row.decision().passedOver().stream().map(PassedOver::pod))
+                        .anyMatch(pod -> pod.path().equals(path))
+                ? 1
+                : 0;
     }
 
     /** Whether and how soon it helped. */
@@ -68,14 +89,22 @@ public record Explanation(AuditRow row, List<Decision> later) {
         if (decision.episode() == null || decision.kind() == Kind.RELIEVED) {
             return "This record asks for no action.";
         }
-        boolean evicted = row.outcomes().stream().map(Logged::value).anyMatch(outcome -> !outcome.dryRun() && EnumSet.of(Result.EVICTED, Result.GRACE_SHORTENED).contains(outcome.result()));
+        boolean evicted = row.outcomes().stream()
+                .map(Logged::value)
+                .anyMatch(outcome -> !outcome.dryRun()
+                        && EnumSet.of(Result.EVICTED, Result.GRACE_SHORTENED).contains(outcome.result()));
         for (Decision next : later) {
-            String after = Units.seconds((next.origin().uptimeMillis() - decision.origin().uptimeMillis()) / 1e3) + " later";
+            String after = Units.seconds(
+                            (next.origin().uptimeMillis() - decision.origin().uptimeMillis()) / 1e3) + " later";
             if (next.rule() == Rule.OOM_KILL) {
-                return (evicted ? "It did not help in time. " : "Nothing was evicted for it. ") + "An OOM kill followed " + after + ": " + next.summary();
+                return (evicted ? "It did not help in time. " : "Nothing was evicted for it. ")
+                        + "An OOM kill followed " + after + ": " + next.summary();
             }
             if (next.kind() == Kind.RELIEVED && next.episodeId().equals(decision.episodeId())) {
-                return (evicted ? "It helped: the episode closed " : "Nothing was evicted for it, and the episode closed ") + after + ", with no OOM kill. " + next.summary();
+                return (evicted
+                                ? "It helped: the episode closed "
+                                : "Nothing was evicted for it, and the episode closed ")
+                        + after + ", with no OOM kill. " + next.summary();
             }
         }
         return "No relief and no OOM kill is recorded within an hour after it.";
@@ -84,12 +113,16 @@ public record Explanation(AuditRow row, List<Decision> later) {
     public List<String> lines() {
         Decision decision = row.decision();
         List<String> lines = new ArrayList<>();
-        lines.add(decision.kind() + " " + decision.id() + " on " + decision.node() + " at " + Times.format(decision.origin().timeMillis()) + ", rule " + decision.rule() + ", policy " + decision.origin().policyHash());
+        lines.add(decision.kind() + " " + decision.id() + " on " + decision.node() + " at "
+                + Times.format(decision.origin().timeMillis()) + ", rule " + decision.rule() + ", policy "
+                + decision.origin().policyHash());
         lines.add(decision.summary());
         lines.addAll(Words.reasons(decision, Integer.MAX_VALUE));
         if (decision.kind() == Kind.EVICT) {
             lines.add("What the actuator did:" + (row.outcomes().isEmpty() ? " no outcome is recorded." : ""));
-            row.outcomes().forEach(outcome -> lines.add("  " + Times.format(outcome.timeMillis()) + " " + Words.outcome(outcome.value())));
+            row.outcomes()
+                    .forEach(outcome -> lines.add(
+                            "  " + Times.format(outcome.timeMillis()) + " " + Words.outcome(outcome.value())));
         }
         lines.add(aftermath());
         return lines;

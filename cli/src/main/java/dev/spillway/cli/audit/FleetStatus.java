@@ -1,5 +1,8 @@
 package dev.spillway.cli.audit;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.actuator.guard.Claim;
 import dev.spillway.actuator.guard.Ledger;
 import dev.spillway.cli.history.History;
@@ -28,8 +31,6 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** The fleet at one moment: worst headroom first, silent collectors before all. */
 public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> budgets) {
@@ -37,8 +38,17 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
     private static final Duration RECENT = Duration.ofSeconds(15);
 
     /** Headroom is that of the node's worst NUMA node. */
-    public record NodeLine(String node, boolean silent, long lastReportSecondsAgo, @Nullable Integer worstNumaNode, @Nullable Long headroomBytes, @Nullable Double headroomShare,
-            @Nullable Integer pods, List<String> boundPods, List<String> unsupported, List<String> openEpisodes) {}
+    public record NodeLine(
+            String node,
+            boolean silent,
+            long lastReportSecondsAgo,
+            @Nullable Integer worstNumaNode,
+            @Nullable Long headroomBytes,
+            @Nullable Double headroomShare,
+            @Nullable Integer pods,
+            List<String> boundPods,
+            List<String> unsupported,
+            List<String> openEpisodes) {}
 
     /** The cluster's budget, and every other one that is partly spent. */
     public record BudgetLine(String budget, String name, boolean dryRun, long used, int limit, long perSeconds) {}
@@ -60,44 +70,91 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
                 open.put(decision.scope(), decision.scope() + " " + decision.rule() + " " + decision.episodeId());
             }
         });
-        Function<String, List<String>> episodesOf = node -> List.copyOf(episodes.getOrDefault(node, Map.of()).values());
-        history.samples(new Span(Math.max(0, nowMillis - RECENT.toMillis()), nowMillis, only),
-                sample -> lines.compute(sample.value().node(), (node, earlier) -> line(sample, earlier, nowMillis, episodesOf.apply(node))));
-        lastReports.forEach((node, timeMillis) -> lines.putIfAbsent(node, new NodeLine(node, true, (nowMillis - timeMillis) / 1000, null, null, null, null, List.of(), List.of(), episodesOf.apply(node))));
+        Function<String, List<String>> episodesOf =
+                node -> List.copyOf(episodes.getOrDefault(node, Map.of()).values());
+        history.samples(
+                new Span(Math.max(0, nowMillis - RECENT.toMillis()), nowMillis, only),
+                sample -> lines.compute(
+                        sample.value().node(),
+                        (node, earlier) -> line(sample, earlier, nowMillis, episodesOf.apply(node))));
+        lastReports.forEach((node, timeMillis) -> lines.putIfAbsent(
+                node,
+                new NodeLine(
+                        node,
+                        true,
+                        (nowMillis - timeMillis) / 1000,
+                        null,
+                        null,
+                        null,
+                        null,
+                        List.of(),
+                        List.of(),
+                        episodesOf.apply(node))));
         Ledger ledger = new Ledger();
         history.outcomes(new Span(day.fromMillis(), nowMillis, Set.of()), ledger::add);
-        return new FleetStatus(Times.format(nowMillis),
-                lines.values().stream().sorted(Comparator.comparing((NodeLine line) -> !line.silent()).thenComparing(line -> requireNonNullElse(line.headroomShare(), -1.0)).thenComparing(NodeLine::node)).toList(),
-                budgets(PolicyFiles.parse(policyText.get(), "the recorded policy").base().budgets(), ledger.claims(), nowMillis));
+        return new FleetStatus(
+                Times.format(nowMillis),
+                lines.values().stream()
+                        .sorted(Comparator.comparing((NodeLine line) -> !line.silent())
+                                .thenComparing(line -> requireNonNullElse(line.headroomShare(), -1.0))
+                                .thenComparing(NodeLine::node))
+                        .toList(),
+                budgets(
+                        PolicyFiles.parse(policyText.get(), "the recorded policy")
+                                .base()
+                                .budgets(),
+                        ledger.claims(),
+                        nowMillis));
     }
 
-    private static NodeLine line(Logged<Sample> logged, @Nullable NodeLine earlier, long nowMillis, List<String> episodes) {
+    private static NodeLine line(
+            Logged<Sample> logged, @Nullable NodeLine earlier, long nowMillis, List<String> episodes) {
         Sample sample = logged.value();
-        ToDoubleFunction<NumaReading> share = numa -> requireNonNull(numa.headroomBytes()).doubleValue() / (double) numa.usableBytes();
-        NumaReading worst = sample.numaNodes().stream().filter(numa -> !numa.deviceMemory() && numa.headroomBytes() != null && numa.usableBytes() > 0).min(Comparator.comparingDouble(share)).orElse(null);
+        ToDoubleFunction<NumaReading> share =
+                numa -> requireNonNull(numa.headroomBytes()).doubleValue() / (double) numa.usableBytes();
+        NumaReading worst = sample.numaNodes().stream()
+                .filter(numa -> !numa.deviceMemory() && numa.headroomBytes() != null && numa.usableBytes() > 0)
+                .min(Comparator.comparingDouble(share))
+                .orElse(null);
         List<PodSample> pods = sample.pods();
         Integer count = earlier == null ? null : earlier.pods();
         List<String> bound = earlier == null ? List.of() : earlier.boundPods();
         List<String> unsupported = earlier == null ? unsupported(sample, List.of()) : earlier.unsupported();
         if (pods != null) {
             count = pods.size();
-            bound = pods.stream().filter(pod -> pod.binding() != Binding.NONE).map(pod -> pod.facts().ref().path()).toList();
+            bound = pods.stream()
+                    .filter(pod -> pod.binding() != Binding.NONE)
+                    .map(pod -> pod.facts().ref().path())
+                    .toList();
             unsupported = unsupported(sample, pods);
         }
-        return new NodeLine(sample.node(), false, (nowMillis - logged.timeMillis()) / 1000, worst == null ? null : worst.id(), worst == null ? null : worst.headroomBytes(),
-                worst == null ? null : share.applyAsDouble(worst), count, bound, unsupported, episodes);
+        return new NodeLine(
+                sample.node(),
+                false,
+                (nowMillis - logged.timeMillis()) / 1000,
+                worst == null ? null : worst.id(),
+                worst == null ? null : worst.headroomBytes(),
+                worst == null ? null : share.applyAsDouble(worst),
+                count,
+                bound,
+                unsupported,
+                episodes);
     }
 
     /** The rules that this node's kernel cannot support, each with what it lacks. */
     public static List<String> unsupported(Sample sample, List<PodSample> pods) {
-        List<PodSample> measured = pods.stream().filter(pod -> pod.usage() != null).toList();
+        List<PodSample> measured =
+                pods.stream().filter(pod -> pod.usage() != null).toList();
         List<String> gaps = new ArrayList<>();
         if (sample.numaNodes().stream().anyMatch(numa -> numa.refaultPages() == null)) {
             gaps.add("THRASHING (no refault counters)");
-        } else if (!measured.isEmpty() && measured.stream().allMatch(pod -> requireNonNull(pod.usage()).refaultPages() == null)) {
+        } else if (!measured.isEmpty()
+                && measured.stream().allMatch(pod -> requireNonNull(pod.usage()).refaultPages() == null)) {
             gaps.add("THRASHING only warns (no refaults by pod)");
         }
-        if (sample.numaNodes().size() > 1 && !measured.isEmpty() && measured.stream().allMatch(pod -> pod.numa().isEmpty())) {
+        if (sample.numaNodes().size() > 1
+                && !measured.isEmpty()
+                && measured.stream().allMatch(pod -> pod.numa().isEmpty())) {
             gaps.add("NUMA rules (no memory.numa_stat)");
         }
         if (sample.machine().watermarkScaleFactor() == null) {
@@ -109,15 +166,30 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
     private static List<BudgetLine> budgets(Guards.Budgets budgets, List<Claim> claims, long nowMillis) {
         record Kept(String kind, Guards.Budget budget, Function<Claim, String> name) {}
         List<BudgetLine> lines = new ArrayList<>();
-        for (Kept kept : List.of(new Kept("cluster", budgets.cluster(), claim -> ""), new Kept("node", budgets.node(), claim -> claim.intent().node()),
-                new Kept("namespace", budgets.namespace(), claim -> claim.pod().namespace()), new Kept("workload", budgets.workload(), claim -> claim.pod().namespace() + "/" + claim.pod().workload()))) {
+        for (Kept kept : List.of(
+                new Kept("cluster", budgets.cluster(), claim -> ""),
+                new Kept("node", budgets.node(), claim -> claim.intent().node()),
+                new Kept("namespace", budgets.namespace(), claim -> claim.pod().namespace()),
+                new Kept(
+                        "workload",
+                        budgets.workload(),
+                        claim -> claim.pod().namespace() + "/" + claim.pod().workload()))) {
             for (boolean dryRun : List.of(false, true)) {
-                Map<String, Long> used = claims.stream().filter(claim -> claim.intent().dryRun() == dryRun && nowMillis - claim.timeMillis() < kept.budget().per().toMillis())
+                Map<String, Long> used = claims.stream()
+                        .filter(claim -> claim.intent().dryRun() == dryRun
+                                && nowMillis - claim.timeMillis()
+                                        < kept.budget().per().toMillis())
                         .collect(Collectors.groupingBy(kept.name(), TreeMap::new, Collectors.counting()));
                 if (lines.isEmpty()) {
                     used.putIfAbsent("", 0L);
                 }
-                used.forEach((name, count) -> lines.add(new BudgetLine(kept.kind(), name, dryRun, count, kept.budget().evictions(), kept.budget().per().toSeconds())));
+                used.forEach((name, count) -> lines.add(new BudgetLine(
+                        kept.kind(),
+                        name,
+                        dryRun,
+                        count,
+                        kept.budget().evictions(),
+                        kept.budget().per().toSeconds())));
             }
         }
         return lines;

@@ -33,7 +33,8 @@ public final class Follower {
 
     /** Runs until the thread is interrupted. */
     public void follow(Kafka kafka, Span span, Consumer<AuditRow> sink) {
-        try (TopicReader<Decision> decisions = new TopicReader<>(kafka, kafka.decisions(), () -> {}); TopicReader<Outcome> results = new TopicReader<>(kafka, kafka.outcomes(), () -> {})) {
+        try (TopicReader<Decision> decisions = new TopicReader<>(kafka, kafka.decisions(), () -> {});
+                TopicReader<Outcome> results = new TopicReader<>(kafka, kafka.outcomes(), () -> {})) {
             decisions.partitions();
             decisions.seek(Map.of(0, decisions.offsetAt(0, span.fromMillis())));
             results.seek(Map.of(0, results.offsetAt(0, span.fromMillis())));
@@ -47,7 +48,8 @@ public final class Follower {
                 }
                 results.poll(record -> {
                     if (record.value().result() != Result.INTENT) {
-                        outcomes.computeIfAbsent(record.value().decisionId(), id -> new ArrayList<>()).add(record);
+                        outcomes.computeIfAbsent(record.value().decisionId(), id -> new ArrayList<>())
+                                .add(record);
                     }
                 });
                 release(sink);
@@ -59,7 +61,9 @@ public final class Follower {
         for (Iterator<Waiting> rows = waiting.iterator(); rows.hasNext(); ) {
             Waiting row = rows.next();
             List<Logged<Outcome>> known = outcomes.getOrDefault(row.decision().id(), List.of());
-            if (row.decision().kind() != Kind.EVICT || known.stream().anyMatch(outcome -> outcome.value().last()) || System.nanoTime() - row.sinceNanos() > PATIENCE_NANOS) {
+            if (row.decision().kind() != Kind.EVICT
+                    || known.stream().anyMatch(outcome -> outcome.value().last())
+                    || System.nanoTime() - row.sinceNanos() > PATIENCE_NANOS) {
                 rows.remove();
                 sink.accept(new AuditRow(row.decision(), known));
             }

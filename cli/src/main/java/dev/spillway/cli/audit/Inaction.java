@@ -29,9 +29,16 @@ import org.jspecify.annotations.Nullable;
  * @param stretches each rule's reason, for as long as it held
  * @param recorded the decisions of the ten minutes before, which may show that the actuator held back
  */
-public record Inaction(String node, long samples, List<NumaReading> lastReadings, List<Stretch> stretches, List<AuditRow> recorded) {
+public record Inaction(
+        String node, long samples, List<NumaReading> lastReadings, List<Stretch> stretches, List<AuditRow> recorded) {
     /** Times are seconds before the moment. With no rule, the reason concerns whole samples. */
-    public record Stretch(String scope, @Nullable Rule rule, Restraint.Reason reason, String why, long fromSecondsBefore, long toSecondsBefore) {}
+    public record Stretch(
+            String scope,
+            @Nullable Rule rule,
+            Restraint.Reason reason,
+            String why,
+            long fromSecondsBefore,
+            long toSecondsBefore) {}
 
     public static Inaction at(History history, String node, long timeMillis) {
         // Times are printed to the second, so a time copied from an audit must take in that whole second.
@@ -43,32 +50,62 @@ public record Inaction(String node, long samples, List<NumaReading> lastReadings
             readings.add(sample.value().numaNodes());
             long before = (endMillis - sample.timeMillis()) / 1000;
             for (Restraint restraint : step.restraints()) {
-                String scope = restraint.rule() == null ? "sample" : restraint.numaNode() == null ? "machine" : "NUMA " + restraint.numaNode();
+                String scope = restraint.rule() == null
+                        ? "sample"
+                        : restraint.numaNode() == null ? "machine" : "NUMA " + restraint.numaNode();
                 List<Stretch> track = tracks.computeIfAbsent(scope + " " + restraint.rule(), key -> new ArrayList<>());
                 boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == restraint.reason();
                 long from = goesOn ? track.remove(track.size() - 1).fromSecondsBefore() : before;
-                track.add(new Stretch(scope, restraint.rule(), restraint.reason(), restraint.reason().text(), from, before));
+                track.add(new Stretch(
+                        scope,
+                        restraint.rule(),
+                        restraint.reason(),
+                        restraint.reason().text(),
+                        from,
+                        before));
             }
         });
         Span recent = minute.widened(Duration.ofMinutes(9), Duration.ZERO);
         Map<String, List<Logged<Outcome>>> outcomes = history.outcomesByDecision(recent);
-        List<AuditRow> recorded = history.decisionList(recent).stream().filter(decision -> decision.kind() != Kind.POLICY).map(decision -> new AuditRow(decision, outcomes.getOrDefault(decision.id(), List.of()))).toList();
-        return new Inaction(node, readings.size(), readings.isEmpty() ? List.of() : readings.get(readings.size() - 1), tracks.values().stream().flatMap(List::stream).toList(), recorded);
+        List<AuditRow> recorded = history.decisionList(recent).stream()
+                .filter(decision -> decision.kind() != Kind.POLICY)
+                .map(decision -> new AuditRow(decision, outcomes.getOrDefault(decision.id(), List.of())))
+                .toList();
+        return new Inaction(
+                node,
+                readings.size(),
+                readings.isEmpty() ? List.of() : readings.get(readings.size() - 1),
+                tracks.values().stream().flatMap(List::stream).toList(),
+                recorded);
     }
 
     public void print(Output output) {
         if (samples == 0) {
-            output.line(node + " has no samples in the minute before. Its collector was silent, or the samples have expired or were not exported.");
+            output.line(
+                    node
+                            + " has no samples in the minute before. Its collector was silent, or the samples have expired or were not exported.");
         } else {
             output.line(node + " has " + samples + " samples in the minute before. Headroom in the last: "
-                    + lastReadings.stream().map(numa -> Table.bytes(numa.headroomBytes()) + " on NUMA " + numa.id()).collect(Collectors.joining(", ")) + ".");
+                    + lastReadings.stream()
+                            .map(numa -> Table.bytes(numa.headroomBytes()) + " on NUMA " + numa.id())
+                            .collect(Collectors.joining(", "))
+                    + ".");
             Table table = new Table("SCOPE", "RULE", "SECONDS BEFORE", "WHY IT DID NOT ACT");
-            stretches.forEach(stretch -> table.add(stretch.scope(), stretch.rule(), stretch.fromSecondsBefore() + " to " + stretch.toSecondsBefore(), stretch.why()));
+            stretches.forEach(stretch -> table.add(
+                    stretch.scope(),
+                    stretch.rule(),
+                    stretch.fromSecondsBefore() + " to " + stretch.toSecondsBefore(),
+                    stretch.why()));
             table.print(output.out());
         }
-        output.line(recorded.isEmpty() ? "No decision is recorded in the ten minutes before." : "Recorded in the ten minutes before:");
+        output.line(
+                recorded.isEmpty()
+                        ? "No decision is recorded in the ten minutes before."
+                        : "Recorded in the ten minutes before:");
         for (AuditRow row : recorded) {
-            output.line("  " + Times.format(row.decision().origin().timeMillis()) + " " + row.decision().kind() + " " + row.decision().id() + " " + row.decision().summary());
+            output.line("  " + Times.format(row.decision().origin().timeMillis()) + " "
+                    + row.decision().kind() + " " + row.decision().id() + " "
+                    + row.decision().summary());
             row.outcomes().forEach(outcome -> output.line("    " + Words.outcome(outcome.value())));
         }
     }

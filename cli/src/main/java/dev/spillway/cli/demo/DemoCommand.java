@@ -1,5 +1,8 @@
 package dev.spillway.cli.demo;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
@@ -37,25 +40,39 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** The whole pipeline on a recording. */
-@Command(name = "demo", description = "Play a kernel recording through a real broker and the three real services. Needs no cluster.")
+@Command(
+        name = "demo",
+        description = "Play a kernel recording through a real broker and the three real services. Needs no cluster.")
 public final class DemoCommand implements Callable<Integer> {
     private static final long SHOW_EVERY_MILLIS = 5_000;
     private static final int BAR_CHARS = 20;
 
-    @Parameters(arity = "0..1", paramLabel = "TRACE", description = "A trace (folder or .tar.gz). Default: the bundled numa-leak.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "TRACE",
+            description = "A trace (folder or .tar.gz). Default: the bundled numa-leak.")
     private @Nullable Path input;
 
-    @Option(names = "--policy", paramLabel = "NAME|FILE", defaultValue = "default", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--policy",
+            paramLabel = "NAME|FILE",
+            defaultValue = "default",
+            description = "Default: ${DEFAULT-VALUE}.")
     private String policy;
 
-    @Option(names = "--report", paramLabel = "FILE.html", defaultValue = "spillway-demo.html", description = "Where to write the report. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--report",
+            paramLabel = "FILE.html",
+            defaultValue = "spillway-demo.html",
+            description = "Where to write the report. Default: ${DEFAULT-VALUE}.")
     private Path report;
 
-    @Option(names = "--export", paramLabel = "FILE.zip", description = "Also save the run as a bundle, to try audit, explain and replay on.")
+    @Option(
+            names = "--export",
+            paramLabel = "FILE.zip",
+            description = "Also save the run as a bundle, to try audit, explain and replay on.")
     private @Nullable Path export;
 
     @Mixin
@@ -69,13 +86,19 @@ public final class DemoCommand implements Callable<Integer> {
             Path scratch = Files.createTempDirectory("spillway-demo");
             resources.add(() -> org.apache.commons.io.file.PathUtils.deleteDirectory(scratch));
             Trace trace = resources.add(Trace.open(input != null ? input : bundled(scratch)));
-            narrator.say("Playing " + (input == null ? "numa-leak" : input) + ", a recording of a real kernel, faster than real time, through a real Kafka");
+            narrator.say("Playing " + (input == null ? "numa-leak" : input)
+                    + ", a recording of a real kernel, faster than real time, through a real Kafka");
             narrator.say("broker and the real collector, ranker and actuator. The cluster is a small one in memory.");
             narrator.say("A recording does not react: what was recorded goes on after an eviction.");
-            Kafka kafka = resources.add(new EmbeddedBroker(scratch.resolve("kafka"), 0, Map.of())).withTopics(1);
+            Kafka kafka = resources
+                    .add(new EmbeddedBroker(scratch.resolve("kafka"), 0, Map.of()))
+                    .withTopics(1);
             Playback.play(kafka, trace, policies, narrator);
             narrator.say("");
-            narrator.say(narrator.evicted.isEmpty() ? "Nobody was evicted." : "Evicted: " + String.join(", ", narrator.evicted) + ".");
+            narrator.say(
+                    narrator.evicted.isEmpty()
+                            ? "Nobody was evicted."
+                            : "Evicted: " + String.join(", ", narrator.evicted) + ".");
             KafkaHistory history = new KafkaHistory(kafka);
             IncidentReport.write(history, Span.ALL, report);
             narrator.say("Report: " + report);
@@ -122,11 +145,27 @@ public final class DemoCommand implements Callable<Integer> {
                 say("  time  headroom");
             }
             nextShowMillis = (Math.round((double) elapsedMillis / SHOW_EVERY_MILLIS) + 1) * SHOW_EVERY_MILLIS;
-            say(clock(elapsedMillis) + sample.numaNodes().stream().filter(numa -> !numa.deviceMemory()).map(numa -> {
-                long headroomBytes = requireNonNullElse(numa.headroomBytes(), 0L);
-                int filled = (int) Math.max(0, Math.min(BAR_CHARS, Math.round((double) BAR_CHARS * headroomBytes / Math.max(1, numa.usableBytes()))));
-                return String.format(Locale.ROOT, "NUMA %d %s%s %9s", numa.id(), "#".repeat(filled), ".".repeat(BAR_CHARS - filled), Units.bytes((double) headroomBytes));
-            }).collect(Collectors.joining("   ")));
+            say(clock(elapsedMillis)
+                    + sample.numaNodes().stream()
+                            .filter(numa -> !numa.deviceMemory())
+                            .map(numa -> {
+                                long headroomBytes = requireNonNullElse(numa.headroomBytes(), 0L);
+                                int filled = (int) Math.max(
+                                        0,
+                                        Math.min(
+                                                BAR_CHARS,
+                                                Math.round((double) BAR_CHARS
+                                                        * headroomBytes
+                                                        / Math.max(1, numa.usableBytes()))));
+                                return String.format(
+                                        Locale.ROOT,
+                                        "NUMA %d %s%s %9s",
+                                        numa.id(),
+                                        "#".repeat(filled),
+                                        ".".repeat(BAR_CHARS - filled),
+                                        Units.bytes((double) headroomBytes));
+                            })
+                            .collect(Collectors.joining("   ")));
         }
 
         @Override

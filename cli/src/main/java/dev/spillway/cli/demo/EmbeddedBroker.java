@@ -1,5 +1,8 @@
 package dev.spillway.cli.demo;
 
+import static dev.spillway.model.Units.MIB;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.platform.Kafka;
 import dev.spillway.platform.TopicSetup;
@@ -12,8 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
-import static dev.spillway.model.Units.MIB;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A real single-node Kafka broker in this process, listening on loopback. */
 public final class EmbeddedBroker implements AutoCloseable {
@@ -27,19 +28,48 @@ public final class EmbeddedBroker implements AutoCloseable {
         this.port = freePort(port);
         String controller = "127.0.0.1:" + freePort(0);
         Properties settings = new Properties();
-        settings.putAll(Map.of("process.roles", "broker,controller", "node.id", "1", "controller.quorum.voters", "1@" + controller,
-                "listeners", "CLIENT://" + bootstrapServers() + ",CONTROLLER://" + controller, "controller.listener.names", "CONTROLLER",
-                "inter.broker.listener.name", "CLIENT", "listener.security.protocol.map", "CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT",
-                "log.dirs", folder.toAbsolutePath().resolve("log").toString(), "auto.create.topics.enable", "false"));
-        settings.putAll(Map.of("offsets.topic.replication.factor", "1", "offsets.topic.num.partitions", "1", "group.initial.rebalance.delay.ms", "0",
-                "log.cleaner.dedupe.buffer.size", Long.toString(4 * MIB), "broker.heartbeat.interval.ms", "300", "broker.session.timeout.ms", "6000"));
+        settings.putAll(Map.of(
+                "process.roles",
+                "broker,controller",
+                "node.id",
+                "1",
+                "controller.quorum.voters",
+                "1@" + controller,
+                "listeners",
+                "CLIENT://" + bootstrapServers() + ",CONTROLLER://" + controller,
+                "controller.listener.names",
+                "CONTROLLER",
+                "inter.broker.listener.name",
+                "CLIENT",
+                "listener.security.protocol.map",
+                "CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "log.dirs",
+                folder.toAbsolutePath().resolve("log").toString(),
+                "auto.create.topics.enable",
+                "false"));
+        settings.putAll(Map.of(
+                "offsets.topic.replication.factor",
+                "1",
+                "offsets.topic.num.partitions",
+                "1",
+                "group.initial.rebalance.delay.ms",
+                "0",
+                "log.cleaner.dedupe.buffer.size",
+                Long.toString(4 * MIB),
+                "broker.heartbeat.interval.ms",
+                "300",
+                "broker.session.timeout.ms",
+                "6000"));
         settings.putAll(overrides);
         Path file = Files.createDirectories(folder).resolve("server.properties");
         try (OutputStream out = Files.newOutputStream(file)) {
             settings.store(out, null);
         }
-        kafka.tools.StorageTool.execute(new String[] {"format", "--cluster-id", CLUSTER_ID, "--config", file.toString(), "--ignore-formatted"}, new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
-        server = new kafka.server.KafkaRaftServer(kafka.server.KafkaConfig.fromProps(settings, false), org.apache.kafka.common.utils.Time.SYSTEM);
+        kafka.tools.StorageTool.execute(
+                new String[] {"format", "--cluster-id", CLUSTER_ID, "--config", file.toString(), "--ignore-formatted"},
+                new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
+        server = new kafka.server.KafkaRaftServer(
+                kafka.server.KafkaConfig.fromProps(settings, false), org.apache.kafka.common.utils.Time.SYSTEM);
         server.startup();
     }
 

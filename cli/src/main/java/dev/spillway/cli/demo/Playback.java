@@ -51,7 +51,8 @@ public final class Playback {
         try (Resources resources = new Resources()) {
             resources.add(new Ranker(kafka, () -> policy, telemetry, sample -> judged.release()));
             resources.add(new Actuator(kafka, new MemoryCluster(trace.pods()), () -> policy, true, telemetry));
-            Collector collector = resources.add(new Collector(kafka, new Sampler(trace.node(), PodSource.fixed(trace.pods()), null), null, telemetry));
+            Collector collector = resources.add(new Collector(
+                    kafka, new Sampler(trace.node(), PodSource.fixed(trace.pods()), null), null, telemetry));
             TopicReader<Decision> decisions = resources.add(new TopicReader<>(kafka, kafka.decisions(), () -> {}));
             TopicReader<Outcome> outcomes = resources.add(new TopicReader<>(kafka, kafka.outcomes(), () -> {}));
             outcomes.seek(Map.of(0, 0L));
@@ -68,14 +69,19 @@ public final class Playback {
                 long endOffset = decisions.endOffset(0);
                 decisions.read(0, nextOffset, endOffset, record -> fresh.add(record.value()));
                 nextOffset = endOffset;
-                fresh.stream().filter(decision -> decision.kind() != Kind.POLICY).forEach(decision -> audience.decision(decision, elapsedMillis));
+                fresh.stream()
+                        .filter(decision -> decision.kind() != Kind.POLICY)
+                        .forEach(decision -> audience.decision(decision, elapsedMillis));
                 awaitOutcomes(outcomes, fresh, audience);
             }
         }
     }
 
     private static void awaitOutcomes(TopicReader<Outcome> outcomes, List<Decision> decisions, Audience audience) {
-        Set<String> open = decisions.stream().filter(decision -> decision.kind() == Kind.EVICT).map(Decision::id).collect(Collectors.toCollection(HashSet::new));
+        Set<String> open = decisions.stream()
+                .filter(decision -> decision.kind() == Kind.EVICT)
+                .map(Decision::id)
+                .collect(Collectors.toCollection(HashSet::new));
         long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
         while (!open.isEmpty()) {
             if (System.nanoTime() - deadlineNanos > 0) {

@@ -18,12 +18,23 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Everything in one process, for one machine. */
-@Command(name = "standalone", description = "Run a broker and the three services against this machine and the current kubeconfig. Probes are on port 9470.")
+@Command(
+        name = "standalone",
+        description =
+                "Run a broker and the three services against this machine and the current kubeconfig. Probes are on port 9470.")
 public final class StandaloneCommand extends ServiceCommand {
-    @Option(names = "--data-dir", paramLabel = "DIR", defaultValue = "spillway-data", description = "Where the broker keeps the topics. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            defaultValue = "spillway-data",
+            description = "Where the broker keeps the topics. Default: ${DEFAULT-VALUE}.")
     private Path dataDir;
 
-    @Option(names = "--kafka-port", paramLabel = "PORT", defaultValue = "9092", description = "The broker's port on 127.0.0.1. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--kafka-port",
+            paramLabel = "PORT",
+            defaultValue = "9092",
+            description = "The broker's port on 127.0.0.1. Default: ${DEFAULT-VALUE}.")
     private int kafkaPort;
 
     @Mixin
@@ -42,7 +53,8 @@ public final class StandaloneCommand extends ServiceCommand {
     @Override
     protected void start(Telemetry telemetry, Resources resources) throws IOException {
         Supplier<PolicySet> policy = policyOption.watch(telemetry, resources);
-        Kafka kafka = resources.add(new EmbeddedBroker(dataDir, kafkaPort, Map.of())).withTopics(1);
+        Kafka kafka =
+                resources.add(new EmbeddedBroker(dataDir, kafkaPort, Map.of())).withTopics(1);
         resources.add(new Ranker(kafka, policy, telemetry, sample -> {}));
         actuator.start(kafka, policy, telemetry, resources);
         collector.start(kafka, telemetry, resources);

@@ -1,5 +1,7 @@
 package dev.spillway.cli.history;
 
+import static dev.spillway.model.Units.GIB;
+
 import dev.spillway.cli.text.Progress;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Decision;
@@ -26,12 +28,10 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.apache.avro.file.DataFileStream;
 import org.jspecify.annotations.Nullable;
-import static dev.spillway.model.Units.GIB;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-
-import tools.jackson.core.JacksonException;
 
 /** An exported history: a zip of three Avro container files and a manifest. Every checksum is verified before a record is used. */
 public final class Bundle implements History {
@@ -77,19 +77,24 @@ public final class Bundle implements History {
     }
 
     private Manifest check() {
-        if (zip.stream().mapToDouble(ZipEntry::getSize).sum() > (double) MAX_BYTES || entry(Manifest.FILE).getSize() > MAX_MANIFEST_BYTES) {
+        if (zip.stream().mapToDouble(ZipEntry::getSize).sum() > (double) MAX_BYTES
+                || entry(Manifest.FILE).getSize() > MAX_MANIFEST_BYTES) {
             throw new BadInputException(file + " is past the limit of 64 GiB for a bundle, or 4 MiB for its manifest");
         }
         try {
             verify(entry(Manifest.FILE));
             JsonNode json = JsonMapper.shared().readTree(zip.getInputStream(entry(Manifest.FILE)));
             if (json.path("formatVersion").asInt(0) != Manifest.FORMAT_VERSION) {
-                throw new BadInputException(file + " has bundle format " + json.path("formatVersion") + ", and this release reads format 1; upgrade spillway");
+                throw new BadInputException(file + " has bundle format " + json.path("formatVersion")
+                        + ", and this release reads format 1; upgrade spillway");
             }
             for (RecordType<?> type : List.of(RecordType.SAMPLE, RecordType.DECISION, RecordType.OUTCOME)) {
                 verify(entry(Manifest.fileOf(type)));
             }
-            return JsonMapper.builder().enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES).build().treeToValue(json, Manifest.class);
+            return JsonMapper.builder()
+                    .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+                    .build()
+                    .treeToValue(json, Manifest.class);
         } catch (IOException | JacksonException e) {
             throw damaged(String.valueOf(e.getMessage()), e);
         }
@@ -134,7 +139,10 @@ public final class Bundle implements History {
 
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        read(RecordType.SAMPLE, sample -> span.has(sample.timeMillis(), sample.value().node()), sink);
+        read(
+                RecordType.SAMPLE,
+                sample -> span.has(sample.timeMillis(), sample.value().node()),
+                sink);
     }
 
     @Override
@@ -144,14 +152,19 @@ public final class Bundle implements History {
 
     @Override
     public void outcomes(Span span, Consumer<Logged<Outcome>> sink) {
-        read(RecordType.OUTCOME, outcome -> span.has(outcome.timeMillis(), outcome.value().node()), sink);
+        read(
+                RecordType.OUTCOME,
+                outcome -> span.has(outcome.timeMillis(), outcome.value().node()),
+                sink);
     }
 
     private <T> void read(RecordType<T> type, Predicate<Logged<T>> wanted, Consumer<Logged<T>> sink) {
         String name = Manifest.fileOf(type);
         Consumer<Logged<T>> progress = Progress.of(type.topicSuffix(), sink);
         long count = 0;
-        try (DataFileStream<Logged<T>> records = decoding(name, () -> ContainerFiles.read(type, new BufferedInputStream(zip.getInputStream(entry(name)), 1 << 16)))) {
+        try (DataFileStream<Logged<T>> records = decoding(
+                name,
+                () -> ContainerFiles.read(type, new BufferedInputStream(zip.getInputStream(entry(name)), 1 << 16)))) {
             for (; decoding(name, records::hasNext); count++) {
                 Logged<T> record = decoding(name, records::next);
                 if (wanted.test(record)) {
@@ -162,7 +175,10 @@ public final class Bundle implements History {
             throw new UncheckedIOException(e);
         }
         if (!Objects.equals(count, manifest.records().get(name))) {
-            throw damaged(name + " has " + count + " records, and its manifest lists " + manifest.records().get(name), null);
+            throw damaged(
+                    name + " has " + count + " records, and its manifest lists "
+                            + manifest.records().get(name),
+                    null);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.spillway.cli.history;
 
+import static dev.spillway.model.Units.GIB;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -19,7 +21,6 @@ import java.util.function.Consumer;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import static dev.spillway.model.Units.GIB;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Exports a span with all that replay needs: the warm-up samples, the policies and the decisions that were still in mind. */
@@ -39,32 +40,55 @@ public final class BundleWriter {
                 zip.setLevel(Deflater.NO_COMPRESSION);
                 PolicyTimeline policies = new PolicyTimeline();
                 AtomicLong warmUpMillis = new AtomicLong(KafkaHistory.USUAL_WARM_UP.toMillis());
-                add(zip, RecordType.DECISION, counts, sink -> history.decisions(remembered, sink.andThen(record -> {
-                    if (record.value().kind() == Kind.POLICY && record.value().origin().engineVersion() == Engine.VERSION) {
-                        warmUpMillis.accumulateAndGet(Engine.warmUp(policies.policyOf(record.value())).toMillis(), Math::max);
-                    }
-                })));
+                add(
+                        zip,
+                        RecordType.DECISION,
+                        counts,
+                        sink -> history.decisions(remembered, sink.andThen(record -> {
+                            if (record.value().kind() == Kind.POLICY
+                                    && record.value().origin().engineVersion() == Engine.VERSION) {
+                                warmUpMillis.accumulateAndGet(
+                                        Engine.warmUp(policies.policyOf(record.value()))
+                                                .toMillis(),
+                                        Math::max);
+                            }
+                        })));
                 Span warm = span.widened(Duration.ofMillis(warmUpMillis.get()), Duration.ZERO);
                 add(zip, RecordType.SAMPLE, counts, sink -> history.samples(warm, sink));
-                add(zip, RecordType.OUTCOME, counts, sink -> history.outcomes(remembered.widened(Duration.ZERO, Engine.MEMORY), sink));
-                Coverage kept = new Coverage(coverage.judgedBefore(), Math.max(coverage.keptSinceMillis(), warm.fromMillis()));
+                add(
+                        zip,
+                        RecordType.OUTCOME,
+                        counts,
+                        sink -> history.outcomes(remembered.widened(Duration.ZERO, Engine.MEMORY), sink));
+                Coverage kept =
+                        new Coverage(coverage.judgedBefore(), Math.max(coverage.keptSinceMillis(), warm.fromMillis()));
                 zip.putNextEntry(new ZipEntry(Manifest.FILE));
-                zip.write(JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsBytes(new Manifest(Manifest.FORMAT_VERSION, Telemetry.VERSION, span, kept, counts)));
+                zip.write(JsonMapper.shared()
+                        .writerWithDefaultPrettyPrinter()
+                        .writeValueAsBytes(
+                                new Manifest(Manifest.FORMAT_VERSION, Telemetry.VERSION, span, kept, counts)));
             }
         });
         return counts;
     }
 
-    private static <T> void add(ZipOutputStream zip, RecordType<T> type, Map<String, Long> counts, Consumer<Consumer<Logged<T>>> source) throws IOException {
+    private static <T> void add(
+            ZipOutputStream zip, RecordType<T> type, Map<String, Long> counts, Consumer<Consumer<Logged<T>>> source)
+            throws IOException {
         zip.putNextEntry(new ZipEntry(Manifest.fileOf(type)));
-        OutputStream limited = new org.apache.commons.io.output.ThresholdingOutputStream(Integer.MAX_VALUE, null, unused -> org.apache.commons.io.output.CloseShieldOutputStream.wrap(zip)) {
-            @Override
-            protected void checkThreshold(int count) {
-                if (getByteCount() > Bundle.MAX_BYTES - GIB) {
-                    throw new BadInputException("the bundle would pass the limit of 64 GiB; narrow it with --since, --until or --node");
-                }
-            }
-        };
+        OutputStream limited =
+                new org.apache.commons.io.output.ThresholdingOutputStream(
+                        Integer.MAX_VALUE,
+                        null,
+                        unused -> org.apache.commons.io.output.CloseShieldOutputStream.wrap(zip)) {
+                    @Override
+                    protected void checkThreshold(int count) {
+                        if (getByteCount() > Bundle.MAX_BYTES - GIB) {
+                            throw new BadInputException(
+                                    "the bundle would pass the limit of 64 GiB; narrow it with --since, --until or --node");
+                        }
+                    }
+                };
         counts.put(Manifest.fileOf(type), ContainerFiles.write(type, limited, source));
     }
 }

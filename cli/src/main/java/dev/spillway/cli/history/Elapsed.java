@@ -26,7 +26,8 @@ public final class Elapsed {
             if (!reboot && stepMillis < 0) {
                 return last.elapsedMillis();
             }
-            elapsedMillis = last.elapsedMillis() + (reboot ? Math.max(1_000, logged.timeMillis() - last.timeMillis()) : stepMillis);
+            elapsedMillis = last.elapsedMillis()
+                    + (reboot ? Math.max(1_000, logged.timeMillis() - last.timeMillis()) : stepMillis);
         }
         byNode.put(sample.node(), new Last(sample.bootId(), sample.uptimeMillis(), logged.timeMillis(), elapsedMillis));
         return elapsedMillis;

@@ -46,7 +46,9 @@ public interface History extends AutoCloseable {
         Map<String, List<Logged<Outcome>>> byDecision = new HashMap<>();
         outcomes(span.widened(Duration.ZERO, OUTCOME_LAG), outcome -> {
             if (outcome.value().result() != Result.INTENT) {
-                byDecision.computeIfAbsent(outcome.value().decisionId(), id -> new ArrayList<>(1)).add(outcome);
+                byDecision
+                        .computeIfAbsent(outcome.value().decisionId(), id -> new ArrayList<>(1))
+                        .add(outcome);
                 Limits.requireFew(byDecision.size(), Limits.MAX_IDS);
             }
         });

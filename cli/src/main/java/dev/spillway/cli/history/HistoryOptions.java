@@ -50,7 +50,8 @@ public final class HistoryOptions {
         long fromMillis = since == null ? whole.fromMillis() : Times.parse(since, nowMillis);
         long toMillis = until == null ? whole.toMillis() : Times.parse(until, nowMillis);
         if (fromMillis > toMillis) {
-            throw new BadInputException("the range is empty: it runs from " + Times.format(fromMillis) + " to " + Times.format(toMillis));
+            throw new BadInputException(
+                    "the range is empty: it runs from " + Times.format(fromMillis) + " to " + Times.format(toMillis));
         }
         return new Span(Math.max(0, fromMillis), toMillis, nodes.isEmpty() ? whole.nodes() : Set.copyOf(nodes));
     }
@@ -58,8 +59,12 @@ public final class HistoryOptions {
     /** Like {@link #span}, but with no --since it starts where the samples that Kafka still has allow an exact replay. */
     public Span replayableSpan(History history) {
         Span span = span(history);
-        long keptSinceMillis = since == null && history instanceof KafkaHistory ? history.coverage().keptSinceMillis() : 0;
-        return keptSinceMillis == 0 ? span : new Span(keptSinceMillis + KafkaHistory.USUAL_WARM_UP.toMillis(), span.toMillis(), span.nodes());
+        long keptSinceMillis = since == null && history instanceof KafkaHistory
+                ? history.coverage().keptSinceMillis()
+                : 0;
+        return keptSinceMillis == 0
+                ? span
+                : new Span(keptSinceMillis + KafkaHistory.USUAL_WARM_UP.toMillis(), span.toMillis(), span.nodes());
     }
 
     public Set<String> nodes() {

@@ -43,11 +43,16 @@ public final class KafkaHistory implements History {
     @Override
     public Coverage coverage() {
         AtomicLong keptSinceMillis = new AtomicLong();
-        try (TopicSetup admin = new TopicSetup(kafka); TopicReader<Sample> reader = new TopicReader<>(kafka, kafka.samples(), () -> {})) {
+        try (TopicSetup admin = new TopicSetup(kafka);
+                TopicReader<Sample> reader = new TopicReader<>(kafka, kafka.samples(), () -> {})) {
             for (int partition : reader.partitions()) {
                 long first = reader.firstOffset(partition);
                 if (first > 0 && first < reader.endOffset(partition)) {
-                    reader.read(partition, first, first + 1, sample -> keptSinceMillis.accumulateAndGet(sample.timeMillis(), Math::max));
+                    reader.read(
+                            partition,
+                            first,
+                            first + 1,
+                            sample -> keptSinceMillis.accumulateAndGet(sample.timeMillis(), Math::max));
                 }
             }
             return new Coverage(admin.committedOffsets(kafka.rankerGroup(), kafka.samples()), keptSinceMillis.get());

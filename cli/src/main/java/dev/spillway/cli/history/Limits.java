@@ -16,7 +16,8 @@ public final class Limits {
 
     public static void requireFew(int count, int most) {
         if (count > most) {
-            throw new BadInputException("the range holds more than " + most + " decisions; narrow it with --since, --until or --node");
+            throw new BadInputException(
+                    "the range holds more than " + most + " decisions; narrow it with --since, --until or --node");
         }
     }
 

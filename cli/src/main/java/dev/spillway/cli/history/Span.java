@@ -15,7 +15,9 @@ public record Span(long fromMillis, long toMillis, Set<String> nodes) {
 
     /** A POLICY record belongs to every node. */
     public boolean has(Decision decision) {
-        return decision.kind() == Kind.POLICY ? new Span(fromMillis, toMillis, Set.of()).has(decision.origin().timeMillis(), "") : has(decision.origin().timeMillis(), decision.node());
+        return decision.kind() == Kind.POLICY
+                ? new Span(fromMillis, toMillis, Set.of()).has(decision.origin().timeMillis(), "")
+                : has(decision.origin().timeMillis(), decision.node());
     }
 
     public Span widened(Duration before, Duration after) {

@@ -74,7 +74,8 @@ public final class TraceHistory implements History {
         samples(Span.ALL, sample -> {
             Engine.Step step = Engine.step(policy, state[0], sample);
             state[0] = step.state();
-            step.decisions().forEach(decision -> first.accept(new Logged<>(0, sample.offset(), sample.timeMillis(), decision)));
+            step.decisions()
+                    .forEach(decision -> first.accept(new Logged<>(0, sample.offset(), sample.timeMillis(), decision)));
         });
     }
 

@@ -1,5 +1,7 @@
 package dev.spillway.cli.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.cli.history.Elapsed;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
@@ -22,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Streams a span's samples through the engine, starting from the state that the ranker had then. */
 public final class Replayer {
@@ -40,16 +41,21 @@ public final class Replayer {
     private final List<Decision> policyRecords = new ArrayList<>();
 
     /** {@code fallback} judges the samples for which no policy is recorded. Without {@code withPast}, no recorded decision is read. */
-public Replayer(History history, Span span, PolicySet fallback, boolean withPast) {
+    public Replayer(History history, Span span, PolicySet fallback, boolean withPast) {
         this.history = history;
         this.span = span;
         this.fallback = fallback;
-        for (Decision decision : withPast ? history.decisionList(span.widened(Engine.MEMORY, Duration.ZERO)) : List.<Decision>of()) {
+        for (Decision decision :
+                withPast ? history.decisionList(span.widened(Engine.MEMORY, Duration.ZERO)) : List.<Decision>of()) {
             if (decision.kind() == Kind.POLICY) {
                 policyRecords.add(decision);
-                timelines.computeIfAbsent(decision.origin().partition(), partition -> new PolicyTimeline()).add(decision);
+                timelines
+                        .computeIfAbsent(decision.origin().partition(), partition -> new PolicyTimeline())
+                        .add(decision);
             } else if (decision.origin().timeMillis() < span.fromMillis()) {
-                earlierByNode.computeIfAbsent(decision.node(), node -> new ArrayList<>()).add(decision);
+                earlierByNode
+                        .computeIfAbsent(decision.node(), node -> new ArrayList<>())
+                        .add(decision);
             } else {
                 recorded.add(decision);
             }
@@ -66,11 +72,16 @@ public Replayer(History history, Span span, PolicySet fallback, boolean withPast
     }
 
     private PolicySet policyOf(Decision record) {
-        return record.origin().engineVersion() != Engine.VERSION ? fallback : requireNonNull(timelines.get(record.origin().partition())).policyOf(record);
+        return record.origin().engineVersion() != Engine.VERSION
+                ? fallback
+                : requireNonNull(timelines.get(record.origin().partition())).policyOf(record);
     }
 
     Duration warmUp() {
-        return Stream.concat(Stream.of(fallback), policyRecords.stream().map(this::policyOf)).map(Engine::warmUp).max(Comparator.naturalOrder()).orElseThrow();
+        return Stream.concat(Stream.of(fallback), policyRecords.stream().map(this::policyOf))
+                .map(Engine::warmUp)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
     }
 
     /** Judges under that policy, or with null, under the policies then in force. */
@@ -82,7 +93,9 @@ public Replayer(History history, Span span, PolicySet fallback, boolean withPast
             String node = sample.value().node();
             // A node moves when partitions are added, and each partition has its own state for it.
             String key = sample.partition() + "/" + node;
-            PolicySet policy = override != null ? override : policyRecordFor(sample).map(this::policyOf).orElse(fallback);
+            PolicySet policy = override != null
+                    ? override
+                    : policyRecordFor(sample).map(this::policyOf).orElse(fallback);
             NodeState state = states.getOrDefault(key, NodeState.EMPTY);
             long elapsedMillis = elapsed.millisAt(sample);
             if (sample.timeMillis() < span.fromMillis()) {
@@ -90,8 +103,11 @@ public Replayer(History history, Span span, PolicySet fallback, boolean withPast
                 return;
             }
             if (begun.add(key)) {
-                state = earlierByNode.getOrDefault(node, List.of()).stream().filter(decision -> decision.origin().partition() == sample.partition())
-                        .sorted(Comparator.comparingLong(decision -> decision.origin().offset())).reduce(state, NodeState::remember, (first, second) -> second);
+                state = earlierByNode.getOrDefault(node, List.of()).stream()
+                        .filter(decision -> decision.origin().partition() == sample.partition())
+                        .sorted(Comparator.comparingLong(
+                                decision -> decision.origin().offset()))
+                        .reduce(state, NodeState::remember, (first, second) -> second);
             }
             Engine.Step step = Engine.step(policy, state, sample);
             states.put(key, step.state());

@@ -29,12 +29,19 @@ public final class Verifier {
     private static final int MAX_PROBLEMS = 1000;
 
     /** What stands in the way of a match. */
-    public enum Fault { DIFFERENT, NOT_RECORDED, NOT_REPRODUCED, MISSING_HISTORY, OTHER_ENGINE }
+    public enum Fault {
+        DIFFERENT,
+        NOT_RECORDED,
+        NOT_REPRODUCED,
+        MISSING_HISTORY,
+        OTHER_ENGINE
+    }
 
     public record Problem(Fault fault, @Nullable String decisionId, String detail) {}
 
     /** {@code unjudgedSamples} are those that the ranker had not reached. */
-    public record Report(boolean match, long samples, long unjudgedSamples, long decisionsMatched, List<Problem> problems) {}
+    public record Report(
+            boolean match, long samples, long unjudgedSamples, long decisionsMatched, List<Problem> problems) {}
 
     private final Replayer replayer;
     private final Map<String, Decision> unmatched = new LinkedHashMap<>();
@@ -54,9 +61,16 @@ public final class Verifier {
             unseenSamples.add(place(decision.origin()));
             judgedBefore.merge(decision.origin().partition(), decision.origin().offset() + 1, Math::max);
         }
-        if (coverage.keptSinceMillis() > Math.max(0, span.fromMillis() - replayer.warmUp().toMillis())) {
-            report(Fault.MISSING_HISTORY, null, "samples before " + Times.format(coverage.keptSinceMillis()) + " are gone; with the warm-up, the earliest --since that can be verified is "
-                    + Times.format(coverage.keptSinceMillis() + replayer.warmUp().toMillis() + 1000));
+        if (coverage.keptSinceMillis()
+                > Math.max(0, span.fromMillis() - replayer.warmUp().toMillis())) {
+            report(
+                    Fault.MISSING_HISTORY,
+                    null,
+                    "samples before " + Times.format(coverage.keptSinceMillis())
+                            + " are gone; with the warm-up, the earliest --since that can be verified is "
+                            + Times.format(coverage.keptSinceMillis()
+                                    + replayer.warmUp().toMillis()
+                                    + 1000));
         }
     }
 
@@ -74,10 +88,17 @@ public final class Verifier {
         }
         Optional<Decision> policy = replayer.policyRecordFor(sample);
         if (policy.isEmpty()) {
-            report(Fault.MISSING_HISTORY, null, "some samples of partition " + sample.partition() + " have no POLICY record");
+            report(
+                    Fault.MISSING_HISTORY,
+                    null,
+                    "some samples of partition " + sample.partition() + " have no POLICY record");
         } else if (policy.get().origin().engineVersion() != Engine.VERSION) {
-            report(Fault.OTHER_ENGINE, null, "partition " + sample.partition() + " was judged by engine version " + policy.get().origin().engineVersion()
-                    + ", and this release has version " + Engine.VERSION + "; verify with the release that ran then");
+            report(
+                    Fault.OTHER_ENGINE,
+                    null,
+                    "partition " + sample.partition() + " was judged by engine version "
+                            + policy.get().origin().engineVersion() + ", and this release has version " + Engine.VERSION
+                            + "; verify with the release that ran then");
         } else {
             samples++;
             recomputed.forEach(this::compare);
@@ -87,21 +108,30 @@ public final class Verifier {
     private void compare(Decision recomputed) {
         Decision recorded = unmatched.remove(recomputed.id());
         if (recorded == null) {
-            report(Fault.NOT_RECORDED, recomputed.id(), describe(recomputed) + " follows from the samples, but was not recorded");
+            report(
+                    Fault.NOT_RECORDED,
+                    recomputed.id(),
+                    describe(recomputed) + " follows from the samples, but was not recorded");
         } else if (recorded.equals(recomputed)) {
             matched++;
         } else {
             List<String> fields = new ArrayList<>();
             differences("", Json.of(recorded), Json.of(recomputed), fields);
-            report(Fault.DIFFERENT, recorded.id(), describe(recorded) + " differs in " + String.join("; ", fields.subList(0, Math.min(5, fields.size()))));
+            report(
+                    Fault.DIFFERENT,
+                    recorded.id(),
+                    describe(recorded) + " differs in "
+                            + String.join("; ", fields.subList(0, Math.min(5, fields.size()))));
         }
     }
 
     private static void differences(String path, JsonNode recorded, JsonNode recomputed, List<String> found) {
         if (recorded.isObject() && recomputed.isObject()) {
-            recorded.propertyNames().forEach(name -> differences(path + "." + name, recorded.path(name), recomputed.path(name), found));
+            recorded.propertyNames()
+                    .forEach(name -> differences(path + "." + name, recorded.path(name), recomputed.path(name), found));
         } else if (recorded.isArray() && recorded.size() == recomputed.size()) {
-            IntStream.range(0, recorded.size()).forEach(i -> differences(path + "[" + i + "]", recorded.path(i), recomputed.path(i), found));
+            IntStream.range(0, recorded.size())
+                    .forEach(i -> differences(path + "[" + i + "]", recorded.path(i), recomputed.path(i), found));
         } else if (!recorded.equals(recomputed)) {
             found.add(path.substring(1) + ": recorded " + brief(recorded) + ", recomputed " + brief(recomputed));
         }
@@ -114,11 +144,18 @@ public final class Verifier {
     private Report finish() {
         for (Decision decision : unmatched.values()) {
             if (decision.origin().engineVersion() != Engine.VERSION) {
-                report(Fault.OTHER_ENGINE, decision.id(), describe(decision) + " is from engine version " + decision.origin().engineVersion());
+                report(
+                        Fault.OTHER_ENGINE,
+                        decision.id(),
+                        describe(decision) + " is from engine version "
+                                + decision.origin().engineVersion());
             } else if (unseenSamples.contains(place(decision.origin()))) {
                 report(Fault.MISSING_HISTORY, decision.id(), describe(decision) + " has no sample");
             } else {
-                report(Fault.NOT_REPRODUCED, decision.id(), describe(decision) + " was recorded, but does not follow from the samples");
+                report(
+                        Fault.NOT_REPRODUCED,
+                        decision.id(),
+                        describe(decision) + " was recorded, but does not follow from the samples");
             }
         }
         if (samples == 0 && problems.isEmpty()) {
@@ -139,6 +176,7 @@ public final class Verifier {
 
     private static String describe(Decision decision) {
         Origin origin = decision.origin();
-        return decision.kind() + " on " + decision.node() + " at " + Times.format(origin.timeMillis()) + " (sample at partition " + origin.partition() + ", offset " + origin.offset() + ")";
+        return decision.kind() + " on " + decision.node() + " at " + Times.format(origin.timeMillis())
+                + " (sample at partition " + origin.partition() + ", offset " + origin.offset() + ")";
     }
 }

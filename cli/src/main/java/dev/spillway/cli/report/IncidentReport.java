@@ -1,6 +1,7 @@
 package dev.spillway.cli.report;
 
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.spillway.cli.history.Elapsed;
 import dev.spillway.cli.history.History;
@@ -31,18 +32,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the report for the nodes of a span. With no nodes named, it covers those that have decisions, or all if none has. */
 public final class IncidentReport {
     private static final int MAX_NODES = 20;
     private static final int MAX_DECISIONS_PER_NODE = 200;
 
-    record NodeSection(String name, String range, List<NumaCharts> numaNodes, List<DecisionCard> decisions, @Nullable Integer omitted) {}
+    record NodeSection(
+            String name,
+            String range,
+            List<NumaCharts> numaNodes,
+            List<DecisionCard> decisions,
+            @Nullable Integer omitted) {}
 
-    record DecisionCard(String id, Kind kind, String style, String when, String scope, Rule rule, String summary, List<String> readings,
-            List<Ranked> ranking, boolean hasRanking, List<Passed> passedOver, boolean hasPassedOver, List<String> outcomes) {}
+    record DecisionCard(
+            String id,
+            Kind kind,
+            String style,
+            String when,
+            String scope,
+            Rule rule,
+            String summary,
+            List<String> readings,
+            List<Ranked> ranking,
+            boolean hasRanking,
+            List<Passed> passedOver,
+            boolean hasPassedOver,
+            List<String> outcomes) {}
 
     record Ranked(int rank, String pod, String workload, boolean cause, String frees, String why) {}
 
@@ -57,27 +74,45 @@ public final class IncidentReport {
     private IncidentReport(History history, Span span) {
         recording = history instanceof TraceHistory;
         outcomes = history.outcomesByDecision(span);
-        decisionsByNode = history.decisionList(span).stream().filter(decision -> decision.kind() != Kind.POLICY).collect(Collectors.groupingBy(Decision::node));
-        Map<String, List<Decision>> bySample = decisionsByNode.values().stream().flatMap(List::stream)
-                .collect(Collectors.groupingBy(decision -> decision.origin().partition() + "/" + decision.origin().offset()));
+        decisionsByNode = history.decisionList(span).stream()
+                .filter(decision -> decision.kind() != Kind.POLICY)
+                .collect(Collectors.groupingBy(Decision::node));
+        Map<String, List<Decision>> bySample = decisionsByNode.values().stream()
+                .flatMap(List::stream)
+                .collect(Collectors.groupingBy(decision ->
+                        decision.origin().partition() + "/" + decision.origin().offset()));
         decisionsByNode.keySet().forEach(this::timelineOf);
         Elapsed elapsed = new Elapsed();
-        history.samples(span.nodes().isEmpty() ? new Span(span.fromMillis(), span.toMillis(), decisionsByNode.keySet()) : span, sample -> {
-            long elapsedMillis = elapsed.millisAt(sample);
-            timelineOf(sample.value().node()).add(sample, elapsedMillis);
-            bySample.getOrDefault(sample.partition() + "/" + sample.offset(), List.of()).forEach(decision -> elapsedMillisByDecision.put(decision.id(), elapsedMillis));
-        });
+        history.samples(
+                span.nodes().isEmpty() ? new Span(span.fromMillis(), span.toMillis(), decisionsByNode.keySet()) : span,
+                sample -> {
+                    long elapsedMillis = elapsed.millisAt(sample);
+                    timelineOf(sample.value().node()).add(sample, elapsedMillis);
+                    bySample.getOrDefault(sample.partition() + "/" + sample.offset(), List.of())
+                            .forEach(decision -> elapsedMillisByDecision.put(decision.id(), elapsedMillis));
+                });
     }
 
     public static void write(History history, Span span, Path file) throws IOException {
         IncidentReport report = new IncidentReport(history, span);
         if (report.timelines.isEmpty()) {
-            throw new BadInputException("the range has no samples and no decisions to report; check --node, --since and --until");
+            throw new BadInputException(
+                    "the range has no samples and no decisions to report; check --node, --since and --until");
         }
-        Map<String, Object> page = Map.of("recording", report.recording, "version", Telemetry.VERSION, "nodes", report.timelines.keySet().stream().map(report::section).toList());
+        Map<String, Object> page = Map.of(
+                "recording",
+                report.recording,
+                "version",
+                Telemetry.VERSION,
+                "nodes",
+                report.timelines.keySet().stream().map(report::section).toList());
         WholeFile.replace(file, out -> {
-            try (Reader template = new InputStreamReader(requireNonNull(IncidentReport.class.getResourceAsStream("report.mustache")), UTF_8)) {
-                new com.github.mustachejava.DefaultMustacheFactory().compile(template, "report").execute(new OutputStreamWriter(out, UTF_8), page).flush();
+            try (Reader template = new InputStreamReader(
+                    requireNonNull(IncidentReport.class.getResourceAsStream("report.mustache")), UTF_8)) {
+                new com.github.mustachejava.DefaultMustacheFactory()
+                        .compile(template, "report")
+                        .execute(new OutputStreamWriter(out, UTF_8), page)
+                        .flush();
             }
         });
     }
@@ -93,22 +128,43 @@ public final class IncidentReport {
         List<Timeline.Frame> frames = timelineOf(node).frames();
         List<Decision> all = decisionsByNode.getOrDefault(node, List.of());
         // Where there are too many, repeats make way for evictions and kills.
-        List<Decision> shown = all.stream().sorted(Comparator.comparing(decision -> !isEviction(decision) && decision.kind() != Kind.OOM_KILL)).limit(MAX_DECISIONS_PER_NODE)
-                .sorted(Comparator.comparingLong(decision -> decision.origin().offset())).toList();
+        List<Decision> shown = all.stream()
+                .sorted(Comparator.comparing(decision -> !isEviction(decision) && decision.kind() != Kind.OOM_KILL))
+                .limit(MAX_DECISIONS_PER_NODE)
+                .sorted(Comparator.comparingLong(decision -> decision.origin().offset()))
+                .toList();
         Integer omitted = all.size() > shown.size() ? all.size() - shown.size() : null;
         List<DecisionCard> cards = shown.stream().map(this::card).toList();
         if (frames.isEmpty()) {
             return new NodeSection(node, "Its samples are no longer kept.", List.of(), cards, omitted);
         }
-        String range = frames.size() + " points" + (recording ? "" : " from " + Times.format(frames.get(0).timeMillis()) + " to " + Times.format(frames.get(frames.size() - 1).timeMillis())) + ".";
-        List<NumaCharts> charts = frames.get(0).numaNodes().stream().filter(numa -> !numa.deviceMemory()).map(numa -> NumaCharts.of(numa.id(), frames, shown.stream()
-                .filter(decision -> elapsedMillisByDecision.containsKey(decision.id()) && (decision.numaNode() == null || decision.numaNode() == numa.id()))
-                .map(decision -> new Chart.Event(requireNonNull(elapsedMillisByDecision.get(decision.id())), style(decision), decision.kind() + " " + Words.subject(decision))).toList())).toList();
+        String range = frames.size() + " points"
+                + (recording
+                        ? ""
+                        : " from " + Times.format(frames.get(0).timeMillis()) + " to "
+                                + Times.format(frames.get(frames.size() - 1).timeMillis()))
+                + ".";
+        List<NumaCharts> charts = frames.get(0).numaNodes().stream()
+                .filter(numa -> !numa.deviceMemory())
+                .map(numa -> NumaCharts.of(
+                        numa.id(),
+                        frames,
+                        shown.stream()
+                                .filter(decision -> elapsedMillisByDecision.containsKey(decision.id())
+                                        && (decision.numaNode() == null || decision.numaNode() == numa.id()))
+                                .map(decision -> new Chart.Event(
+                                        requireNonNull(elapsedMillisByDecision.get(decision.id())),
+                                        style(decision),
+                                        decision.kind() + " " + Words.subject(decision)))
+                                .toList()))
+                .toList();
         return new NodeSection(node, range, charts, cards, omitted);
     }
 
     private boolean isEviction(Decision decision) {
-        return outcomes.getOrDefault(decision.id(), List.of()).stream().anyMatch(outcome -> outcome.value().result() == Result.EVICTED && !outcome.value().dryRun());
+        return outcomes.getOrDefault(decision.id(), List.of()).stream()
+                .anyMatch(outcome -> outcome.value().result() == Result.EVICTED
+                        && !outcome.value().dryRun());
     }
 
     private String style(Decision decision) {
@@ -122,11 +178,35 @@ public final class IncidentReport {
 
     private DecisionCard card(Decision decision) {
         Long elapsedMillis = elapsedMillisByDecision.get(decision.id());
-        String when = (elapsedMillis == null ? "" : "+" + Units.seconds(elapsedMillis / 1e3) + " ") + (recording ? "" : Times.format(decision.origin().timeMillis()));
+        String when = (elapsedMillis == null ? "" : "+" + Units.seconds(elapsedMillis / 1e3) + " ")
+                + (recording ? "" : Times.format(decision.origin().timeMillis()));
         List<Ranked> ranking = new ArrayList<>();
-        decision.candidates().forEach(candidate -> ranking.add(new Ranked(ranking.size() + 1, candidate.pod().path(), candidate.pod().workload(), candidate.cause(), Units.bytes((double) candidate.freesBytes()), candidate.why())));
-        List<Passed> passed = decision.passedOver().stream().map(each -> new Passed(each.pod().path(), Words.reason(each))).toList();
-        return new DecisionCard(decision.id(), decision.kind(), style(decision), when, decision.scope(), decision.rule(), decision.summary(), decision.readings().stream().map(Reading::text).toList(),
-                ranking, !ranking.isEmpty(), passed, !passed.isEmpty(), outcomes.getOrDefault(decision.id(), List.of()).stream().map(outcome -> Words.outcome(outcome.value())).toList());
+        decision.candidates()
+                .forEach(candidate -> ranking.add(new Ranked(
+                        ranking.size() + 1,
+                        candidate.pod().path(),
+                        candidate.pod().workload(),
+                        candidate.cause(),
+                        Units.bytes((double) candidate.freesBytes()),
+                        candidate.why())));
+        List<Passed> passed = decision.passedOver().stream()
+                .map(each -> new Passed(each.pod().path(), Words.reason(each)))
+                .toList();
+        return new DecisionCard(
+                decision.id(),
+                decision.kind(),
+                style(decision),
+                when,
+                decision.scope(),
+                decision.rule(),
+                decision.summary(),
+                decision.readings().stream().map(Reading::text).toList(),
+                ranking,
+                !ranking.isEmpty(),
+                passed,
+                !passed.isEmpty(),
+                outcomes.getOrDefault(decision.id(), List.of()).stream()
+                        .map(outcome -> Words.outcome(outcome.value()))
+                        .toList());
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.cli.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Logged;
 import dev.spillway.model.MachineReading;
 import dev.spillway.model.NumaReading;
@@ -14,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
-import static java.util.Objects.requireNonNullElse;
 
 /** One node's samples, thinned as they stream in to a bounded number of frames. Of two neighbours, the one with less headroom stays. */
 final class Timeline {
@@ -23,9 +24,20 @@ final class Timeline {
     static final String OTHER_PODS = "other pods";
 
     /** {@code heldBytes} is by NUMA node and then by pod, as of the latest pod section. */
-    record Frame(long elapsedMillis, long offset, long timeMillis, int pageSizeBytes, MachineReading machine, List<NumaReading> numaNodes, Map<Integer, Map<String, Long>> heldBytes) {
+    record Frame(
+            long elapsedMillis,
+            long offset,
+            long timeMillis,
+            int pageSizeBytes,
+            MachineReading machine,
+            List<NumaReading> numaNodes,
+            Map<Integer, Map<String, Long>> heldBytes) {
         long leastHeadroomBytes() {
-            return numaNodes.stream().filter(numa -> !numa.deviceMemory()).mapToLong(numa -> requireNonNullElse(numa.headroomBytes(), Long.MAX_VALUE)).min().orElse(0);
+            return numaNodes.stream()
+                    .filter(numa -> !numa.deviceMemory())
+                    .mapToLong(numa -> requireNonNullElse(numa.headroomBytes(), Long.MAX_VALUE))
+                    .min()
+                    .orElse(0);
         }
 
         Optional<NumaReading> on(int numaNode) {
@@ -41,9 +53,19 @@ final class Timeline {
         Sample sample = logged.value();
         List<PodSample> pods = sample.pods();
         if (pods != null) {
-            heldBytes = sample.numaNodes().stream().map(NumaReading::id).distinct().collect(Collectors.toMap(id -> id, id -> largest(pods, id)));
+            heldBytes = sample.numaNodes().stream()
+                    .map(NumaReading::id)
+                    .distinct()
+                    .collect(Collectors.toMap(id -> id, id -> largest(pods, id)));
         }
-        keep(new Frame(elapsedMillis, logged.offset(), logged.timeMillis(), sample.pageSizeBytes(), sample.machine(), sample.numaNodes(), heldBytes));
+        keep(new Frame(
+                elapsedMillis,
+                logged.offset(),
+                logged.timeMillis(),
+                sample.pageSizeBytes(),
+                sample.machine(),
+                sample.numaNodes(),
+                heldBytes));
         while (frames.size() > MAX_FRAMES) {
             bucketMillis *= 2;
             List<Frame> all = List.copyOf(frames);
@@ -62,10 +84,15 @@ final class Timeline {
     }
 
     private static Map<String, Long> largest(List<PodSample> pods, int numaNode) {
-        ToLongFunction<PodSample> held = pod -> Optional.ofNullable(pod.on(numaNode)).map(PodNuma::heldBytes).orElse(0L);
+        ToLongFunction<PodSample> held = pod ->
+                Optional.ofNullable(pod.on(numaNode)).map(PodNuma::heldBytes).orElse(0L);
         Map<String, Long> bytes = new HashMap<>();
-        pods.stream().sorted(Comparator.comparingLong(held).reversed())
-                .forEach(pod -> bytes.merge(bytes.size() < MAX_PODS_PER_FRAME ? pod.facts().ref().path() : OTHER_PODS, held.applyAsLong(pod), Long::sum));
+        pods.stream()
+                .sorted(Comparator.comparingLong(held).reversed())
+                .forEach(pod -> bytes.merge(
+                        bytes.size() < MAX_PODS_PER_FRAME ? pod.facts().ref().path() : OTHER_PODS,
+                        held.applyAsLong(pod),
+                        Long::sum));
         return bytes;
     }
 

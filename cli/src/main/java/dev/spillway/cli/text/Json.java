@@ -23,7 +23,8 @@ public final class Json {
     }
 
     public static ObjectNode decision(Decision decision) {
-        ObjectNode json = object(decision).put("time", Times.format(decision.origin().timeMillis()));
+        ObjectNode json =
+                object(decision).put("time", Times.format(decision.origin().timeMillis()));
         json.remove(decision.policyText() == null ? List.of("policyText") : List.of());
         return json;
     }

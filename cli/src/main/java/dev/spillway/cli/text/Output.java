@@ -8,9 +8,17 @@ import picocli.CommandLine.Spec;
 
 /** The --output flag, and the streams of the command that has it. */
 public final class Output {
-    private enum Format { TABLE, JSON, CSV }
+    private enum Format {
+        TABLE,
+        JSON,
+        CSV
+    }
 
-    @Option(names = {"-o", "--output"}, defaultValue = "table", paramLabel = "FORMAT", description = "table (the default) or json; audit also takes csv.")
+    @Option(
+            names = {"-o", "--output"},
+            defaultValue = "table",
+            paramLabel = "FORMAT",
+            description = "table (the default) or json; audit also takes csv.")
     private Format format;
 
     @Spec(Spec.Target.MIXEE)

@@ -19,7 +19,8 @@ public final class Progress {
             count.incrementAndGet();
             if (System.nanoTime() - shownNanos.get() > PERIOD_NANOS) {
                 shownNanos.set(System.nanoTime());
-                System.err.println("read " + count + " " + what + "; at " + Times.format(record.timeMillis()) + " in partition " + record.partition());
+                System.err.println("read " + count + " " + what + "; at " + Times.format(record.timeMillis())
+                        + " in partition " + record.partition());
             }
         };
     }

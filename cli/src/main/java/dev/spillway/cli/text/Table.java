@@ -18,14 +18,25 @@ public final class Table {
     }
 
     public void add(@Nullable Object... cells) {
-        rows.add(Arrays.stream(cells).map(cell -> cell == null || cell.toString().isEmpty() ? "-" : printable(cell.toString())).toList());
+        rows.add(Arrays.stream(cells)
+                .map(cell -> cell == null || cell.toString().isEmpty() ? "-" : printable(cell.toString()))
+                .toList());
     }
 
     public void print(PrintWriter out) {
         int[] widths = new int[rows.get(0).size()];
-        Arrays.setAll(widths, column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0));
+        Arrays.setAll(
+                widths,
+                column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElse(0));
         for (List<String> row : rows) {
-            out.println(IntStream.range(0, widths.length).mapToObj(column -> row.get(column) + " ".repeat(widths[column] - row.get(column).length())).collect(Collectors.joining("  ")).stripTrailing());
+            out.println(IntStream.range(0, widths.length)
+                    .mapToObj(column -> row.get(column)
+                            + " ".repeat(widths[column] - row.get(column).length()))
+                    .collect(Collectors.joining("  "))
+                    .stripTrailing());
         }
     }
 

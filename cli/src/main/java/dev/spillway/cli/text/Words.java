@@ -26,9 +26,12 @@ public final class Words {
         }
         int rank = 0;
         for (Candidate candidate : decision.candidates()) {
-            lines.add("  " + ++rank + ". " + candidate.pod().path() + (candidate.cause() ? ", the cause: " : ": ") + candidate.why());
+            lines.add("  " + ++rank + ". " + candidate.pod().path() + (candidate.cause() ? ", the cause: " : ": ")
+                    + candidate.why());
         }
-        decision.passedOver().stream().limit(maxPassedOver).forEach(passed -> lines.add("  not " + passed.pod().path() + ": " + reason(passed)));
+        decision.passedOver().stream()
+                .limit(maxPassedOver)
+                .forEach(passed -> lines.add("  not " + passed.pod().path() + ": " + reason(passed)));
         if (decision.passedOver().size() > maxPassedOver) {
             lines.add("  and " + (decision.passedOver().size() - maxPassedOver) + " more passed over");
         }
@@ -56,7 +59,8 @@ public final class Words {
         if (outcome.pod() != null) {
             text.append(' ').append(outcome.pod().path());
         }
-        if (outcome.graceSeconds() != null && (outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED)) {
+        if (outcome.graceSeconds() != null
+                && (outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED)) {
             text.append(" with ").append(outcome.graceSeconds()).append(" s of grace");
         }
         if (!outcome.detail().isEmpty()) {
@@ -64,13 +68,20 @@ public final class Words {
         }
         FitSummary fit = outcome.fit();
         if (fit != null && fit.nodesJudged() > 0) {
-            text.append("; fits on ").append(fit.nodesFitting()).append(" of ").append(fit.nodesJudged()).append(" other nodes ").append(fit.examples());
+            text.append("; fits on ")
+                    .append(fit.nodesFitting())
+                    .append(" of ")
+                    .append(fit.nodesJudged())
+                    .append(" other nodes ")
+                    .append(fit.examples());
         }
         return text.toString();
     }
 
     /** The first candidate, or the pods that were OOM-killed. */
     public static String subject(Decision decision) {
-        return Stream.concat(decision.candidates().stream().limit(1).map(Candidate::pod), decision.oomKilled().stream()).map(PodRef::path).collect(Collectors.joining(" "));
+        return Stream.concat(decision.candidates().stream().limit(1).map(Candidate::pod), decision.oomKilled().stream())
+                .map(PodRef::path)
+                .collect(Collectors.joining(" "));
     }
 }

@@ -17,7 +17,8 @@ public final class Cgroups {
     private static final String ROOT = "sys/fs/cgroup";
     private static final int MAX_DEPTH = 6;
     private static final Pattern POD = Pattern.compile("(?:.*-)?pod([0-9a-zA-Z][0-9a-zA-Z_-]*)(?:\\.slice)?");
-    private static final Pattern ON_THE_WAY = Pattern.compile("(?:kubelet|kubepods)[\\w-]*(?:\\.slice)?|burstable|besteffort");
+    private static final Pattern ON_THE_WAY =
+            Pattern.compile("(?:kubelet|kubepods)[\\w-]*(?:\\.slice)?|burstable|besteffort");
 
     /** What one pod's cgroup says. */
     public record PodReading(@Nullable PodUsage usage, List<PodNuma> numa, List<Cpuset> cpusets) {}
@@ -40,7 +41,8 @@ public final class Cgroups {
     }
 
     private void discover(String path, int depth) {
-        for (String name : files.list(memoryRoot + path, entry -> !entry.startsWith("memory.") && !entry.startsWith("cpu"))) {
+        for (String name :
+                files.list(memoryRoot + path, entry -> !entry.startsWith("memory.") && !entry.startsWith("cpu"))) {
             Matcher pod = POD.matcher(name);
             if (path.contains("kubepods") && pod.matches()) {
                 pathsByUid.put(pod.group(1).replace('_', '-'), path + "/" + name);
@@ -62,13 +64,20 @@ public final class Cgroups {
             return new PodReading(null, List.of(), List.of());
         }
         String pod = memoryRoot + path + "/";
-        List<String> containers = files.list(pod, name -> !name.contains("conmon") && containerIds.stream().anyMatch(name::contains));
+        List<String> containers = files.list(
+                pod, name -> !name.contains("conmon") && containerIds.stream().anyMatch(name::contains));
         String cpusets = (v2 ? ROOT : ROOT + "/cpuset") + path + "/";
-        List<Cpuset> sets = containers.stream().map(name -> new Cpuset(
-                IdList.parse(files.optional(cpusets + name + (v2 ? "/cpuset.mems.effective" : "/cpuset.effective_mems"))),
-                IdList.parse(files.optional(cpusets + name + (v2 ? "/cpuset.cpus.effective" : "/cpuset.effective_cpus"))))).toList();
+        List<Cpuset> sets = containers.stream()
+                .map(name -> new Cpuset(
+                        IdList.parse(files.optional(
+                                cpusets + name + (v2 ? "/cpuset.mems.effective" : "/cpuset.effective_mems"))),
+                        IdList.parse(files.optional(
+                                cpusets + name + (v2 ? "/cpuset.cpus.effective" : "/cpuset.effective_cpus")))))
+                .toList();
         String numaStat = files.optional(pod + "memory.numa_stat");
-        return v2 ? new PodReading(usageV2(pod), NumaStat.v2(numaStat), sets) : new PodReading(usageV1(pod, containers), NumaStat.v1(numaStat, pageSizeBytes), sets);
+        return v2
+                ? new PodReading(usageV2(pod), NumaStat.v2(numaStat), sets)
+                : new PodReading(usageV1(pod, containers), NumaStat.v1(numaStat, pageSizeBytes), sets);
     }
 
     private @Nullable PodUsage usageV2(String pod) {
@@ -79,9 +88,17 @@ public final class Cgroups {
             return null;
         }
         KeyValues events = KeyValues.parse(files.optional(pod + "memory.events"));
-        return new PodUsage(usageBytes, number(pod + "memory.max"), NumaStat.heldBytesV2(stat), anonBytes, stat.get("inactive_file"),
-                number(pod + "memory.swap.current"), stat.refaultPages(""), events.sum("max", "high"),
-                Pressure.parse(files.optional(pod + "memory.pressure")).someMicros(), events.get("oom_kill"));
+        return new PodUsage(
+                usageBytes,
+                number(pod + "memory.max"),
+                NumaStat.heldBytesV2(stat),
+                anonBytes,
+                stat.get("inactive_file"),
+                number(pod + "memory.swap.current"),
+                stat.refaultPages(""),
+                events.sum("max", "high"),
+                Pressure.parse(files.optional(pod + "memory.pressure")).someMicros(),
+                events.get("oom_kill"));
     }
 
     private @Nullable PodUsage usageV1(String pod, List<String> containers) {
@@ -96,10 +113,22 @@ public final class Cgroups {
         Long oomKills = null;
         for (String container : containers) {
             limitEvents = KeyValues.plus(limitEvents, number(pod + container + "/memory.failcnt"));
-            oomKills = KeyValues.plus(oomKills, KeyValues.parse(files.optional(pod + container + "/memory.oom_control")).get("oom_kill"));
+            oomKills = KeyValues.plus(
+                    oomKills,
+                    KeyValues.parse(files.optional(pod + container + "/memory.oom_control"))
+                            .get("oom_kill"));
         }
-        return new PodUsage(usageBytes, number(pod + "memory.limit_in_bytes"), anonBytes + stat.orZero("total_shmem"), anonBytes,
-                stat.get("total_inactive_file"), stat.get("total_swap"), stat.refaultPages("total_"), limitEvents, null, oomKills);
+        return new PodUsage(
+                usageBytes,
+                number(pod + "memory.limit_in_bytes"),
+                anonBytes + stat.orZero("total_shmem"),
+                anonBytes,
+                stat.get("total_inactive_file"),
+                stat.get("total_swap"),
+                stat.refaultPages("total_"),
+                limitEvents,
+                null,
+                oomKills);
     }
 
     private @Nullable Long number(String path) {

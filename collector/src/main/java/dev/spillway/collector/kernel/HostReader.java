@@ -1,5 +1,8 @@
 package dev.spillway.collector.kernel;
 
+import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.MachineReading;
 import dev.spillway.model.NumaReading;
@@ -13,8 +16,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static dev.spillway.model.Units.MIB;
-import static java.util.Objects.requireNonNullElse;
 
 /** Reads the machine and its NUMA nodes. Only the meminfo files are required here; anything else that is missing reads as null. */
 public final class HostReader {
@@ -28,8 +29,10 @@ public final class HostReader {
 
     /** With no page size given, it is worked out from the files. */
     public HostReader(KernelFiles files, @Nullable Integer pageSizeBytes) {
-        if (pageSizeBytes != null && (Integer.bitCount(pageSizeBytes) != 1 || pageSizeBytes < 4096 || pageSizeBytes > MIB)) {
-            throw new BadInputException("--page-size must be a power of two from 4096 to 1048576 bytes, not " + pageSizeBytes);
+        if (pageSizeBytes != null
+                && (Integer.bitCount(pageSizeBytes) != 1 || pageSizeBytes < 4096 || pageSizeBytes > MIB)) {
+            throw new BadInputException(
+                    "--page-size must be a power of two from 4096 to 1048576 bytes, not " + pageSizeBytes);
         }
         this.files = files;
         this.givenPageSizeBytes = pageSizeBytes;
@@ -38,15 +41,24 @@ public final class HostReader {
     public HostReading read() {
         KeyValues meminfo = meminfo("proc/meminfo");
         Matcher uptime = UPTIME.matcher(requireNonNullElse(files.optional("proc/uptime"), ""));
-        Long uptimeMillis = uptime.matches() ? new BigDecimal(uptime.group(1)).movePointRight(3).longValue() : null;
+        Long uptimeMillis = uptime.matches()
+                ? new BigDecimal(uptime.group(1)).movePointRight(3).longValue()
+                : null;
         String bootId = files.optional("proc/sys/kernel/random/boot_id");
         KeyValues vmstat = KeyValues.parse(files.optional("proc/vmstat"));
         Map<Integer, Watermarks> watermarks = Watermarks.parse(files.optional("proc/zoneinfo"));
         List<NodeFiles> nodes = nodes(meminfo, vmstat);
         int pageSizeBytes = givenPageSizeBytes != null ? givenPageSizeBytes : pageSizeBytes(nodes);
         BitSet normal = IdList.parse(files.optional(NODES + "/has_normal_memory"));
-        List<NumaReading> readings = nodes.stream().map(node -> reading(node, meminfo, watermarks.get(node.id()), normal, pageSizeBytes)).toList();
-        return new HostReading(bootId == null ? null : bootId.trim(), uptimeMillis, pageSizeBytes, machine(meminfo, vmstat), readings,
+        List<NumaReading> readings = nodes.stream()
+                .map(node -> reading(node, meminfo, watermarks.get(node.id()), normal, pageSizeBytes))
+                .toList();
+        return new HostReading(
+                bootId == null ? null : bootId.trim(),
+                uptimeMillis,
+                pageSizeBytes,
+                machine(meminfo, vmstat),
+                readings,
                 nodes.stream().collect(Collectors.toUnmodifiableMap(NodeFiles::id, NodeFiles::cpus)));
     }
 
@@ -68,11 +80,17 @@ public final class HostReader {
             int id = Integer.parseInt(folder.substring("node".length()));
             String path = NODES + "/" + folder;
             if (online == null || online.get(id)) {
-                nodes.add(new NodeFiles(id, meminfo(path + "/meminfo"), KeyValues.parse(files.optional(path + "/vmstat")),
+                nodes.add(new NodeFiles(
+                        id,
+                        meminfo(path + "/meminfo"),
+                        KeyValues.parse(files.optional(path + "/vmstat")),
                         requireNonNullElse(IdList.parse(files.optional(path + "/cpulist")), new BitSet())));
             }
         }
-        return nodes.stream().filter(node -> node.meminfo().orZero("MemTotal") > 0).sorted(Comparator.comparingInt(NodeFiles::id)).toList();
+        return nodes.stream()
+                .filter(node -> node.meminfo().orZero("MemTotal") > 0)
+                .sorted(Comparator.comparingInt(NodeFiles::id))
+                .toList();
     }
 
     private KeyValues meminfo(String path) {
@@ -94,8 +112,11 @@ public final class HostReader {
         long bytes = 0;
         long pages = 0;
         for (NodeFiles node : nodes) {
-            for (Map.Entry<String, String> pair : Map.of("MemFree", "nr_free_pages", "AnonPages", "nr_anon_pages", "FilePages", "nr_file_pages").entrySet()) {
-                if (node.vmstat().orZero(pair.getValue()) > pages && node.meminfo().get(pair.getKey()) != null) {
+            for (Map.Entry<String, String> pair : Map.of(
+                            "MemFree", "nr_free_pages", "AnonPages", "nr_anon_pages", "FilePages", "nr_file_pages")
+                    .entrySet()) {
+                if (node.vmstat().orZero(pair.getValue()) > pages
+                        && node.meminfo().get(pair.getKey()) != null) {
                     pages = node.vmstat().orZero(pair.getValue());
                     bytes = node.meminfo().orZero(pair.getKey());
                 }
@@ -109,15 +130,27 @@ public final class HostReader {
         return 4096;
     }
 
-    private NumaReading reading(NodeFiles node, KeyValues machine, @Nullable Watermarks marks, @Nullable BitSet normal, long pageBytes) {
+    private NumaReading reading(
+            NodeFiles node, KeyValues machine, @Nullable Watermarks marks, @Nullable BitSet normal, long pageBytes) {
         KeyValues meminfo = node.meminfo();
         boolean device = node.cpus().isEmpty() && normal != null && !normal.get(node.id());
         boolean cacheKnown = meminfo.get("Active(file)") != null && meminfo.get("Inactive(file)") != null;
-        return new NumaReading(node.id(), device, meminfo.orZero("MemTotal"), meminfo.orZero("MemFree"), hugePagesBytes(node, machine),
-                cacheKnown ? meminfo.sum("Active(file)", "Inactive(file)") : null, meminfo.get("SReclaimable"), meminfo.get("AnonPages"), meminfo.get("Shmem"),
-                marks == null ? null : marks.minPages() * pageBytes, marks == null ? null : marks.lowPages() * pageBytes,
-                marks == null ? null : marks.highPages() * pageBytes, marks == null ? null : marks.reservePages() * pageBytes,
-                node.vmstat().refaultPages(""), node.vmstat().get("pgsteal_kswapd"));
+        return new NumaReading(
+                node.id(),
+                device,
+                meminfo.orZero("MemTotal"),
+                meminfo.orZero("MemFree"),
+                hugePagesBytes(node, machine),
+                cacheKnown ? meminfo.sum("Active(file)", "Inactive(file)") : null,
+                meminfo.get("SReclaimable"),
+                meminfo.get("AnonPages"),
+                meminfo.get("Shmem"),
+                marks == null ? null : marks.minPages() * pageBytes,
+                marks == null ? null : marks.lowPages() * pageBytes,
+                marks == null ? null : marks.highPages() * pageBytes,
+                marks == null ? null : marks.reservePages() * pageBytes,
+                node.vmstat().refaultPages(""),
+                node.vmstat().get("pgsteal_kswapd"));
     }
 
     /** meminfo counts the pool of the default size alone, so the folders, one for each size, come first. */
@@ -125,8 +158,11 @@ public final class HostReader {
         String pools = NODES + "/node" + node.id() + "/hugepages";
         Long bytes = null;
         for (String pool : files.list(pools, POOL_FOLDER.asMatchPredicate())) {
-            long sizeBytes = 1024 * Long.parseLong(pool.substring("hugepages-".length(), pool.length() - "kB".length()));
-            bytes = KeyValues.plus(bytes, KeyValues.number(files.optional(pools + "/" + pool + "/nr_hugepages"), Math.max(1, sizeBytes)));
+            long sizeBytes =
+                    1024 * Long.parseLong(pool.substring("hugepages-".length(), pool.length() - "kB".length()));
+            bytes = KeyValues.plus(
+                    bytes,
+                    KeyValues.number(files.optional(pools + "/" + pool + "/nr_hugepages"), Math.max(1, sizeBytes)));
         }
         return bytes != null ? bytes : node.meminfo().orZero("HugePages_Total") * machine.orZero("Hugepagesize");
     }
@@ -134,10 +170,18 @@ public final class HostReader {
     private MachineReading machine(KeyValues meminfo, KeyValues vmstat) {
         Pressure pressure = Pressure.parse(files.optional("proc/pressure/memory"));
         Long kswapdSteal = vmstat.reclaimPages("pgsteal_kswapd");
-        return new MachineReading(meminfo.orZero("MemTotal"), meminfo.orZero("MemFree"), meminfo.get("MemAvailable"),
+        return new MachineReading(
+                meminfo.orZero("MemTotal"),
+                meminfo.orZero("MemFree"),
+                meminfo.get("MemAvailable"),
                 meminfo.get("SwapTotal") == null ? null : meminfo.orZero("SwapTotal") - meminfo.orZero("SwapFree"),
                 KeyValues.number(files.optional("proc/sys/vm/watermark_scale_factor"), 1),
-                kswapdSteal != null ? kswapdSteal : vmstat.get("kswapd_steal"), vmstat.reclaimPages("pgscan_kswapd"),
-                vmstat.reclaimPages("pgsteal_direct"), vmstat.reclaimPages("pgscan_direct"), vmstat.get("oom_kill"), pressure.someMicros(), pressure.fullMicros());
+                kswapdSteal != null ? kswapdSteal : vmstat.get("kswapd_steal"),
+                vmstat.reclaimPages("pgscan_kswapd"),
+                vmstat.reclaimPages("pgsteal_direct"),
+                vmstat.reclaimPages("pgscan_direct"),
+                vmstat.get("oom_kill"),
+                pressure.someMicros(),
+                pressure.fullMicros());
     }
 }

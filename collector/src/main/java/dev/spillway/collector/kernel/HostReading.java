@@ -12,5 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cpusByNumaNode the CPUs of each listed NUMA node
  */
-public record HostReading(@Nullable String bootId, @Nullable Long uptimeMillis, int pageSizeBytes, MachineReading machine,
-        List<NumaReading> numaNodes, Map<Integer, BitSet> cpusByNumaNode) {}
+public record HostReading(
+        @Nullable String bootId,
+        @Nullable Long uptimeMillis,
+        int pageSizeBytes,
+        MachineReading machine,
+        List<NumaReading> numaNodes,
+        Map<Integer, BitSet> cpusByNumaNode) {}

@@ -35,7 +35,8 @@ public final class KernelFiles {
     }
 
     /** The file's text, or null if it is missing, vanishes or cannot be read. */
-    @Nullable String optional(String path) {
+    @Nullable
+    String optional(String path) {
         try (InputStream in = Files.newInputStream(root.resolve(path))) {
             byte[] bytes = in.readNBytes(MAX_FILE_BYTES);
             if (bytes.length == MAX_FILE_BYTES) {
@@ -45,7 +46,8 @@ public final class KernelFiles {
             onRead.accept(path, text);
             return text;
         } catch (IOException e) {
-            unreadable.merge(path.startsWith("proc/") ? path : path.substring(path.lastIndexOf('/') + 1), 1, Integer::sum);
+            unreadable.merge(
+                    path.startsWith("proc/") ? path : path.substring(path.lastIndexOf('/') + 1), 1, Integer::sum);
             return null;
         }
     }
@@ -61,7 +63,8 @@ public final class KernelFiles {
     /** An error that names the file and the mount to check. */
     public BadInputException problem(String path, String what) {
         String mount = path.startsWith("proc/") ? "proc" : path.startsWith("sys/fs/cgroup") ? "sys/fs/cgroup" : "sys";
-        return new BadInputException(root.resolve(path) + " " + what + "; check that the host's /" + mount + " is mounted at " + root.resolve(mount));
+        return new BadInputException(root.resolve(path) + " " + what + "; check that the host's /" + mount
+                + " is mounted at " + root.resolve(mount));
     }
 
     boolean exists(String path) {
@@ -71,7 +74,9 @@ public final class KernelFiles {
     /** The names in a folder that pass the filter, sorted; none if the folder is missing. */
     List<String> list(String path, Predicate<String> filter) {
         String[] names = root.resolve(path).toFile().list();
-        return names == null ? List.of() : Arrays.stream(names).filter(filter).sorted().toList();
+        return names == null
+                ? List.of()
+                : Arrays.stream(names).filter(filter).sorted().toList();
     }
 
     /** How often each kind of file could not be read: by path under proc, else by file name. */

@@ -1,11 +1,12 @@
 package dev.spillway.collector.kernel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** A file of "key number" lines: vmstat, memory.stat, memory.events, and both forms of meminfo, whose kB become bytes. */
 record KeyValues(Map<String, Long> values) {
@@ -16,7 +17,9 @@ record KeyValues(Map<String, Long> values) {
         Map<String, Long> values = new HashMap<>();
         for (List<String> line : words(text)) {
             List<String> words = line.size() > 2 && line.get(0).equals("Node") ? line.subList(2, line.size()) : line;
-            Long value = words.size() < 2 ? null : number(words.get(1), words.size() > 2 && words.get(2).equals("kB") ? 1024 : 1);
+            Long value = words.size() < 2
+                    ? null
+                    : number(words.get(1), words.size() > 2 && words.get(2).equals("kB") ? 1024 : 1);
             if (value != null) {
                 String key = words.get(0);
                 values.put(key.endsWith(":") ? key.substring(0, key.length() - 1) : key, value);
@@ -62,7 +65,8 @@ record KeyValues(Map<String, Long> values) {
         return value > LARGEST / unit ? null : value * unit;
     }
 
-    @Nullable Long get(String key) {
+    @Nullable
+    Long get(String key) {
         return values.get(key);
     }
 
@@ -71,7 +75,8 @@ record KeyValues(Map<String, Long> values) {
     }
 
     /** The sum of those keys that are present; null if none is. */
-    @Nullable Long sum(String... keys) {
+    @Nullable
+    Long sum(String... keys) {
         Long sum = null;
         for (String key : keys) {
             sum = plus(sum, values.get(key));
@@ -84,12 +89,17 @@ record KeyValues(Map<String, Long> values) {
     }
 
     /** Refaults, whether the kernel splits them into file and anonymous or not. */
-    @Nullable Long refaultPages(String prefix) {
-        return sum(prefix + "workingset_refault", prefix + "workingset_refault_file", prefix + "workingset_refault_anon");
+    @Nullable
+    Long refaultPages(String prefix) {
+        return sum(
+                prefix + "workingset_refault", prefix + "workingset_refault_file", prefix + "workingset_refault_anon");
     }
 
     /** A reclaim counter, which kernels before 4.8 keep by zone. */
-    @Nullable Long reclaimPages(String key) {
-        return values.containsKey(key) ? values.get(key) : sum(key + "_dma", key + "_dma32", key + "_normal", key + "_high", key + "_movable");
+    @Nullable
+    Long reclaimPages(String key) {
+        return values.containsKey(key)
+                ? values.get(key)
+                : sum(key + "_dma", key + "_dma32", key + "_normal", key + "_high", key + "_movable");
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.collector.kernel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.PodNuma;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,7 +9,6 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** A cgroup's memory.numa_stat: bytes on cgroup v2, pages on v1. */
 final class NumaStat {
@@ -17,7 +18,12 @@ final class NumaStat {
         List<PodNuma> residency = new ArrayList<>();
         columns(text, 1).forEach((id, stat) -> {
             if (stat.get("anon") != null) {
-                residency.add(new PodNuma(id, stat.orZero("anon"), heldBytesV2(stat), Math.max(0, stat.orZero("file") - stat.orZero("shmem")), stat.refaultPages("")));
+                residency.add(new PodNuma(
+                        id,
+                        stat.orZero("anon"),
+                        heldBytesV2(stat),
+                        Math.max(0, stat.orZero("file") - stat.orZero("shmem")),
+                        stat.refaultPages("")));
             }
         });
         return List.copyOf(residency);
@@ -35,7 +41,12 @@ final class NumaStat {
             String prefix = stat.get("hierarchical_anon") != null ? "hierarchical_" : "";
             Long anonBytes = stat.get(prefix + "anon");
             if (anonBytes != null) {
-                residency.add(new PodNuma(id, anonBytes, anonBytes + stat.orZero(prefix + "unevictable"), stat.orZero(prefix + "file"), null));
+                residency.add(new PodNuma(
+                        id,
+                        anonBytes,
+                        anonBytes + stat.orZero(prefix + "unevictable"),
+                        stat.orZero(prefix + "file"),
+                        null));
             }
         });
         return List.copyOf(residency);
@@ -52,7 +63,9 @@ final class NumaStat {
                     Long id = KeyValues.number(word.substring(1, equals), 1);
                     Long value = KeyValues.number(word.substring(equals + 1), unit);
                     if (id != null && value != null) {
-                        byNode.computeIfAbsent(id.intValue(), unused -> new KeyValues(new HashMap<>())).values().put(key, value);
+                        byNode.computeIfAbsent(id.intValue(), unused -> new KeyValues(new HashMap<>()))
+                                .values()
+                                .put(key, value);
                     }
                 }
             }

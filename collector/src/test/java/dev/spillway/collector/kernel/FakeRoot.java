@@ -45,19 +45,27 @@ public final class FakeRoot {
 
     public FakeRoot node(int id, String cpus, long freeKibibytes) {
         String folder = "sys/devices/system/node/node" + id;
-        return write(folder + "/cpulist", cpus + "\n").write(folder + "/meminfo",
-                "\nNode %1$d MemTotal: 4194304 kB\nNode %1$d MemFree: %2$d kB\nNode %1$d Active(file): 10 kB\nNode %1$d Inactive(file): 20 kB\nNode %1$d Shmem: 500 kB\n".formatted(id, freeKibibytes));
+        return write(folder + "/cpulist", cpus + "\n")
+                .write(
+                        folder + "/meminfo",
+                        "\nNode %1$d MemTotal: 4194304 kB\nNode %1$d MemFree: %2$d kB\nNode %1$d Active(file): 10 kB\nNode %1$d Inactive(file): 20 kB\nNode %1$d Shmem: 500 kB\n"
+                                .formatted(id, freeKibibytes));
     }
 
     /** A cgroup v2 pod with 8 KiB anonymous and 4 KiB shared on NUMA node 0. */
     public FakeRoot pod(String path) {
         String pod = "sys/fs/cgroup/" + path;
-        return write(pod + "/memory.current", "20480\n").write(pod + "/memory.max", "max\n").write(pod + "/memory.stat", "anon 8192\nfile 12288\nshmem 4096\n")
-                .write(pod + "/memory.numa_stat", "anon N0=8192 N1=0\nfile N0=12288 N1=0\nshmem N0=4096 N1=0\nvendor 1 2\n");
+        return write(pod + "/memory.current", "20480\n")
+                .write(pod + "/memory.max", "max\n")
+                .write(pod + "/memory.stat", "anon 8192\nfile 12288\nshmem 4096\n")
+                .write(
+                        pod + "/memory.numa_stat",
+                        "anon N0=8192 N1=0\nfile N0=12288 N1=0\nshmem N0=4096 N1=0\nvendor 1 2\n");
     }
 
     public FakeRoot container(String path, String mems, String cpus) {
-        return write("sys/fs/cgroup/" + path + "/cpuset.mems.effective", mems).write("sys/fs/cgroup/" + path + "/cpuset.cpus.effective", cpus);
+        return write("sys/fs/cgroup/" + path + "/cpuset.mems.effective", mems)
+                .write("sys/fs/cgroup/" + path + "/cpuset.cpus.effective", cpus);
     }
 
     public FakeRoot write(String path, String text) {

@@ -1,5 +1,7 @@
 package dev.spillway.lab.live;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spillway.cli.history.WholeFile;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
@@ -10,7 +12,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The QEMU guest, whose kubelet has joined the control plane as the node "guest". Eviction thresholds are the kubelet's defaults. */
 final class Guest implements AutoCloseable {
@@ -34,14 +35,23 @@ final class Guest implements AutoCloseable {
     private final Path shared;
     private final Child qemu;
 
-    Guest(Path folder, ControlPlane plane, int kafkaPort, Path collectorImage, boolean memoryManager) throws IOException {
+    Guest(Path folder, ControlPlane plane, int kafkaPort, Path collectorImage, boolean memoryManager)
+            throws IOException {
         Path image = Tools.HOME.resolve("guest");
         shared = Files.createTempDirectory(folder, "guest-");
         Files.copy(image.resolve("load.tar"), shared.resolve("load.tar"));
         Files.copy(collectorImage, shared.resolve("collector.tar"));
         Files.copy(plane.kubeletKubeconfig(), shared.resolve("kubeconfig"));
         Files.writeString(shared.resolve("kubelet.yaml"), KUBELET + (memoryManager ? MEMORY_MANAGER : ""));
-        qemu = new Child(shared.resolve("qemu.log"), Map.of(), List.of(Tools.ROOT.resolve("lab/guest/boot").toString(), image.toString(), shared.toString(), "" + plane.port(), "" + kafkaPort));
+        qemu = new Child(
+                shared.resolve("qemu.log"),
+                Map.of(),
+                List.of(
+                        Tools.ROOT.resolve("lab/guest/boot").toString(),
+                        image.toString(),
+                        shared.toString(),
+                        "" + plane.port(),
+                        "" + kafkaPort));
     }
 
     /** Runs shell commands in the guest and returns their output. */

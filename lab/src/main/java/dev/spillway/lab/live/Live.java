@@ -27,7 +27,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** The live evidence. The kubelet-alone arm is the same set-up with Spillway paused. */
-@Command(name = "lab/live", mixinStandardHelpOptions = true, description = "Run leaks, thrashing and healthy churn on a NUMA guest, with the kubelet alone and with Spillway enforcing. Takes about an hour.")
+@Command(
+        name = "lab/live",
+        mixinStandardHelpOptions = true,
+        description =
+                "Run leaks, thrashing and healthy churn on a NUMA guest, with the kubelet alone and with Spillway enforcing. Takes about an hour.")
 public final class Live implements Callable<Integer> {
     private static final double LEAST_THROUGHPUT = 0.9;
     private static final List<Integer> LEAK_RATES = List.of(30, 50, 70, 100);
@@ -57,21 +61,25 @@ public final class Live implements Callable<Integer> {
     public Integer call() throws Exception {
         Path folder = Tools.scratch("live");
         System.err.println("Building the guest and the images. Logs are in " + folder);
-        Child.run(Map.of(), Tools.ROOT.resolve("lab/guest/build").toString(), Tools.HOME.resolve("guest").toString(), Tools.HOME.resolve("bin").toString());
+        Child.run(
+                Map.of(),
+                Tools.ROOT.resolve("lab/guest/build").toString(),
+                Tools.HOME.resolve("guest").toString(),
+                Tools.HOME.resolve("bin").toString());
         Child.run(Map.of(), Tools.ROOT.resolve("lab/images").toString(), folder.toString());
         try (Resources resources = new Resources().closedOnExit()) {
             Rig rig = rig(folder, resources);
             scorecard.heading("Scenario", "Arm", "OOM kills", "Evicted", "Throughput", "Longest gap in samples");
             try (Guest guest = boot(rig, false)) {
                 if (!quick) {
-variants(rig, guest);
-}
-for (int run = 0; run < (quick ? 1 : runs); run++) {
+                    variants(rig, guest);
+                }
+                for (int run = 0; run < (quick ? 1 : runs); run++) {
                     for (Scenario scenario : quick ? Scenario.MAIN.subList(0, 1) : Scenario.MAIN) {
                         trial(rig, guest, scenario, true, true);
                         trial(rig, guest, scenario, false, false);
-}
-}
+                    }
+                }
             }
             if (!quick && isChosen(Scenario.MEMORY_MANAGER)) {
                 try (Guest guest = boot(rig, true)) {
@@ -97,29 +105,56 @@ for (int run = 0; run < (quick ? 1 : runs); run++) {
         int guestPort = EmbeddedBroker.freePort(0);
         String controller = "127.0.0.1:" + EmbeddedBroker.freePort(0);
         String guestSide = ControlPlane.GUEST_SIDE_HOST + ":" + guestPort;
-        Kafka kafka = resources.add(new EmbeddedBroker(folder.resolve("kafka"), port, Map.of("controller.quorum.voters", "1@" + controller,
-                "listeners", "CLIENT://127.0.0.1:" + port + ",GUEST://127.0.0.1:" + guestPort + ",CONTROLLER://" + controller,
-                "advertised.listeners", "CLIENT://127.0.0.1:" + port + ",GUEST://" + guestSide,
-                "listener.security.protocol.map", "CLIENT:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT"))).withTopics(1);
+        Kafka kafka = resources
+                .add(new EmbeddedBroker(
+                        folder.resolve("kafka"),
+                        port,
+                        Map.of(
+                                "controller.quorum.voters",
+                                "1@" + controller,
+                                "listeners",
+                                "CLIENT://127.0.0.1:" + port + ",GUEST://127.0.0.1:" + guestPort + ",CONTROLLER://"
+                                        + controller,
+                                "advertised.listeners",
+                                "CLIENT://127.0.0.1:" + port + ",GUEST://" + guestSide,
+                                "listener.security.protocol.map",
+                                "CLIENT:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT")))
+                .withTopics(1);
         ControlPlane plane = resources.add(new ControlPlane(folder)).withControllers();
         plane.startScheduler();
         // The guest has no pod network, so the collector shares the host's and is told where the API server is.
-        plane.installChart("--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.hostNetwork=true,image.prefix=localhost/spillway,image.pullPolicy=Never,kafka.bootstrapServers=" + guestSide,
-                "--set-json=collector.extraEnv=[{\"name\":\"KUBERNETES_SERVICE_HOST\",\"value\":\"" + ControlPlane.GUEST_SIDE_HOST + "\"},{\"name\":\"KUBERNETES_SERVICE_PORT\",\"value\":\"" + plane.port() + "\"}]");
-        Map<String, String> environment = Map.of("SPILLWAY_BOOTSTRAP_SERVERS", kafka.bootstrapServers(), "KUBECONFIG", plane.kubeconfigOf("actuator").toString(),
-                "SPILLWAY_POLICY", Files.writeString(folder.resolve("policy.yaml"), POLICY).toString());
-        resources.add(ServiceProcess.start("ranker", folder, environment, List.of("-Xmx256m"))).awaitReady();
-        resources.add(ServiceProcess.start("actuator", folder, environment, List.of("-Xmx256m"), "--enforce")).awaitReady();
+        plane.installChart(
+                "--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.hostNetwork=true,image.prefix=localhost/spillway,image.pullPolicy=Never,kafka.bootstrapServers="
+                        + guestSide,
+                "--set-json=collector.extraEnv=[{\"name\":\"KUBERNETES_SERVICE_HOST\",\"value\":\""
+                        + ControlPlane.GUEST_SIDE_HOST + "\"},{\"name\":\"KUBERNETES_SERVICE_PORT\",\"value\":\""
+                        + plane.port() + "\"}]");
+        Map<String, String> environment = Map.of(
+                "SPILLWAY_BOOTSTRAP_SERVERS",
+                kafka.bootstrapServers(),
+                "KUBECONFIG",
+                plane.kubeconfigOf("actuator").toString(),
+                "SPILLWAY_POLICY",
+                Files.writeString(folder.resolve("policy.yaml"), POLICY).toString());
+        resources
+                .add(ServiceProcess.start("ranker", folder, environment, List.of("-Xmx256m")))
+                .awaitReady();
+        resources
+                .add(ServiceProcess.start("actuator", folder, environment, List.of("-Xmx256m"), "--enforce"))
+                .awaitReady();
         return new Rig(folder, plane, kafka, guestPort);
     }
 
     private static Guest boot(Rig rig, boolean memoryManager) throws IOException {
         long bootMillis = System.currentTimeMillis();
         rig.plane().admin().pods().inNamespace("spillway").withGracePeriod(0).delete();
-        Guest guest = new Guest(rig.folder(), rig.plane(), rig.guestKafkaPort(), rig.folder().resolve("collector.tar"), memoryManager);
+        Guest guest = new Guest(
+                rig.folder(), rig.plane(), rig.guestKafkaPort(), rig.folder().resolve("collector.tar"), memoryManager);
         Tools.await("the collector in the guest", Duration.ofMinutes(10), () -> {
             Thread.sleep(2_000);
-            return !new KafkaHistory(rig.kafka()).lastReports(new Span(bootMillis + 10_000, Long.MAX_VALUE / 2, Set.of())).isEmpty();
+            return !new KafkaHistory(rig.kafka())
+                    .lastReports(new Span(bootMillis + 10_000, Long.MAX_VALUE / 2, Set.of()))
+                    .isEmpty();
         });
         return guest;
     }
@@ -128,7 +163,8 @@ for (int run = 0; run < (quick ? 1 : runs); run++) {
         return only.isEmpty() || only.stream().anyMatch(scenario.name()::contains);
     }
 
-    private void trial(Rig rig, Guest guest, Scenario scenario, boolean enforcing, boolean hasTarget) throws IOException {
+    private void trial(Rig rig, Guest guest, Scenario scenario, boolean enforcing, boolean hasTarget)
+            throws IOException {
         if (!isChosen(scenario)) {
             return;
         }
@@ -139,8 +175,16 @@ for (int run = 0; run < (quick ? 1 : runs); run++) {
             pause.pause("the kubelet alone");
         }
         Trial.Report report = new Trial(rig.plane(), guest, rig.kafka(), scenario, "run-" + ++trials).run();
-        boolean met = report.oomKills() == 0 && report.victims().stream().allMatch(victim -> victim.equals(scenario.victim())) && report.throughput() >= LEAST_THROUGHPUT;
-        scorecard.row(hasTarget ? met : null, scenario.name(), enforcing ? "Spillway" : "kubelet alone", report.oomKills(), report.evictions().isEmpty() ? "nobody" : String.join(", ", report.evictions()),
-                Math.round(100 * report.throughput()) + "%", String.format(Locale.ROOT, "%.1f s", report.longestGapSeconds()));
+        boolean met = report.oomKills() == 0
+                && report.victims().stream().allMatch(victim -> victim.equals(scenario.victim()))
+                && report.throughput() >= LEAST_THROUGHPUT;
+        scorecard.row(
+                hasTarget ? met : null,
+                scenario.name(),
+                enforcing ? "Spillway" : "kubelet alone",
+                report.oomKills(),
+                report.evictions().isEmpty() ? "nobody" : String.join(", ", report.evictions()),
+                Math.round(100 * report.throughput()) + "%",
+                String.format(Locale.ROOT, "%.1f s", report.longestGapSeconds()));
     }
 }

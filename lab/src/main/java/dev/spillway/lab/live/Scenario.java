@@ -12,31 +12,82 @@ import org.jspecify.annotations.Nullable;
  * @param before shell commands for the guest, once the pods are warm
  * @param after shell commands that undo them
  */
-record Scenario(String name, int seconds, String watched, @Nullable String victim, String before, String after, List<Workload> pods) {
+record Scenario(
+        String name,
+        int seconds,
+        String watched,
+        @Nullable String victim,
+        String before,
+        String after,
+        List<Workload> pods) {
     private static final Workload TRAINER = Workload.batch("trainer", "1", "leak 300 0 1 300");
     private static final Workload WEB = Workload.of("web", QosClass.BURSTABLE, 250, "0", "serve 100 /data/web 16");
-    private static final Workload SQUATTER = new Workload("batch", QosClass.BEST_EFFORT, 0, "0", true, false, "leak 550 0 1 550");
+    private static final Workload SQUATTER =
+            new Workload("batch", QosClass.BEST_EFFORT, 0, "0", true, false, "leak 550 0 1 550");
 
     static final List<Scenario> MAIN = List.of(
             leak("NUMA leak", 75, 15, false),
-            of("thrashing", 50, "db", "batch", db(1000, "0", "serve 200 /data/db 500"), Workload.batch("batch", "0", "leak 20 10 30 780"), TRAINER),
+            of(
+                    "thrashing",
+                    50,
+                    "db",
+                    "batch",
+                    db(1000, "0", "serve 200 /data/db 500"),
+                    Workload.batch("batch", "0", "leak 20 10 30 780"),
+                    TRAINER),
             of("squatter", 50, "web", "batch", SQUATTER, db(900, "0", "leak 100 10 15 850"), WEB),
-            of("whole-machine leak", 70, "db", "leaker", db(800, "", "serve 400 /data/db 100"), Workload.batch("trainer", "", "leak 500 0 1 500"),
+            of(
+                    "whole-machine leak",
+                    70,
+                    "db",
+                    "leaker",
+                    db(800, "", "serve 400 /data/db 100"),
+                    Workload.batch("trainer", "", "leak 500 0 1 500"),
                     Workload.of("leaker", QosClass.BURSTABLE, 200, "", "leak 150 10 30 4000")),
-            of("cache churn", 35, "db", null, db(800, "0", "serve 400 /data/db 16"), Workload.batch("backup", "0", "scan /data/logs 55"), TRAINER));
+            of(
+                    "cache churn",
+                    35,
+                    "db",
+                    null,
+                    db(800, "0", "serve 400 /data/db 16"),
+                    Workload.batch("backup", "0", "scan /data/logs 55"),
+                    TRAINER));
 
     static final List<Scenario> VARIANTS = List.of(
             leak("victim ignores SIGTERM", 65, 15, true),
-            leak("swap on", 55, 15, false).with("chmod 600 /data/swap; mkswap /data/swap; swapon /data/swap; for f in $(find /sys/fs/cgroup/kubepods -name memory.swap.max); do echo max >$f; done", "swapoff /data/swap"),
-            leak("MGLRU on", 55, 15, false).with("echo y >/sys/kernel/mm/lru_gen/enabled", "echo n >/sys/kernel/mm/lru_gen/enabled"));
+            leak("swap on", 55, 15, false)
+                    .with(
+                            "chmod 600 /data/swap; mkswap /data/swap; swapon /data/swap; for f in $(find /sys/fs/cgroup/kubepods -name memory.swap.max); do echo max >$f; done",
+                            "swapoff /data/swap"),
+            leak("MGLRU on", 55, 15, false)
+                    .with("echo y >/sys/kernel/mm/lru_gen/enabled", "echo n >/sys/kernel/mm/lru_gen/enabled"));
 
     /** Here the kubelet binds db, to the first NUMA node with room. */
-    static final Scenario MEMORY_MANAGER = of("Memory Manager", 50, "web", "batch", SQUATTER, db(900, "", "leak 100 10 15 850"),
+    static final Scenario MEMORY_MANAGER = of(
+            "Memory Manager",
+            50,
+            "web",
+            "batch",
+            SQUATTER,
+            db(900, "", "leak 100 10 15 850"),
             new Workload("web", QosClass.BURSTABLE, 250, "0", true, false, "serve 100 /data/web 16"));
 
     static Scenario leak(String name, int seconds, int mebibytesPerSecond, boolean stubborn) {
-        return of(name, seconds, "db", "leaker", db(800, "0", "serve 400 /data/db 100"), TRAINER,
-                new Workload("leaker", QosClass.BEST_EFFORT, 0, "0", false, stubborn, "leak 20 10 " + mebibytesPerSecond + " 4000"));
+        return of(
+                name,
+                seconds,
+                "db",
+                "leaker",
+                db(800, "0", "serve 400 /data/db 100"),
+                TRAINER,
+                new Workload(
+                        "leaker",
+                        QosClass.BEST_EFFORT,
+                        0,
+                        "0",
+                        false,
+                        stubborn,
+                        "leak 20 10 " + mebibytesPerSecond + " 4000"));
     }
 
     private static Scenario of(String name, int seconds, String watched, @Nullable String victim, Workload... pods) {

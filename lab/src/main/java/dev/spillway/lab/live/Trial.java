@@ -1,5 +1,7 @@
 package dev.spillway.lab.live;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.collector.WatchedPod;
@@ -20,7 +22,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntToDoubleFunction;
-import static java.util.Objects.requireNonNullElse;
 
 /** One run of one scenario. */
 final class Trial {
@@ -33,7 +34,8 @@ final class Trial {
      * @param throughput the watched workload's over the whole run, as a share of its first calm seconds
      * @param longestGapSeconds between two of the collector's samples
      */
-    record Report(int oomKills, List<String> evictions, List<String> victims, double throughput, double longestGapSeconds) {}
+    record Report(
+            int oomKills, List<String> evictions, List<String> victims, double throughput, double longestGapSeconds) {}
 
     private final ControlPlane plane;
     private final Guest guest;
@@ -51,13 +53,36 @@ final class Trial {
 
     Report run() throws IOException {
         guest.run("rm -f /run/lab/*; echo 1 >/proc/sys/vm/drop_caches");
-        scenario.pods().forEach(workload -> plane.admin().resource(workload.pod(namespace)).create());
-        Tools.await("the pods", Duration.ofMinutes(7), () -> pods().stream().filter(pod -> "Running".equals(pod.getStatus().getPhase())).count() == scenario.pods().size());
+        scenario.pods()
+                .forEach(workload ->
+                        plane.admin().resource(workload.pod(namespace)).create());
+        Tools.await(
+                "the pods",
+                Duration.ofMinutes(7),
+                () -> pods().stream()
+                                .filter(pod -> "Running".equals(pod.getStatus().getPhase()))
+                                .count()
+                        == scenario.pods().size());
         guest.run(warmUp());
         String watch = "echo $(cut -d' ' -f1 /proc/uptime) $(cat /run/lab/progress-" + scenario.watched() + ")";
-        List<String> lines = guest.run(String.join("\n", "dmesg -c >/dev/null; touch /run/lab/go", watch, "sleep " + CALM_SECONDS, watch,
-                "sleep " + (scenario.seconds() - CALM_SECONDS), watch, "dmesg | grep -c oom-kill:constraint")).lines().toList();
-        Report report = report(lines.subList(0, 3).stream().map(line -> Arrays.stream(line.split(" ", -1)).mapToDouble(Double::parseDouble).toArray()).toList(), Integer.parseInt(lines.get(3)));
+        List<String> lines = guest.run(String.join(
+                        "\n",
+                        "dmesg -c >/dev/null; touch /run/lab/go",
+                        watch,
+                        "sleep " + CALM_SECONDS,
+                        watch,
+                        "sleep " + (scenario.seconds() - CALM_SECONDS),
+                        watch,
+                        "dmesg | grep -c oom-kill:constraint"))
+                .lines()
+                .toList();
+        Report report = report(
+                lines.subList(0, 3).stream()
+                        .map(line -> Arrays.stream(line.split(" ", -1))
+                                .mapToDouble(Double::parseDouble)
+                                .toArray())
+                        .toList(),
+                Integer.parseInt(lines.get(3)));
         plane.admin().pods().inNamespace(namespace).withGracePeriod(1).delete();
         Tools.await("the pods to go", Duration.ofMinutes(3), () -> pods().isEmpty());
         guest.run(scenario.after());
@@ -66,15 +91,26 @@ final class Trial {
 
     private String warmUp() {
         StringBuilder script = new StringBuilder();
-        scenario.pods().stream().filter(workload -> !workload.mems().isEmpty()).forEach(workload -> script.append(bind(workload, workload.mems())));
+        scenario.pods().stream()
+                .filter(workload -> !workload.mems().isEmpty())
+                .forEach(workload -> script.append(bind(workload, workload.mems())));
         script.append("touch /run/lab/pinned\n");
-        scenario.pods().forEach(workload -> script.append("until [ -s /run/lab/progress-").append(workload.name()).append(" ]; do sleep 0.5; done\n"));
+        scenario.pods()
+                .forEach(workload -> script.append("until [ -s /run/lab/progress-")
+                        .append(workload.name())
+                        .append(" ]; do sleep 0.5; done\n"));
         scenario.pods().stream().filter(Workload::squats).forEach(workload -> script.append(bind(workload, "0-1")));
         return script + scenario.before() + "\nsleep 2\n";
     }
 
     private String bind(Workload workload, String mems) {
-        String id = WatchedPod.of(plane.admin().pods().inNamespace(namespace).withName(workload.name()).get()).containerIds().get(0);
+        String id = WatchedPod.of(plane.admin()
+                        .pods()
+                        .inNamespace(namespace)
+                        .withName(workload.name())
+                        .get())
+                .containerIds()
+                .get(0);
         return "echo " + mems + " >$(find /sys/fs/cgroup/kubepods -name " + id + ")/cpuset.mems\n";
     }
 
@@ -83,7 +119,8 @@ final class Trial {
         double start = marks.get(0)[0];
         IntToDoubleFunction rate = mark -> (marks.get(mark)[1] - marks.get(0)[1]) / (marks.get(mark)[0] - start);
         KafkaHistory history = new KafkaHistory(kafka);
-        Span recent = new Span(System.currentTimeMillis() - (scenario.seconds() + 60) * 1000L, Long.MAX_VALUE / 2, Set.of());
+        Span recent =
+                new Span(System.currentTimeMillis() - (scenario.seconds() + 60) * 1000L, Long.MAX_VALUE / 2, Set.of());
         NavigableSet<Double> ticks = new TreeSet<>(List.of(start, marks.get(2)[0]));
         AtomicLong startMillis = new AtomicLong(Long.MAX_VALUE);
         history.samples(recent, sample -> {
@@ -98,18 +135,31 @@ final class Trial {
         history.outcomes(recent, logged -> {
             PodRef pod = logged.value().pod();
             Result result = logged.value().result();
-            if (pod != null && pod.namespace().equals(namespace) && (result == Result.EVICTED || result == Result.GRACE_SHORTENED)) {
-                evictions.add((result == Result.EVICTED ? pod.name() : "grace cut") + " at " + (logged.timeMillis() - startMillis.get()) / 1000 + " s");
+            if (pod != null
+                    && pod.namespace().equals(namespace)
+                    && (result == Result.EVICTED || result == Result.GRACE_SHORTENED)) {
+                evictions.add((result == Result.EVICTED ? pod.name() : "grace cut") + " at "
+                        + (logged.timeMillis() - startMillis.get()) / 1000 + " s");
                 victims.add(pod.name());
             }
         });
         for (Pod pod : pods()) {
-            pod.getStatus().getConditions().stream().filter(condition -> "TerminationByKubelet".equals(condition.getReason())).forEach(condition -> {
-                evictions.add(pod.getMetadata().getName() + " at " + (Instant.parse(condition.getLastTransitionTime()).toEpochMilli() - startMillis.get()) / 1000 + " s by the kubelet");
-                victims.add(pod.getMetadata().getName());
-            });
+            pod.getStatus().getConditions().stream()
+                    .filter(condition -> "TerminationByKubelet".equals(condition.getReason()))
+                    .forEach(condition -> {
+                        evictions.add(pod.getMetadata().getName() + " at "
+                                + (Instant.parse(condition.getLastTransitionTime())
+                                                        .toEpochMilli()
+                                                - startMillis.get())
+                                        / 1000
+                                + " s by the kubelet");
+                        victims.add(pod.getMetadata().getName());
+                    });
         }
-        double gap = ticks.stream().mapToDouble(tick -> requireNonNullElse(ticks.higher(tick), tick) - tick).max().orElse(0);
+        double gap = ticks.stream()
+                .mapToDouble(tick -> requireNonNullElse(ticks.higher(tick), tick) - tick)
+                .max()
+                .orElse(0);
         return new Report(oomKills, evictions, victims, rate.applyAsDouble(2) / rate.applyAsDouble(1), gap);
     }
 

@@ -13,7 +13,14 @@ import java.util.Map;
  * @param squats true if the binding is lifted once it has its memory, as if it had first touched it there
  * @param load the arguments of lab/guest/load.c
  */
-record Workload(String name, QosClass qosClass, int requestMebibytes, String mems, boolean squats, boolean stubborn, String load) {
+record Workload(
+        String name,
+        QosClass qosClass,
+        int requestMebibytes,
+        String mems,
+        boolean squats,
+        boolean stubborn,
+        String load) {
     static Workload of(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
         return new Workload(name, qosClass, requestMebibytes, mems, false, false, load);
     }
@@ -23,16 +30,57 @@ record Workload(String name, QosClass qosClass, int requestMebibytes, String mem
     }
 
     Pod pod(String namespace) {
-        Map<String, Quantity> amounts = Map.of("memory", new Quantity(requestMebibytes + "Mi"), "cpu", new Quantity(qosClass == QosClass.GUARANTEED ? "1" : "100m"));
-        return new PodBuilder().withNewMetadata().withNamespace(namespace).withName(name).endMetadata()
-                .withNewSpec().withNodeName("guest").withHostNetwork(true).withDnsPolicy("Default").withRestartPolicy("Never")
-                .addNewVolume().withName("run").withNewHostPath("/run/lab", "Directory").endVolume()
-                .addNewVolume().withName("data").withNewHostPath("/data", "Directory").endVolume()
-                .addNewContainer().withName("load").withImage("localhost/load:1").withImagePullPolicy("Never").withArgs(load.split(" ", -1))
-                .addNewEnv().withName("NAME").withValue(name).endEnv().addNewEnv().withName(stubborn ? "STUBBORN" : "MEEK").withValue("1").endEnv()
-                .addNewVolumeMount().withName("run").withMountPath("/run/lab").endVolumeMount()
-                .addNewVolumeMount().withName("data").withMountPath("/data").withReadOnly(true).endVolumeMount()
-                .withNewResources().withRequests(qosClass == QosClass.BEST_EFFORT ? Map.of() : amounts).withLimits(qosClass == QosClass.GUARANTEED ? amounts : Map.of()).endResources()
-                .endContainer().endSpec().build();
+        Map<String, Quantity> amounts = Map.of(
+                "memory",
+                new Quantity(requestMebibytes + "Mi"),
+                "cpu",
+                new Quantity(qosClass == QosClass.GUARANTEED ? "1" : "100m"));
+        return new PodBuilder()
+                .withNewMetadata()
+                .withNamespace(namespace)
+                .withName(name)
+                .endMetadata()
+                .withNewSpec()
+                .withNodeName("guest")
+                .withHostNetwork(true)
+                .withDnsPolicy("Default")
+                .withRestartPolicy("Never")
+                .addNewVolume()
+                .withName("run")
+                .withNewHostPath("/run/lab", "Directory")
+                .endVolume()
+                .addNewVolume()
+                .withName("data")
+                .withNewHostPath("/data", "Directory")
+                .endVolume()
+                .addNewContainer()
+                .withName("load")
+                .withImage("localhost/load:1")
+                .withImagePullPolicy("Never")
+                .withArgs(load.split(" ", -1))
+                .addNewEnv()
+                .withName("NAME")
+                .withValue(name)
+                .endEnv()
+                .addNewEnv()
+                .withName(stubborn ? "STUBBORN" : "MEEK")
+                .withValue("1")
+                .endEnv()
+                .addNewVolumeMount()
+                .withName("run")
+                .withMountPath("/run/lab")
+                .endVolumeMount()
+                .addNewVolumeMount()
+                .withName("data")
+                .withMountPath("/data")
+                .withReadOnly(true)
+                .endVolumeMount()
+                .withNewResources()
+                .withRequests(qosClass == QosClass.BEST_EFFORT ? Map.of() : amounts)
+                .withLimits(qosClass == QosClass.GUARANTEED ? amounts : Map.of())
+                .endResources()
+                .endContainer()
+                .endSpec()
+                .build();
     }
 }

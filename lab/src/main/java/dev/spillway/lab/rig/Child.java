@@ -1,12 +1,13 @@
 package dev.spillway.lab.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A process that this program started, with its output in a file. Closing it kills it. */
 public final class Child implements AutoCloseable {
@@ -15,7 +16,9 @@ public final class Child implements AutoCloseable {
 
     public Child(Path log, Map<String, String> environment, List<String> command) throws IOException {
         this.log = log;
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         builder.environment().putAll(environment);
         process = builder.start();
         process.getOutputStream().close();
@@ -23,7 +26,8 @@ public final class Child implements AutoCloseable {
     }
 
     /** Runs a command to its end and returns its output. Throws, with that output, if it fails. */
-    public static String run(Map<String, String> environment, String... command) throws IOException, InterruptedException {
+    public static String run(Map<String, String> environment, String... command)
+            throws IOException, InterruptedException {
         Path log = Files.createTempFile("spillway-lab", ".log");
         try (Child child = new Child(log, environment, List.of(command))) {
             if (!child.process.waitFor(20, TimeUnit.MINUTES) || child.process.exitValue() != 0) {

@@ -1,5 +1,9 @@
 package dev.spillway.lab.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.cli.demo.EmbeddedBroker;
 import dev.spillway.cli.history.WholeFile;
@@ -13,6 +17,7 @@ import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
+import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
@@ -23,10 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** A real etcd, API server and controllers on loopback. With no node lifecycle controller, a Node without a kubelet stays Ready. */
 public final class ControlPlane implements AutoCloseable {
@@ -41,33 +43,88 @@ public final class ControlPlane implements AutoCloseable {
     private final String kubeletToken = UUID.randomUUID().toString();
     private final KubernetesClient admin;
     private Child apiServer;
+    private @Nullable Child controllers;
 
     public ControlPlane(Path folder) throws IOException, InterruptedException {
         this.folder = folder;
         Tools.program("kube-apiserver");
-        Child.run(Map.of(), "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", "/CN=lab",
-                "-addext", "subjectAltName=IP:127.0.0.1,IP:" + GUEST_SIDE_HOST, "-keyout", file("tls.key"), "-out", file("tls.crt"));
-        Files.writeString(folder.resolve("tokens.csv"), adminToken + ",admin,admin,system:masters\n" + kubeletToken + ",system:node:guest,guest,system:nodes\n");
+        Child.run(
+                Map.of(),
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "rsa:2048",
+                "-nodes",
+                "-days",
+                "2",
+                "-subj",
+                "/CN=lab",
+                "-addext",
+                "subjectAltName=IP:127.0.0.1,IP:" + GUEST_SIDE_HOST,
+                "-keyout",
+                file("tls.key"),
+                "-out",
+                file("tls.crt"));
+        Files.writeString(
+                folder.resolve("tokens.csv"),
+                adminToken + ",admin,admin,system:masters\n" + kubeletToken
+                        + ",system:node:guest,guest,system:nodes\n");
         String peer = "http://127.0.0.1:" + EmbeddedBroker.freePort(0);
-        start("etcd", "--data-dir=" + file("etcd"), "--listen-client-urls=" + etcd, "--advertise-client-urls=" + etcd,
-                "--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer, "--initial-cluster=default=" + peer);
+        start(
+                "etcd",
+                "--data-dir=" + file("etcd"),
+                "--listen-client-urls=" + etcd,
+                "--advertise-client-urls=" + etcd,
+                "--listen-peer-urls=" + peer,
+                "--initial-advertise-peer-urls=" + peer,
+                "--initial-cluster=default=" + peer);
         admin = resources.add(KubeCluster.connect(config(adminKubeconfig())));
         apiServer = startApiServer();
     }
 
     private Child startApiServer() throws IOException {
-        Child child = start("kube-apiserver", "--etcd-servers=" + etcd, "--bind-address=127.0.0.1", "--secure-port=" + port, "--advertise-address=127.0.0.1",
-                "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24", "--tls-cert-file=" + file("tls.crt"), "--tls-private-key-file=" + file("tls.key"),
-                "--token-auth-file=" + file("tokens.csv"), "--authorization-mode=Node,RBAC", "--service-account-issuer=https://kubernetes.default.svc",
-                "--service-account-key-file=" + file("tls.key"), "--service-account-signing-key-file=" + file("tls.key"), "--disable-admission-plugins=TaintNodesByCondition");
+        Child child = start(
+                "kube-apiserver",
+                "--etcd-servers=" + etcd,
+                "--bind-address=127.0.0.1",
+                "--secure-port=" + port,
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--service-cluster-ip-range=10.96.0.0/24",
+                "--tls-cert-file=" + file("tls.crt"),
+                "--tls-private-key-file=" + file("tls.key"),
+                "--token-auth-file=" + file("tokens.csv"),
+                "--authorization-mode=Node,RBAC",
+                "--service-account-issuer=https://kubernetes.default.svc",
+                "--service-account-key-file=" + file("tls.key"),
+                "--service-account-signing-key-file=" + file("tls.key"),
+                "--disable-admission-plugins=TaintNodesByCondition");
         Tools.await("the API server", () -> "ok".equals(admin.raw("/readyz")));
         return child;
     }
 
     /** Starts the controllers that the lab needs, and any others named. */
     public ControlPlane withControllers(String... more) throws IOException {
-        start("kube-controller-manager", "--kubeconfig=" + adminKubeconfig(), "--secure-port=0", "--leader-elect=false", "--root-ca-file=" + file("tls.crt"),
-                "--controllers=" + String.join(",", Stream.concat(Stream.of("serviceaccount", "root-ca-cert-publisher", "daemonset", "deployment", "replicaset", "job"), Stream.of(more)).toList()));
+        controllers = start(
+                "kube-controller-manager",
+                "--kubeconfig=" + adminKubeconfig(),
+                "--secure-port=0",
+                "--leader-elect=false",
+                "--root-ca-file=" + file("tls.crt"),
+                "--controllers="
+                        + String.join(
+                                ",",
+                                Stream.concat(
+                                                Stream.of(
+                                                        "serviceaccount",
+                                                        "root-ca-cert-publisher",
+                                                        "daemonset",
+                                                        "deployment",
+                                                        "replicaset",
+                                                        "job"),
+                                                Stream.of(more))
+                                        .toList()));
         return this;
     }
 
@@ -84,6 +141,10 @@ public final class ControlPlane implements AutoCloseable {
         return apiServer;
     }
 
+    public Child controllers() {
+        return requireNonNull(controllers);
+    }
+
     public KubernetesClient admin() {
         return admin;
     }
@@ -94,25 +155,58 @@ public final class ControlPlane implements AutoCloseable {
 
     /** Creates a namespace at that Pod Security level, with the account that its pods need. */
     public String namespace(String name, String securityLevel) {
-        admin.resource(new NamespaceBuilder().withNewMetadata().withName(name).addToLabels("pod-security.kubernetes.io/enforce", securityLevel).endMetadata().build()).create();
-        admin.resource(new ServiceAccountBuilder().withNewMetadata().withNamespace(name).withName("default").endMetadata().withAutomountServiceAccountToken(false).build()).serverSideApply();
+        admin.resource(new NamespaceBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .addToLabels("pod-security.kubernetes.io/enforce", securityLevel)
+                        .endMetadata()
+                        .build())
+                .create();
+        admin.resource(new ServiceAccountBuilder()
+                        .withNewMetadata()
+                        .withNamespace(name)
+                        .withName("default")
+                        .endMetadata()
+                        .withAutomountServiceAccountToken(false)
+                        .build())
+                .serverSideApply();
         return name;
     }
 
     /** Installs the chart as the release and in the namespace "spillway". */
     public String installChart(String... arguments) throws IOException, InterruptedException {
         namespace("spillway", "privileged");
-        return Child.run(Map.of("KUBECONFIG", adminKubeconfig().toString(), "KUBECACHEDIR", file("cache")), Stream.concat(
-                Stream.of(Tools.program("helm"), "install", "spillway", Tools.ROOT.resolve("k8s/chart").toString(), "--namespace=spillway"), Stream.of(arguments)).toArray(String[]::new));
+        return Child.run(
+                Map.of("KUBECONFIG", adminKubeconfig().toString(), "KUBECACHEDIR", file("cache")),
+                Stream.concat(
+                                Stream.of(
+                                        Tools.program("helm"),
+                                        "install",
+                                        "spillway",
+                                        Tools.ROOT.resolve("k8s/chart").toString(),
+                                        "--namespace=spillway"),
+                                Stream.of(arguments))
+                        .toArray(String[]::new));
     }
 
     /** Creates a pod and gives it the status that a kubelet would. */
     public Pod run(Pod pod) {
-        Pod created = admin.resource(new PodBuilder(pod).editMetadata().withUid(null).endMetadata().withStatus(null).build()).create();
-        PodStatus status = new PodStatusBuilder(requireNonNullElse(pod.getStatus(), new PodStatus())).withQosClass(created.getStatus().getQosClass()).build();
+        Pod created = admin.resource(new PodBuilder(pod)
+                        .editMetadata()
+                        .withUid(null)
+                        .endMetadata()
+                        .withStatus(null)
+                        .build())
+                .create();
+        PodStatus status = new PodStatusBuilder(requireNonNullElse(pod.getStatus(), new PodStatus()))
+                .withQosClass(created.getStatus().getQosClass())
+                .build();
         status.setPhase(requireNonNullElse(status.getPhase(), "Running"));
         if (status.getConditions().isEmpty()) {
-            status.setConditions(List.of(new PodConditionBuilder().withType("Ready").withStatus("True").build()));
+            status.setConditions(List.of(new PodConditionBuilder()
+                    .withType("Ready")
+                    .withStatus("True")
+                    .build()));
         }
         created.setStatus(status);
         return admin.resource(created).updateStatus();
@@ -120,9 +214,23 @@ public final class ControlPlane implements AutoCloseable {
 
     /** Creates a Ready node with 64 GiB, 32 CPUs and 110 pod slots. */
     public void node(String name, Map<String, String> labels) {
-        Map<String, Quantity> room = Map.of("memory", new Quantity("64Gi"), "cpu", new Quantity("32"), "pods", new Quantity("110"));
-        admin.resource(new NodeBuilder().withNewMetadata().withName(name).withLabels(labels).endMetadata()
-                .withNewStatus().withCapacity(room).withAllocatable(room).addNewCondition().withType("Ready").withStatus("True").endCondition().endStatus().build()).create();
+        Map<String, Quantity> room =
+                Map.of("memory", new Quantity("64Gi"), "cpu", new Quantity("32"), "pods", new Quantity("110"));
+        admin.resource(new NodeBuilder()
+                        .withNewMetadata()
+                        .withName(name)
+                        .withLabels(labels)
+                        .endMetadata()
+                        .withNewStatus()
+                        .withCapacity(room)
+                        .withAllocatable(room)
+                        .addNewCondition()
+                        .withType("Ready")
+                        .withStatus("True")
+                        .endCondition()
+                        .endStatus()
+                        .build())
+                .create();
     }
 
     public Path adminKubeconfig() throws IOException {
@@ -135,8 +243,16 @@ public final class ControlPlane implements AutoCloseable {
 
     /** The credentials of one of the chart's service accounts. */
     public Path kubeconfigOf(String service) throws IOException {
-        String token = admin.serviceAccounts().inNamespace("spillway").withName("spillway-" + service)
-                .tokenRequest(new TokenRequestBuilder().withNewSpec().withExpirationSeconds(86_400L).endSpec().build()).getStatus().getToken();
+        String token = admin.serviceAccounts()
+                .inNamespace("spillway")
+                .withName("spillway-" + service)
+                .tokenRequest(new TokenRequestBuilder()
+                        .withNewSpec()
+                        .withExpirationSeconds(86_400L)
+                        .endSpec()
+                        .build())
+                .getStatus()
+                .getToken();
         return kubeconfig(service, "127.0.0.1", token);
     }
 
@@ -150,14 +266,19 @@ public final class ControlPlane implements AutoCloseable {
                  "clusters": [{"name": "lab", "cluster": {"server": "https://%s:%d", "certificate-authority-data": "%s"}}],
                  "users": [{"name": "user", "user": {"token": "%s"}}],
                  "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "user"}}]}
-                """.formatted(host, port, Base64.getEncoder().encodeToString(Files.readAllBytes(folder.resolve("tls.crt"))), token);
+                """.formatted(
+                host, port, Base64.getEncoder().encodeToString(Files.readAllBytes(folder.resolve("tls.crt"))), token);
         Path file = folder.resolve(name + ".kubeconfig");
         WholeFile.replace(file, out -> out.write(text.getBytes(UTF_8)));
         return file;
     }
 
     private Child start(String program, String... flags) throws IOException {
-        return resources.add(new Child(folder.resolve(program + ".log"), Map.of(), Stream.concat(Stream.of(Tools.program(program)), Stream.of(flags)).toList()));
+        return resources.add(new Child(
+                folder.resolve(program + ".log"),
+                Map.of(),
+                Stream.concat(Stream.of(Tools.program(program)), Stream.of(flags))
+                        .toList()));
     }
 
     private String file(String name) {

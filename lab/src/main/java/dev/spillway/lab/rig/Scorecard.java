@@ -9,14 +9,16 @@ public final class Scorecard {
     private boolean missed;
 
     public void heading(String... columns) {
-        System.out.println("\n| " + String.join(" | ", columns) + " | Target |\n" + "|---".repeat(columns.length + 1) + "|");
+        System.out.println(
+                "\n| " + String.join(" | ", columns) + " | Target |\n" + "|---".repeat(columns.length + 1) + "|");
     }
 
     /** Null for {@code met} marks a row that has no target. */
     public void row(@Nullable Boolean met, Object... cells) {
         missed |= Boolean.FALSE.equals(met);
         String verdict = met == null ? "" : met ? "met" : "**missed**";
-        System.out.println("| " + Arrays.stream(cells).map(String::valueOf).collect(Collectors.joining(" | ")) + " | " + verdict + " |");
+        System.out.println("| " + Arrays.stream(cells).map(String::valueOf).collect(Collectors.joining(" | ")) + " | "
+                + verdict + " |");
     }
 
     public int exitCode() {

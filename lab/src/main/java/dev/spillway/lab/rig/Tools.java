@@ -1,5 +1,8 @@
 package dev.spillway.lab.rig;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -12,21 +15,27 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** Where the checkout is, and the programs that .ci/install fetches. */
 public final class Tools {
-    public static final Path ROOT = Path.of(requireNonNull(System.getProperty("spillway.root"), "-Dspillway.root")).toAbsolutePath().normalize();
-    public static final Path HOME = Path.of(requireNonNullElse(System.getenv("LAB_TOOLS"), System.getProperty("user.home") + "/.cache/spillway-tools"));
-    public static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    public static final Path ROOT = Path.of(requireNonNull(System.getProperty("spillway.root"), "-Dspillway.root"))
+            .toAbsolutePath()
+            .normalize();
+    public static final Path HOME = Path.of(
+            requireNonNullElse(System.getenv("LAB_TOOLS"), System.getProperty("user.home") + "/.cache/spillway-tools"));
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private Tools() {}
 
     /** The program's path. Without it a test is skipped, or in CI, fails. */
     public static String program(String name) {
-        Optional<Path> found = Stream.concat(Stream.of(HOME.resolve("bin")), Arrays.stream(System.getenv("PATH").split(":", -1)).map(Path::of))
-                .map(folder -> folder.resolve(name)).filter(Files::isExecutable).findFirst();
+        Optional<Path> found = Stream.concat(
+                        Stream.of(HOME.resolve("bin")),
+                        Arrays.stream(System.getenv("PATH").split(":", -1)).map(Path::of))
+                .map(folder -> folder.resolve(name))
+                .filter(Files::isExecutable)
+                .findFirst();
         require(found.isPresent(), name);
         return found.orElseThrow().toString();
     }
@@ -50,7 +59,13 @@ public final class Tools {
 
     /** Polls until the condition holds. A condition that throws does not hold yet. */
     public static void await(String what, Duration patience, Callable<Boolean> condition) {
-        org.awaitility.Awaitility.await(what).atMost(patience).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(100)).pollInSameThread().ignoreExceptions().until(condition);
+        org.awaitility.Awaitility.await(what)
+                .atMost(patience)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(100))
+                .pollInSameThread()
+                .ignoreExceptions()
+                .until(condition);
     }
 
     public static void await(String what, Callable<Boolean> condition) {
@@ -58,10 +73,15 @@ public final class Tools {
     }
 
     public static HttpResponse<String> get(int port, String path) throws IOException, InterruptedException {
-        return Http.CLIENT.send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).timeout(Duration.ofSeconds(5)).build(), HttpResponse.BodyHandlers.ofString());
+        return Http.CLIENT.send(
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                        .timeout(Duration.ofSeconds(5))
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 
     private static final class Http {
-        static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+        static final HttpClient CLIENT =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     }
 }

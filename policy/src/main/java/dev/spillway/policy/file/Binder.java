@@ -7,6 +7,7 @@ import dev.spillway.policy.Share;
 import dev.spillway.policy.Spelled;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -17,15 +18,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
-
-import java.lang.reflect.Type;
-import org.apache.commons.text.similarity.LevenshteinDistance;
-import org.yaml.snakeyaml.nodes.Node;
 
 /** Fills policy records from a YAML tree, matching keys to component names. Errors carry the line and the key's full path. */
 final class Binder {
@@ -36,7 +35,9 @@ final class Binder {
     }
 
     static List<String> keysOf(Class<?> type) {
-        return Arrays.stream(type.getRecordComponents()).map(RecordComponent::getName).toList();
+        return Arrays.stream(type.getRecordComponents())
+                .map(RecordComponent::getName)
+                .toList();
     }
 
     <T> T record(Class<T> type, Node node, String path) {
@@ -45,12 +46,14 @@ final class Binder {
         @Nullable Object[] values = new Object[components.length];
         for (int i = 0; i < components.length; i++) {
             RecordComponent component = components[i];
-            if (!entries.containsKey(component.getName()) && (component.getType() == List.class || component.getType() == Map.class)) {
+            if (!entries.containsKey(component.getName())
+                    && (component.getType() == List.class || component.getType() == Map.class)) {
                 values[i] = component.getType() == List.class ? List.of() : Map.of();
                 continue;
             }
             Node value = required(entries, component.getName(), node, path);
-            boolean absent = YamlTrees.isNull(value) && component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+            boolean absent =
+                    YamlTrees.isNull(value) && component.getAnnotatedType().isAnnotationPresent(Nullable.class);
             values[i] = absent ? null : value(component.getGenericType(), value, child(path, component.getName()));
         }
         try {
@@ -59,7 +62,10 @@ final class Binder {
             if (e.getCause() instanceof InvalidValueException invalid) {
                 NodeTuple entry = entries.get(invalid.key());
                 boolean written = entry != null && entry.getKeyNode().getStartMark() != null;
-                throw error(entry != null && written ? entry.getKeyNode() : node, child(path, invalid.key()), String.valueOf(invalid.getMessage()));
+                throw error(
+                        entry != null && written ? entry.getKeyNode() : node,
+                        child(path, invalid.key()),
+                        String.valueOf(invalid.getMessage()));
             }
             throw new IllegalStateException(e);
         }
@@ -68,15 +74,20 @@ final class Binder {
     private Object value(Type type, Node node, String path) {
         if (type instanceof ParameterizedType generic && generic.getRawType().equals(List.class)) {
             List<Node> items = items(node, path);
-            return IntStream.range(0, items.size()).mapToObj(i -> value(generic.getActualTypeArguments()[0], items.get(i), path + "[" + i + "]")).toList();
+            return IntStream.range(0, items.size())
+                    .mapToObj(i -> value(generic.getActualTypeArguments()[0], items.get(i), path + "[" + i + "]"))
+                    .toList();
         }
         if (!(type instanceof Class<?> plain)) {
             Map<String, String> labels = new TreeMap<>();
-            entries(node, path, null).forEach((key, entry) -> labels.put(key, text(entry.getValueNode(), child(path, key))));
+            entries(node, path, null)
+                    .forEach((key, entry) -> labels.put(key, text(entry.getValueNode(), child(path, key))));
             return Collections.unmodifiableMap(labels);
         }
         if (plain.isEnum()) {
-            List<String> spellings = Arrays.stream(plain.getEnumConstants()).map(constant -> ((Spelled) constant).spelling()).toList();
+            List<String> spellings = Arrays.stream(plain.getEnumConstants())
+                    .map(constant -> ((Spelled) constant).spelling())
+                    .toList();
             return plain.getEnumConstants()[spellings.indexOf(oneOf(node, path, spellings))];
         }
         if (plain.isRecord() && plain != Amount.class && plain != Share.class) {
@@ -97,7 +108,10 @@ final class Binder {
             return entries;
         }
         if (!(node instanceof MappingNode mapping)) {
-            throw error(node, path, "must be a section of `key: value` lines" + (known == null ? "" : ", with keys among " + known));
+            throw error(
+                    node,
+                    path,
+                    "must be a section of `key: value` lines" + (known == null ? "" : ", with keys among " + known));
         }
         for (NodeTuple entry : mapping.getValue()) {
             String key = text(entry.getKeyNode(), path);
@@ -138,17 +152,24 @@ final class Binder {
 
     String oneOf(Node node, String path, List<String> choices) {
         String text = text(node, path);
-        return choices.stream().filter(text::equalsIgnoreCase).findFirst().orElseThrow(() -> error(node, path, "cannot be '" + text + "'; " + suggestion(text, choices)));
+        return choices.stream()
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> error(node, path, "cannot be '" + text + "'; " + suggestion(text, choices)));
     }
 
     private static String suggestion(String typed, List<String> choices) {
-        ToIntFunction<String> distance = choice -> LevenshteinDistance.getDefaultInstance().apply(typed.toLowerCase(Locale.ROOT), choice.toLowerCase(Locale.ROOT));
+        ToIntFunction<String> distance = choice -> LevenshteinDistance.getDefaultInstance()
+                .apply(typed.toLowerCase(Locale.ROOT), choice.toLowerCase(Locale.ROOT));
         String nearest = Collections.min(choices, Comparator.comparingInt(distance));
-        return distance.applyAsInt(nearest) <= Math.max(2, nearest.length() / 2) ? "did you mean '" + nearest + "'?" : "choose from " + String.join(", ", choices);
+        return distance.applyAsInt(nearest) <= Math.max(2, nearest.length() / 2)
+                ? "did you mean '" + nearest + "'?"
+                : "choose from " + String.join(", ", choices);
     }
 
     BadInputException error(Node node, String path, String problem) {
-        String line = node.getStartMark() == null ? "" : ":" + (node.getStartMark().getLine() + 1);
+        String line =
+                node.getStartMark() == null ? "" : ":" + (node.getStartMark().getLine() + 1);
         return new BadInputException(source + line + ": " + path + " " + problem);
     }
 

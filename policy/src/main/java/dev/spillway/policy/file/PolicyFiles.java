@@ -1,5 +1,8 @@
 package dev.spillway.policy.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.PolicySet;
@@ -17,12 +20,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.yaml.snakeyaml.nodes.Node;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** Turns a built-in name, a file or a recorded text into a policy. Every error names the file, line and key. */
 public final class PolicyFiles {
@@ -61,7 +62,11 @@ public final class PolicyFiles {
     private static PolicySet parse(Reader in, String source) {
         Binder binder = new Binder(source);
         MappingNode own = YamlTrees.read(in, source);
-        Map<String, NodeTuple> keys = binder.entries(own, "", Stream.concat(Stream.of("extends", "pools"), Binder.keysOf(Policy.class).stream()).toList());
+        Map<String, NodeTuple> keys = binder.entries(
+                own,
+                "",
+                Stream.concat(Stream.of("extends", "pools"), Binder.keysOf(Policy.class).stream())
+                        .toList());
         MappingNode tree = builtIn("default");
         NodeTuple parent = keys.remove("extends");
         if (parent != null) {
@@ -79,22 +84,33 @@ public final class PolicyFiles {
                 pools.add(pool(binder, pool, tree, "pools[" + pools.size() + "]"));
             }
         }
-        String text = YamlTrees.write(poolList == null || pools.isEmpty() ? tree : YamlTrees.merge(tree, YamlTrees.mapping(List.of(poolList))));
-        return new PolicySet(base, List.copyOf(pools), text, UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(0, 8));
+        String text = YamlTrees.write(
+                poolList == null || pools.isEmpty()
+                        ? tree
+                        : YamlTrees.merge(tree, YamlTrees.mapping(List.of(poolList))));
+        return new PolicySet(
+                base,
+                List.copyOf(pools),
+                text,
+                UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(0, 8));
     }
 
     private static PolicySet.Pool pool(Binder binder, Node node, MappingNode base, String path) {
         Map<String, NodeTuple> keys = binder.entries(node, path, Binder.keysOf(PolicySet.Pool.class));
         Node override = binder.required(keys, "policy", node, path);
-        MappingNode overrides = YamlTrees.mapping(binder.entries(override, path + ".policy", Binder.keysOf(Policy.class)).values());
+        MappingNode overrides =
+                YamlTrees.mapping(binder.entries(override, path + ".policy", Binder.keysOf(Policy.class))
+                        .values());
         return new PolicySet.Pool(
                 binder.text(binder.required(keys, "name", node, path), path + ".name"),
-                binder.record(Selector.class, binder.required(keys, "nodeSelector", node, path), path + ".nodeSelector"),
+                binder.record(
+                        Selector.class, binder.required(keys, "nodeSelector", node, path), path + ".nodeSelector"),
                 binder.record(Policy.class, YamlTrees.merge(base, overrides), path + ".policy"));
     }
 
     private static MappingNode builtIn(String name) {
-        try (Reader in = new InputStreamReader(requireNonNull(PolicyFiles.class.getResourceAsStream(name + ".yaml")), UTF_8)) {
+        try (Reader in =
+                new InputStreamReader(requireNonNull(PolicyFiles.class.getResourceAsStream(name + ".yaml")), UTF_8)) {
             return (MappingNode) YamlTrees.normalised(YamlTrees.read(in, name));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

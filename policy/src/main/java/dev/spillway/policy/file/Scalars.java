@@ -20,7 +20,8 @@ final class Scalars {
         if (type == String.class) {
             return text;
         } else if (type == Duration.class) {
-            return Durations.tryParse(text).orElseThrow(() -> invalid(text, "a duration with a unit, as in 30s, 5m or 1h30m"));
+            return Durations.tryParse(text)
+                    .orElseThrow(() -> invalid(text, "a duration with a unit, as in 30s, 5m or 1h30m"));
         } else if (type == Share.class) {
             return new Share(fraction(text));
         } else if (type == Amount.class) {
@@ -45,7 +46,8 @@ final class Scalars {
 
     private static double fraction(String text) {
         String expected = "a percentage from 0% to 100%, as in 2.5%";
-        BigDecimal percent = new BigDecimal(matching(text, "(" + NUMBER + ") ?%", expected).replace("%", "").strip());
+        BigDecimal percent = new BigDecimal(
+                matching(text, "(" + NUMBER + ") ?%", expected).replace("%", "").strip());
         if (percent.doubleValue() > 100) {
             throw invalid(text, expected);
         }
@@ -54,7 +56,9 @@ final class Scalars {
 
     private static long bytes(String text) {
         String expected = "a percentage, as in 30%, or a Kubernetes quantity with its unit, as in 512Mi";
-        double bytes = new Quantity(matching(text.replaceFirst(" (?=[A-Za-z])", ""), QUANTITY, expected)).getNumericalAmount().doubleValue();
+        double bytes = new Quantity(matching(text.replaceFirst(" (?=[A-Za-z])", ""), QUANTITY, expected))
+                .getNumericalAmount()
+                .doubleValue();
         // A bare 30 or 0.3 is a percentage that lost its sign far more often than it is a few bytes.
         if ((bytes > 0 && bytes < 1000) || bytes > (double) (1L << 50)) {
             throw invalid(text, expected);

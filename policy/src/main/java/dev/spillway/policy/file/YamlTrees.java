@@ -12,12 +12,11 @@ import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeId;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
-
-import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.resolver.Resolver;
 
@@ -34,7 +33,8 @@ final class YamlTrees {
         try {
             new Yaml(options).composeAll(in).forEach(documents::add);
         } catch (MarkedYAMLException e) {
-            throw new BadInputException(source + ":" + (e.getProblemMark().getLine() + 1) + ": not valid YAML: " + e.getProblem(), e);
+            throw new BadInputException(
+                    source + ":" + (e.getProblemMark().getLine() + 1) + ": not valid YAML: " + e.getProblem(), e);
         } catch (YAMLException e) {
             throw new BadInputException(source + ": not valid YAML in UTF-8: " + e.getMessage(), e);
         }
@@ -44,7 +44,9 @@ final class YamlTrees {
             throw new BadInputException(source + ": the policy is empty; for the defaults, write `extends: default`");
         }
         if (documents.size() > 1 || !(documents.get(0) instanceof MappingNode mapping)) {
-            throw new BadInputException(source + ":" + (documents.get(documents.size() - 1).getStartMark().getLine() + 1) + ": a policy is one YAML document of `key: value` lines");
+            throw new BadInputException(source + ":"
+                    + (documents.get(documents.size() - 1).getStartMark().getLine() + 1)
+                    + ": a policy is one YAML document of `key: value` lines");
         }
         return mapping;
     }
@@ -60,7 +62,8 @@ final class YamlTrees {
     /** Sections merge key by key. Lists and selectors are replaced whole. A repeated key is kept twice, for the binder to report. */
     static MappingNode merge(MappingNode base, MappingNode override) {
         List<NodeTuple> merged = new ArrayList<>(base.getValue());
-        List<String> unclaimed = new ArrayList<>(base.getValue().stream().map(YamlTrees::keyOf).toList());
+        List<String> unclaimed =
+                new ArrayList<>(base.getValue().stream().map(YamlTrees::keyOf).toList());
         for (NodeTuple entry : override.getValue()) {
             int index = unclaimed.indexOf(keyOf(entry));
             if (index < 0) {
@@ -69,8 +72,11 @@ final class YamlTrees {
             }
             unclaimed.set(index, "\0");
             Node value = entry.getValueNode();
-            if (merged.get(index).getValueNode() instanceof MappingNode section && !keyOf(entry).endsWith("elector")) {
-                value = value instanceof MappingNode changes ? merge(section, changes) : isNull(value) ? section : value;
+            if (merged.get(index).getValueNode() instanceof MappingNode section
+                    && !keyOf(entry).endsWith("elector")) {
+                value = value instanceof MappingNode changes
+                        ? merge(section, changes)
+                        : isNull(value) ? section : value;
             }
             merged.set(index, new NodeTuple(entry.getKeyNode(), value));
         }
@@ -91,13 +97,23 @@ final class YamlTrees {
     /** A copy in plain block style, without line numbers. */
     static Node normalised(Node node) {
         if (node instanceof MappingNode mapping) {
-            return mapping(mapping.getValue().stream().map(entry -> new NodeTuple(normalised(entry.getKeyNode()), normalised(entry.getValueNode()))).toList());
+            return mapping(mapping.getValue().stream()
+                    .map(entry -> new NodeTuple(normalised(entry.getKeyNode()), normalised(entry.getValueNode())))
+                    .toList());
         }
         if (node instanceof SequenceNode list) {
-            return new SequenceNode(Tag.SEQ, list.getValue().stream().map(YamlTrees::normalised).toList(), DumperOptions.FlowStyle.BLOCK);
+            return new SequenceNode(
+                    Tag.SEQ,
+                    list.getValue().stream().map(YamlTrees::normalised).toList(),
+                    DumperOptions.FlowStyle.BLOCK);
         }
         String value = isNull(node) ? "null" : ((ScalarNode) node).getValue();
         Tag implied = RESOLVER.resolve(NodeId.scalar, value, true);
-        return new ScalarNode(implied.equals(Tag.NULL) && !isNull(node) ? Tag.STR : implied, value, null, null, DumperOptions.ScalarStyle.PLAIN);
+        return new ScalarNode(
+                implied.equals(Tag.NULL) && !isNull(node) ? Tag.STR : implied,
+                value,
+                null,
+                null,
+                DumperOptions.ScalarStyle.PLAIN);
     }
 }

@@ -1,11 +1,12 @@
 package dev.spillway.policy.pods;
 
-import io.fabric8.kubernetes.api.model.Node;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.QosLevel;
 import dev.spillway.policy.Annotations;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -18,12 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
-
-import tools.jackson.core.JacksonException;
 
 /** Reads the facts of a pod or a node. Collector and actuator both use it, so they cannot disagree. */
 public final class Facts {
@@ -35,7 +34,9 @@ public final class Facts {
     public static PodFacts of(Pod pod) {
         ObjectMeta meta = pod.getMetadata();
         PodSpec spec = pod.getSpec();
-        OwnerReference owner = meta.getOwnerReferences().stream().min(Comparator.comparing(reference -> !Boolean.TRUE.equals(reference.getController()))).orElse(null);
+        OwnerReference owner = meta.getOwnerReferences().stream()
+                .min(Comparator.comparing(reference -> !Boolean.TRUE.equals(reference.getController())))
+                .orElse(null);
         String ownerKind = owner == null ? null : owner.getKind();
         String ownerName = owner == null ? null : owner.getName();
         String hashSuffix = "-" + meta.getLabels().get("pod-template-hash");
@@ -44,23 +45,45 @@ public final class Facts {
             ownerName = ownerName.substring(0, ownerName.length() - hashSuffix.length());
         }
         long graceSeconds = requireNonNullElse(spec.getTerminationGracePeriodSeconds(), DEFAULT_GRACE_SECONDS);
-        Long deletionGraceSeconds = meta.getDeletionTimestamp() == null ? null : requireNonNullElse(meta.getDeletionGracePeriodSeconds(), graceSeconds);
-        return new PodFacts(requireNonNullElse(meta.getUid(), ""), requireNonNullElse(meta.getNamespace(), "default"), requireNonNullElse(meta.getName(), ""),
-                ownerKind, ownerName, spec.getPriority(), RequestArithmetic.qosClass(pod), level(meta), RequestArithmetic.requests(pod), graceSeconds, deletionGraceSeconds,
-                spec.getVolumes().stream().anyMatch(volume -> volume.getEmptyDir() != null || volume.getHostPath() != null), labels(meta), annotations(meta));
+        Long deletionGraceSeconds = meta.getDeletionTimestamp() == null
+                ? null
+                : requireNonNullElse(meta.getDeletionGracePeriodSeconds(), graceSeconds);
+        return new PodFacts(
+                requireNonNullElse(meta.getUid(), ""),
+                requireNonNullElse(meta.getNamespace(), "default"),
+                requireNonNullElse(meta.getName(), ""),
+                ownerKind,
+                ownerName,
+                spec.getPriority(),
+                RequestArithmetic.qosClass(pod),
+                level(meta),
+                RequestArithmetic.requests(pod),
+                graceSeconds,
+                deletionGraceSeconds,
+                spec.getVolumes().stream()
+                        .anyMatch(volume -> volume.getEmptyDir() != null || volume.getHostPath() != null),
+                labels(meta),
+                annotations(meta));
     }
 
     public static NodeFacts of(Node node) {
-        Map<String, Quantity> allocatable = node.getStatus() == null ? null : node.getStatus().getAllocatable();
-        return new NodeFacts(labels(node.getMetadata()), RequestArithmetic.amount(allocatable, RequestArithmetic.RECLAIMED_MEMORY), RequestArithmetic.amount(allocatable, RequestArithmetic.RECLAIMED_MILLI_CPU));
+        Map<String, Quantity> allocatable =
+                node.getStatus() == null ? null : node.getStatus().getAllocatable();
+        return new NodeFacts(
+                labels(node.getMetadata()),
+                RequestArithmetic.amount(allocatable, RequestArithmetic.RECLAIMED_MEMORY),
+                RequestArithmetic.amount(allocatable, RequestArithmetic.RECLAIMED_MILLI_CPU));
     }
 
     public static boolean isFinished(Pod pod) {
-        return pod.getStatus() != null && Arrays.asList("Succeeded", "Failed").contains(pod.getStatus().getPhase());
+        return pod.getStatus() != null
+                && Arrays.asList("Succeeded", "Failed").contains(pod.getStatus().getPhase());
     }
 
     private static Map<String, String> labels(ObjectMeta meta) {
-        return meta.getLabels().entrySet().stream().collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, label -> requireNonNullElse(label.getValue(), "")));
+        return meta.getLabels().entrySet().stream()
+                .collect(Collectors.toUnmodifiableMap(
+                        Map.Entry::getKey, label -> requireNonNullElse(label.getValue(), "")));
     }
 
     private static QosLevel level(ObjectMeta meta) {
@@ -97,7 +120,9 @@ public final class Facts {
 
     private static JsonNode json(@Nullable String text) {
         try {
-            return text == null ? MissingNode.getInstance() : JsonMapper.shared().readTree(text);
+            return text == null
+                    ? MissingNode.getInstance()
+                    : JsonMapper.shared().readTree(text);
         } catch (JacksonException e) {
             return MissingNode.getInstance();
         }

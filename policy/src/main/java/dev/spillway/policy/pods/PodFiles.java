@@ -1,5 +1,7 @@
 package dev.spillway.policy.pods;
 
+import static dev.spillway.model.Units.MIB;
+
 import dev.spillway.model.BadInputException;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
@@ -9,11 +11,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import static dev.spillway.model.Units.MIB;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-
-import tools.jackson.core.JacksonException;
 
 /** Reads pods from what `kubectl get pods -o json` prints. */
 public final class PodFiles {
@@ -33,7 +33,8 @@ public final class PodFiles {
             }
             List<Pod> pods = new ArrayList<>();
             for (JsonNode item : root.has("items") ? root.path("items").values() : List.of(root)) {
-                if (!item.path("metadata").path("uid").isString() || !item.path("spec").isObject()) {
+                if (!item.path("metadata").path("uid").isString()
+                        || !item.path("spec").isObject()) {
                     throw new BadInputException(file + ": pod " + (pods.size() + 1) + " lacks metadata.uid or spec");
                 }
                 pods.add(JsonMapper.shared().treeToValue(item, Pod.class));
@@ -43,7 +44,10 @@ public final class PodFiles {
         } catch (NoSuchFileException e) {
             throw new BadInputException("the pod list " + file + " does not exist", e);
         } catch (IOException | JacksonException | IllegalArgumentException | ArithmeticException e) {
-            throw new BadInputException(file + " is not a pod list in JSON: " + String.valueOf(e.getMessage()).replace('\n', ' '), e);
+            throw new BadInputException(
+                    file + " is not a pod list in JSON: "
+                            + String.valueOf(e.getMessage()).replace('\n', ' '),
+                    e);
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.spillway.policy.pods;
 
+import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.QosClass;
 import dev.spillway.model.Requests;
 import io.fabric8.kubernetes.api.model.Container;
@@ -15,8 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static dev.spillway.model.Units.MIB;
-import static java.util.Objects.requireNonNullElse;
 
 /** A pod's effective requests and QoS class, as the scheduler and the kubelet work them out. */
 public final class RequestArithmetic {
@@ -34,11 +35,19 @@ public final class RequestArithmetic {
     private RequestArithmetic() {}
 
     static Requests requests(Pod pod) {
-        Stream<Container> running = Stream.concat(pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream().filter(RequestArithmetic::isSidecar));
-        return new Requests(effective(pod, MEMORY, 0), effective(pod, CPU, 0), orZero(pod.getSpec().getOverhead(), MEMORY),
-                effective(pod, RECLAIMED_MEMORY, 0), effective(pod, RECLAIMED_MILLI_CPU, 0),
-                effective(pod, RECLAIMED_MEMORY, DEFAULT_MEMORY_BYTES), effective(pod, RECLAIMED_MILLI_CPU, DEFAULT_MILLI_CPU),
-                running.allMatch(container -> request(pod, container, MEMORY, 0) > 0 || request(pod, container, RECLAIMED_MEMORY, 0) > 0));
+        Stream<Container> running = Stream.concat(
+                pod.getSpec().getContainers().stream(),
+                pod.getSpec().getInitContainers().stream().filter(RequestArithmetic::isSidecar));
+        return new Requests(
+                effective(pod, MEMORY, 0),
+                effective(pod, CPU, 0),
+                orZero(pod.getSpec().getOverhead(), MEMORY),
+                effective(pod, RECLAIMED_MEMORY, 0),
+                effective(pod, RECLAIMED_MILLI_CPU, 0),
+                effective(pod, RECLAIMED_MEMORY, DEFAULT_MEMORY_BYTES),
+                effective(pod, RECLAIMED_MILLI_CPU, DEFAULT_MILLI_CPU),
+                running.allMatch(container ->
+                        request(pod, container, MEMORY, 0) > 0 || request(pod, container, RECLAIMED_MEMORY, 0) > 0));
     }
 
     /** An amount in the resource's own unit, rounded up: millicores for cpu. Null when it is not listed. */
@@ -47,7 +56,11 @@ public final class RequestArithmetic {
         if (quantity == null) {
             return null;
         }
-        return quantity.getNumericalAmount().movePointRight(name.equals(CPU) ? 3 : 0).min(LARGEST).setScale(0, RoundingMode.CEILING).longValue();
+        return quantity.getNumericalAmount()
+                .movePointRight(name.equals(CPU) ? 3 : 0)
+                .min(LARGEST)
+                .setScale(0, RoundingMode.CEILING)
+                .longValue();
     }
 
     private static long effective(Pod pod, String name, long ifOmitted) {
@@ -58,9 +71,13 @@ public final class RequestArithmetic {
             initPeak = Math.max(initPeak, sidecars + request);
             sidecars += isSidecar(init) ? request : 0;
         }
-        long running = sidecars + pod.getSpec().getContainers().stream().mapToLong(container -> request(pod, container, name, ifOmitted)).sum();
+        long running = sidecars
+                + pod.getSpec().getContainers().stream()
+                        .mapToLong(container -> request(pod, container, name, ifOmitted))
+                        .sum();
         Long podLevel = amount(requestsOf(pod.getSpec().getResources()), name);
-        return (podLevel != null ? podLevel : Math.max(running, initPeak)) + orZero(pod.getSpec().getOverhead(), name);
+        return (podLevel != null ? podLevel : Math.max(running, initPeak))
+                + orZero(pod.getSpec().getOverhead(), name);
     }
 
     /** During a resize a container counts as the largest of what it asks, has and was allotted. */
@@ -70,11 +87,18 @@ public final class RequestArithmetic {
         if (status == null) {
             return asked;
         }
-        boolean infeasible = status.getConditions().stream().anyMatch(condition -> "PodResizePending".equals(condition.getType()) && "Infeasible".equals(condition.getReason()));
+        boolean infeasible = status.getConditions().stream()
+                .anyMatch(condition ->
+                        "PodResizePending".equals(condition.getType()) && "Infeasible".equals(condition.getReason()));
         return Stream.concat(status.getContainerStatuses().stream(), status.getInitContainerStatuses().stream())
                 .filter(state -> state.getResources() != null && Objects.equals(state.getName(), container.getName()))
-                .mapToLong(state -> Math.max(infeasible ? 0 : asked, Math.max(orZero(requestsOf(state.getResources()), name), orZero(state.getAllocatedResources(), name))))
-                .findFirst().orElse(asked);
+                .mapToLong(state -> Math.max(
+                        infeasible ? 0 : asked,
+                        Math.max(
+                                orZero(requestsOf(state.getResources()), name),
+                                orZero(state.getAllocatedResources(), name))))
+                .findFirst()
+                .orElse(asked);
     }
 
     static QosClass qosClass(Pod pod) {
@@ -89,13 +113,22 @@ public final class RequestArithmetic {
 
     private static QosClass computedClass(PodSpec spec) {
         ResourceRequirements podLevel = spec.getResources();
-        List<ResourceRequirements> parts = podLevel != null && !(podLevel.getRequests().isEmpty() && podLevel.getLimits().isEmpty()) ? List.of(podLevel)
-                : Stream.concat(spec.getContainers().stream(), spec.getInitContainers().stream()).map(container -> requireNonNullElse(container.getResources(), new ResourceRequirements())).toList();
+        List<ResourceRequirements> parts = podLevel != null
+                        && !(podLevel.getRequests().isEmpty()
+                                && podLevel.getLimits().isEmpty())
+                ? List.of(podLevel)
+                : Stream.concat(spec.getContainers().stream(), spec.getInitContainers().stream())
+                        .map(container -> requireNonNullElse(container.getResources(), new ResourceRequirements()))
+                        .toList();
         boolean any = false;
         boolean guaranteed = true;
         for (String name : List.of(CPU, MEMORY)) {
-            long requests = parts.stream().mapToLong(part -> orZero(part.getRequests(), name)).sum();
-            long limits = parts.stream().mapToLong(part -> orZero(part.getLimits(), name)).sum();
+            long requests = parts.stream()
+                    .mapToLong(part -> orZero(part.getRequests(), name))
+                    .sum();
+            long limits = parts.stream()
+                    .mapToLong(part -> orZero(part.getLimits(), name))
+                    .sum();
             any |= requests + limits > 0;
             guaranteed &= requests == limits && parts.stream().allMatch(part -> orZero(part.getLimits(), name) > 0);
         }

@@ -1,5 +1,10 @@
 package dev.spillway.policy.file;
 
+import static dev.spillway.model.Units.MIB;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.spillway.model.BadInputException;
 import dev.spillway.policy.Amount;
 import dev.spillway.policy.Guards;
@@ -17,10 +22,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static dev.spillway.model.Units.MIB;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class PolicyFilesTest {
     private static final String POOLS = """
@@ -43,7 +44,9 @@ class PolicyFilesTest {
         PolicySet set = PolicyFiles.parse(POOLS, "p.yaml");
         Policy big = set.forNode(Map.of("size", "64", "zone", "null"));
         assertThat(set.forNode(Map.of("size", "64")).runningOut().enabled()).isFalse();
-        assertThat(big.runningOut()).extracting(Rules.RunningOut::enabled, Rules.RunningOut::headroomBelow, Rules.RunningOut::trend).containsExactly(true, new Amount(0, 512 * MIB), Duration.ofSeconds(10));
+        assertThat(big.runningOut())
+                .extracting(Rules.RunningOut::enabled, Rules.RunningOut::headroomBelow, Rules.RunningOut::trend)
+                .containsExactly(true, new Amount(0, 512 * MIB), Duration.ofSeconds(10));
         assertThat(big.katalyst().numaWatermark().enabled()).isTrue();
     }
 
@@ -55,8 +58,13 @@ class PolicyFilesTest {
 
     @Test
     void aFileAsEditorsSaveItGivesTheSamePolicy() throws IOException {
-        for (byte[] saved : List.of(("\uFEFF" + POOLS.replace("\n", "\r\n")).getBytes(UTF_8), POOLS.getBytes(StandardCharsets.UTF_16), ("---\n# note\n" + POOLS.replace("512Mi", "'512Mi'  ") + "---\n").getBytes(UTF_8))) {
-            assertThat(PolicyFiles.load(Files.write(folder.resolve("p.yaml"), saved).toString())).isEqualTo(PolicyFiles.parse(POOLS, "p"));
+        for (byte[] saved : List.of(
+                ("\uFEFF" + POOLS.replace("\n", "\r\n")).getBytes(UTF_8),
+                POOLS.getBytes(StandardCharsets.UTF_16),
+                ("---\n# note\n" + POOLS.replace("512Mi", "'512Mi'  ") + "---\n").getBytes(UTF_8))) {
+            assertThat(PolicyFiles.load(
+                            Files.write(folder.resolve("p.yaml"), saved).toString()))
+                    .isEqualTo(PolicyFiles.parse(POOLS, "p"));
         }
     }
 
@@ -83,7 +91,9 @@ class PolicyFilesTest {
             budgets: &b {node: *b}                            | budgets.node.node is not a known key
             """)
     void anErrorNamesLineKeyAndCause(String text, String message) {
-        assertThatThrownBy(() -> PolicyFiles.parse(text.replace('/', '\n'), "p")).isInstanceOf(BadInputException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> PolicyFiles.parse(text.replace('/', '\n'), "p"))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(message);
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.spillway.policy.pods;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.Requests;
 import dev.spillway.testkit.Pods;
@@ -9,7 +11,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import static org.assertj.core.api.Assertions.assertThat;
 import tools.jackson.databind.JsonNode;
 
 class RequestsConformanceTest {
@@ -19,27 +20,53 @@ class RequestsConformanceTest {
 
     @TestFactory
     Stream<DynamicTest> effectiveRequest() {
-        return Shared.cases("pod-effective-request", Set.of(), (input, expected) -> assertThat(facts(input).requests())
-                .extracting(Requests::memoryBytes, Requests::milliCpu).containsExactly(expected.path("memoryBytes").asLong(), expected.path("milliCpu").asLong()));
+        return Shared.cases(
+                "pod-effective-request",
+                Set.of(),
+                (input, expected) -> assertThat(facts(input).requests())
+                        .extracting(Requests::memoryBytes, Requests::milliCpu)
+                        .containsExactly(
+                                expected.path("memoryBytes").asLong(),
+                                expected.path("milliCpu").asLong()));
     }
 
     @TestFactory
     Stream<DynamicTest> qosClass() {
-        return Shared.cases("pod-qos-class", Set.of(), (input, expected) -> assertThat(facts(input).qosClass().name().replace("_", "")).isEqualToIgnoringCase(expected.path("qosClass").asString()));
+        return Shared.cases(
+                "pod-qos-class",
+                Set.of(),
+                (input, expected) -> assertThat(facts(input).qosClass().name().replace("_", ""))
+                        .isEqualToIgnoringCase(expected.path("qosClass").asString()));
     }
 
     @TestFactory
     Stream<DynamicTest> qosLevel() {
-        return Shared.cases("katalyst-qos-level", Set.of(), (input, expected) -> assertThat(facts(input).qosLevel().name())
-                .isEqualToIgnoringCase(expected.path("qosLevel").asString().replace("_cores", "").replace("ERROR", "INVALID")));
+        return Shared.cases(
+                "katalyst-qos-level",
+                Set.of(),
+                (input, expected) -> assertThat(facts(input).qosLevel().name())
+                        .isEqualToIgnoringCase(expected.path("qosLevel")
+                                .asString()
+                                .replace("_cores", "")
+                                .replace("ERROR", "INVALID")));
     }
 
     @TestFactory
     Stream<DynamicTest> reclaimedResources() {
         return Shared.cases("katalyst-qos-resource", Set.of("K10"), (input, expected) -> {
             Requests requests = facts(input).requests();
-            assertThat(List.of(requests.reclaimedMemoryBytes(), requests.reclaimedMilliCpu(), requests.nonZeroReclaimedMemoryBytes(), requests.nonZeroReclaimedMilliCpu()))
-                    .isEqualTo(Stream.of("reclaimedMemoryBytes", "reclaimedMilliCpu", "nonZeroMemoryBytes", "nonZeroMilliCpu").map(key -> expected.path(key).asLong()).toList());
+            assertThat(List.of(
+                            requests.reclaimedMemoryBytes(),
+                            requests.reclaimedMilliCpu(),
+                            requests.nonZeroReclaimedMemoryBytes(),
+                            requests.nonZeroReclaimedMilliCpu()))
+                    .isEqualTo(Stream.of(
+                                    "reclaimedMemoryBytes",
+                                    "reclaimedMilliCpu",
+                                    "nonZeroMemoryBytes",
+                                    "nonZeroMilliCpu")
+                            .map(key -> expected.path(key).asLong())
+                            .toList());
         });
     }
 }

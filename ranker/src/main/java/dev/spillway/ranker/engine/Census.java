@@ -1,5 +1,8 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Binding;
 import dev.spillway.model.NumaReading;
 import dev.spillway.model.PodSample;
@@ -8,7 +11,6 @@ import dev.spillway.policy.Policy;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
-import static java.util.Objects.requireNonNull;
 
 /** Measures every pod against one scope, from the window's pod tables. */
 final class Census {
@@ -33,12 +35,16 @@ final class Census {
     }
 
     List<Resident> residents() {
-        return scope.moment().pods().stream().sorted(Ranking.BY_IDENTITY).map(this::measure).toList();
+        return scope.moment().pods().stream()
+                .sorted(Ranking.BY_IDENTITY)
+                .map(this::measure)
+                .toList();
     }
 
     private Resident measure(PodSample pod) {
         long key = PodTable.key(pod);
-        boolean tied = scope.isMachine() || (pod.binding() != Binding.NONE && pod.boundNumaNodes().contains(scope.numaNode()));
+        boolean tied = scope.isMachine()
+                || (pod.binding() != Binding.NONE && pod.boundNumaNodes().contains(scope.numaNode()));
         boolean confined = scope.isMachine() || (tied && pod.binding() == Binding.MEMORY && othersAreShort(pod));
         int heldColumn = scope.isMachine() ? PodTable.FOOTPRINT_BYTES : PodTable.heldOn(scope.position());
         double heldBytes = now.get(key, heldColumn) - (scope.isMachine() ? now.get(key, PodTable.SWAP_BYTES) : 0);
@@ -47,19 +53,36 @@ final class Census {
         }
         // What a confined pod pushes into swap is still its demand on this node.
         ToDoubleFunction<PodTable> demand = confined && !scope.isMachine()
-                ? table -> table.get(key, heldColumn) + table.get(key, PodTable.SWAP_BYTES) : table -> table.get(key, heldColumn);
+                ? table -> table.get(key, heldColumn) + table.get(key, PodTable.SWAP_BYTES)
+                : table -> table.get(key, heldColumn);
         double growth = Math.max(Timed.steadyRise(trend, demand), Timed.steadyRise(longTrend, demand));
         double footprintBytes = now.get(key, PodTable.FOOTPRINT_BYTES);
         double gainedBytes = demand.applyAsDouble(now) - demand.applyAsDouble(tables.get(0));
         // The collector measures long-term growth for the whole pod, so a NUMA node gets its part of it.
-        long leak = (long) (SlowLeak.bytesPerHour(pod.growth(), scope) * Math.min(1, demand.applyAsDouble(now) / Math.max(1, footprintBytes)));
+        long leak = (long) (SlowLeak.bytesPerHour(pod.growth(), scope)
+                * Math.min(1, demand.applyAsDouble(now) / Math.max(1, footprintBytes)));
         boolean atLimit = isAtLimit(pod, key);
         double refaults = atLimit ? 0 : refaultBytesPerSecond(key, tied);
-        boolean stalls = !atLimit && Timed.slowestRise(sustain, table -> table.get(key, PodTable.STALL_SECONDS)) >= policy.need().stall().fraction();
-        boolean needsMore = growth >= (double) scope.bytes(policy.need().growthPerSecond()) || leak > 0 || stalls
+        boolean stalls = !atLimit
+                && Timed.slowestRise(sustain, table -> table.get(key, PodTable.STALL_SECONDS))
+                        >= policy.need().stall().fraction();
+        boolean needsMore = growth >= (double) scope.bytes(policy.need().growthPerSecond())
+                || leak > 0
+                || stalls
                 || refaults >= (double) scope.bytes(policy.need().refaultsPerSecond());
-        return new Resident(pod, true, tied, confined, (long) heldBytes, (long) footprintBytes - pod.facts().requests().memoryBytes(),
-                growth, roomBytes(pod, key, footprintBytes), (long) gainedBytes, leak, refaults, needsMore);
+        return new Resident(
+                pod,
+                true,
+                tied,
+                confined,
+                (long) heldBytes,
+                (long) footprintBytes - pod.facts().requests().memoryBytes(),
+                growth,
+                roomBytes(pod, footprintBytes),
+                (long) gainedBytes,
+                leak,
+                refaults,
+                needsMore);
     }
 
     /** A pod bound to several nodes spills among them, so one of them matters only when the others are short too. */
@@ -67,7 +90,8 @@ final class Census {
         for (NumaReading node : scope.moment().sample().numaNodes()) {
             if (pod.boundNumaNodes().contains(node.id()) && !Objects.equals(node.id(), scope.numaNode())) {
                 Long headroomBytes = node.headroomBytes();
-                if (headroomBytes == null || headroomBytes > 2 * policy.victims().margin().of(node.usableBytes())) {
+                if (headroomBytes == null
+                        || headroomBytes > 2 * policy.victims().margin().of(node.usableBytes())) {
                     return false;
                 }
             }
@@ -76,12 +100,10 @@ final class Census {
     }
 
     /** Growth is expected to stop at the request, or at a peak that the pod came down from, and must stop at the limit. */
-    private double roomBytes(PodSample pod, long key, double footprintBytes) {
-        double ceilingBytes = (double) pod.facts().requests().memoryBytes();
-        for (PodTable table : tables) {
-            double earlierBytes = table.get(key, PodTable.FOOTPRINT_BYTES);
-            ceilingBytes = earlierBytes > ceilingBytes ? earlierBytes : ceilingBytes;
-        }
+    private static double roomBytes(PodSample pod, double footprintBytes) {
+        double ceilingBytes = (double) Math.max(
+                pod.facts().requests().memoryBytes(),
+                requireNonNullElse(pod.growth().peakBytes(), 0L));
         double room = ceilingBytes > footprintBytes ? ceilingBytes - footprintBytes : Double.POSITIVE_INFINITY;
         Long limitBytes = requireNonNull(pod.usage()).limitBytes();
         return limitBytes == null ? room : Math.min(room, Math.max(0, limitBytes - footprintBytes));

@@ -36,7 +36,10 @@ public final class Engine {
 
     /** How far back the samples must reach for the state to be complete. */
     public static Duration warmUp(PolicySet policies) {
-        return WINDOW_WARM_UP.plusMillis(policies.all().mapToLong(policy -> KatalystState.historyMillis(policy.katalyst())).max().orElse(0));
+        return WINDOW_WARM_UP.plusMillis(policies.all()
+                .mapToLong(policy -> KatalystState.historyMillis(policy.katalyst()))
+                .max()
+                .orElse(0));
     }
 
     /** Takes a sample into the window, and decides nothing. */
@@ -56,7 +59,8 @@ public final class Engine {
         OomKills.find(moment).ifPresent(decisions::add);
         if (sample.value().pods() == null) {
             restraints.add(Restraint.ofNode(Restraint.Reason.NO_POD_SECTION));
-        } else if (state.window().latenessMillis() > moment.policy().freshness().lateAfter().toMillis()) {
+        } else if (state.window().latenessMillis()
+                > moment.policy().freshness().lateAfter().toMillis()) {
             restraints.add(Restraint.ofNode(Restraint.Reason.LATE_SAMPLE));
         } else {
             new Judgement(moment, decisions::add, restraints::add).run();
@@ -76,9 +80,29 @@ public final class Engine {
 
     /** The record that puts a policy in force on a partition, from that sample on. */
     public static Decision policyRecord(PolicySet policies, Logged<?> first) {
-        Origin origin = new Origin(first.partition(), first.offset(), first.timeMillis(), null, 0, VERSION, policies.hash());
+        Origin origin =
+                new Origin(first.partition(), first.offset(), first.timeMillis(), null, 0, VERSION, policies.hash());
         String id = Decisions.id(Kind.POLICY, first.partition(), first.offset(), policies.hash(), VERSION);
-        String summary = "Policy " + policies.hash() + " applies to partition " + first.partition() + " from offset " + first.offset() + ".";
-        return new Decision(id, Kind.POLICY, "", null, Rule.POLICY, summary, origin, first.timeMillis(), false, List.of(), 0, 0, null, List.of(), List.of(), List.of(), null, policies.text());
+        String summary = "Policy " + policies.hash() + " applies to partition " + first.partition() + " from offset "
+                + first.offset() + ".";
+        return new Decision(
+                id,
+                Kind.POLICY,
+                "",
+                null,
+                Rule.POLICY,
+                summary,
+                origin,
+                first.timeMillis(),
+                false,
+                List.of(),
+                0,
+                0,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                policies.text());
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
@@ -9,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Paces the decisions on one shortage: one at a time across scopes, and further apart each time the same pod is named. */
 final class Episodes {
@@ -52,15 +53,25 @@ final class Episodes {
         }
         long sinceMillis = moment.millisSince(theirs.lastEvictionUptimeMillis());
         boolean overlaps = other.track().numaNode() == null || shortage.numaNode() == null;
-        if (overlaps && sinceMillis < (shortage.shortensGrace() ? ESCALATION_MILLIS : moment.policy().victims().backoff().toMillis())) {
+        if (overlaps
+                && sinceMillis
+                        < (shortage.shortensGrace()
+                                ? ESCALATION_MILLIS
+                                : moment.policy().victims().backoff().toMillis())) {
             return true;
         }
-        boolean samePod = !shortage.candidates().isEmpty() && theirs.victimUids().contains(shortage.candidates().get(0).pod().uid());
+        boolean samePod = !shortage.candidates().isEmpty()
+                && theirs.victimUids()
+                        .contains(shortage.candidates().get(0).pod().uid());
         if (shortage.shortensGrace()) {
-            return theirs.shortenedUids().contains(shortage.candidates().get(0).pod().uid());
+            return theirs.shortenedUids()
+                    .contains(shortage.candidates().get(0).pod().uid());
         }
-        boolean graver = shortage.rule() == Rule.LAST_RESORT && !theirs.lastResort() && sinceMillis >= ESCALATION_MILLIS;
-        return samePod && !graver && sinceMillis <= 2 * moment.policy().victims().maxBackoff().toMillis();
+        boolean graver =
+                shortage.rule() == Rule.LAST_RESORT && !theirs.lastResort() && sinceMillis >= ESCALATION_MILLIS;
+        return samePod
+                && !graver
+                && sinceMillis <= 2 * moment.policy().victims().maxBackoff().toMillis();
     }
 
     private boolean isDue() {
@@ -77,13 +88,16 @@ final class Episodes {
         if (shortage.rule() == Rule.LAST_RESORT && !episode.lastResort()) {
             return moment.millisSince(lastMillis) >= ESCALATION_MILLIS;
         }
-        boolean samePod = episode.victimUids().contains(shortage.candidates().get(0).pod().uid());
-        return moment.millisSince(lastMillis) >= Math.max(shortage.pauseMillis(), samePod ? backoffMillis(episode.evictions()) : 0);
+        boolean samePod =
+                episode.victimUids().contains(shortage.candidates().get(0).pod().uid());
+        return moment.millisSince(lastMillis)
+                >= Math.max(shortage.pauseMillis(), samePod ? backoffMillis(episode.evictions()) : 0);
     }
 
     private long backoffMillis(int times) {
         Rules.Victims victims = moment.policy().victims();
-        return Math.min(victims.maxBackoff().toMillis(), victims.backoff().toMillis() << Math.max(0, Math.min(times - 1, 20)));
+        return Math.min(
+                victims.maxBackoff().toMillis(), victims.backoff().toMillis() << Math.max(0, Math.min(times - 1, 20)));
     }
 
     Decision decision() {
@@ -92,11 +106,37 @@ final class Episodes {
         String id = open == null ? Decisions.id(moment, shortage.numaNode(), kind) : episode.id();
         long openedMillis = open == null ? nowMillis : episode.openedUptimeMillis();
         if (kind == Kind.NO_USEFUL_VICTIM) {
-            return Decisions.of(moment, kind, shortage, new Episode(id, openedMillis, episode.evictions(), episode.notices() + 1,
-                    episode.lastEvictionUptimeMillis(), episode.lastResort(), episode.victimUids(), episode.shortenedUids()));
+            return Decisions.of(
+                    moment,
+                    kind,
+                    shortage,
+                    new Episode(
+                            id,
+                            openedMillis,
+                            episode.evictions(),
+                            episode.notices() + 1,
+                            episode.lastEvictionUptimeMillis(),
+                            episode.lastResort(),
+                            episode.victimUids(),
+                            episode.shortenedUids()));
         }
         List<String> victims = shortage.expectedVictimUids();
-        List<String> shortened = Stream.concat(shortage.shortensGrace() ? victims.stream() : Stream.empty(), episode.shortenedUids().stream()).limit(MAX_SHORTENED).toList();
-        return Decisions.of(moment, kind, shortage, new Episode(id, openedMillis, episode.evictions() + 1, episode.notices(), nowMillis, shortage.rule() == Rule.LAST_RESORT, victims, shortened));
+        List<String> shortened = Stream.concat(
+                        shortage.shortensGrace() ? victims.stream() : Stream.empty(), episode.shortenedUids().stream())
+                .limit(MAX_SHORTENED)
+                .toList();
+        return Decisions.of(
+                moment,
+                kind,
+                shortage,
+                new Episode(
+                        id,
+                        openedMillis,
+                        episode.evictions() + 1,
+                        episode.notices(),
+                        nowMillis,
+                        shortage.rule() == Rule.LAST_RESORT,
+                        victims,
+                        shortened));
     }
 }

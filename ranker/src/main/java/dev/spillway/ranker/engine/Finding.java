@@ -21,5 +21,13 @@ sealed interface Finding {
      * @param accounted false when pods are not what took the memory
      * @param helps whether removing that pod would help anyone else
      */
-    record Breach(Rule rule, String summary, List<Reading> readings, long needBytes, double horizonSeconds, boolean accounted, Predicate<Resident> helps) implements Finding {}
+    record Breach(
+            Rule rule,
+            String summary,
+            List<Reading> readings,
+            long needBytes,
+            double horizonSeconds,
+            boolean accounted,
+            Predicate<Resident> helps)
+            implements Finding {}
 }

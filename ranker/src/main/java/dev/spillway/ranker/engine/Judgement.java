@@ -1,5 +1,7 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Rule;
 import java.util.ArrayList;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
 
 /** Applies every rule to every scope of one current sample, and turns what they find into decisions. */
 final class Judgement {
@@ -19,7 +20,10 @@ final class Judgement {
     private static final long WARN_OF_ANOTHER_MILLIS = 300_000;
 
     /** The gravest first. */
-    private static final List<Check> CHECKS = List.of(new Check(Rule.LAST_RESORT, LastResort::check), new Check(Rule.RUNNING_OUT, RunningOut::check), new Check(Rule.THRASHING, Thrashing::check));
+    private static final List<Check> CHECKS = List.of(
+            new Check(Rule.LAST_RESORT, LastResort::check),
+            new Check(Rule.RUNNING_OUT, RunningOut::check),
+            new Check(Rule.THRASHING, Thrashing::check));
 
     private record Check(Rule rule, BiFunction<Scope, Edge, Finding> test) {}
 
@@ -46,7 +50,8 @@ final class Judgement {
             return;
         }
         Memory.Entry open = memory.get(scope.numaNode(), null);
-        List<String> shortenedUids = open == null ? List.of() : requireNonNull(open.episode()).shortenedUids();
+        List<String> shortenedUids =
+                open == null ? List.of() : requireNonNull(open.episode()).shortenedUids();
         List<Shortage> shortages = new ArrayList<>(0);
         List<Finding.Warning> warnings = new ArrayList<>(0);
         for (Check check : CHECKS) {
@@ -55,18 +60,26 @@ final class Judgement {
                 restraints.accept(new Restraint(scope.numaNode(), check.rule(), quiet.reason()));
             } else if (finding instanceof Finding.Warning warning) {
                 warnings.add(warning);
-            } else if (finding instanceof Finding.Breach breach && shortages.stream().noneMatch(Judgement::isAnswered)) {
+            } else if (finding instanceof Finding.Breach breach
+                    && shortages.stream().noneMatch(Judgement::isAnswered)) {
                 shortages.add(new Victims(scope, breach, shortenedUids).choose());
             }
         }
         shortages.addAll(KatalystShortages.find(scope));
         SlowLeak.check(scope).ifPresent(warnings::add);
         // A decision's id allows one warning for each scope and sample.
-        warnings.stream().filter(warning -> isNews(scope, warning)).findFirst().ifPresent(warning -> emit(Decisions.warning(scope, warning)));
+        warnings.stream()
+                .filter(warning -> isNews(scope, warning))
+                .findFirst()
+                .ifPresent(warning -> emit(Decisions.warning(scope, warning)));
         if (!shortages.isEmpty()) {
-            Shortage shortage = shortages.stream().filter(Judgement::isAnswered).findFirst().orElse(shortages.get(0));
+            Shortage shortage =
+                    shortages.stream().filter(Judgement::isAnswered).findFirst().orElse(shortages.get(0));
             Episodes episodes = new Episodes(moment, memory, shortage);
-            episodes.restraint().ifPresentOrElse(reason -> restraints.accept(new Restraint(scope.numaNode(), shortage.rule(), reason)), () -> emit(episodes.decision()));
+            episodes.restraint()
+                    .ifPresentOrElse(
+                            reason -> restraints.accept(new Restraint(scope.numaNode(), shortage.rule(), reason)),
+                            () -> emit(episodes.decision()));
         } else if (open != null && isRelieved(scope, open)) {
             emit(Decisions.relieved(scope, open));
         }
@@ -77,16 +90,22 @@ final class Judgement {
     }
 
     private boolean isNews(Scope scope, Finding.Warning warning) {
-        String uid = warning.pods().isEmpty() ? null : warning.pods().get(0).pod().uid();
+        String uid =
+                warning.pods().isEmpty() ? null : warning.pods().get(0).pod().uid();
         if (uid != null && !warnedUids.add(uid)) {
             return false;
         }
         Memory.Entry last = memory.get(scope.numaNode(), warning.rule());
-        return last == null || moment.millisSince(last.origin().uptimeMillis()) >= (uid == null || last.warnedUids().contains(uid) ? WARN_AGAIN_MILLIS : WARN_OF_ANOTHER_MILLIS);
+        return last == null
+                || moment.millisSince(last.origin().uptimeMillis())
+                        >= (uid == null || last.warnedUids().contains(uid)
+                                ? WARN_AGAIN_MILLIS
+                                : WARN_OF_ANOTHER_MILLIS);
     }
 
     private boolean isRelieved(Scope scope, Memory.Entry open) {
-        return moment.millisSince(open.origin().uptimeMillis()) >= Math.max(SETTLE_MILLIS, KatalystShortages.coolDownMillis(open.rule(), moment.policy()))
+        return moment.millisSince(open.origin().uptimeMillis())
+                        >= Math.max(SETTLE_MILLIS, KatalystShortages.coolDownMillis(open.rule(), moment.policy()))
                 && moment.millisSince(moment.window().points().get(0).uptimeMillis()) >= SETTLE_MILLIS
                 && CHECKS.stream().noneMatch(check -> check.test().apply(scope, Edge.LEAVE) instanceof Finding.Breach);
     }

@@ -1,4 +1,8 @@
 package dev.spillway.ranker.engine;
 
 /** Whom a Katalyst detector allows to be evicted. */
-enum KatalystAction { NONE, RECLAIMED_ONLY, ALL_PODS }
+enum KatalystAction {
+    NONE,
+    RECLAIMED_ONLY,
+    ALL_PODS
+}

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class KatalystFilters {
     private KatalystFilters() {}
 
-    static Optional<PassReason> pressure(PodSample pod, KatalystAction action, @Nullable Integer numaNode, double leastBytes) {
+    static Optional<PassReason> pressure(
+            PodSample pod, KatalystAction action, @Nullable Integer numaNode, double leastBytes) {
         long bytes = Ranking.totalBytes(pod, numaNode);
         if (bytes < 0) {
             return Optional.of(PassReason.UNKNOWN_READINGS);
         }
-        if (action == KatalystAction.NONE || (action == KatalystAction.RECLAIMED_ONLY && pod.facts().qosLevel() != QosLevel.RECLAIMED)) {
+        if (action == KatalystAction.NONE
+                || (action == KatalystAction.RECLAIMED_ONLY && pod.facts().qosLevel() != QosLevel.RECLAIMED)) {
             return Optional.of(PassReason.NOT_RECLAIMED);
         }
         return (double) bytes < leastBytes ? Optional.of(PassReason.TOO_SMALL) : Optional.empty();
@@ -29,7 +31,11 @@ final class KatalystFilters {
         PodFacts facts = pod.facts();
         PodUsage usage = pod.usage();
         boolean covered = facts.qosLevel() == QosLevel.SHARED || facts.qosLevel() == QosLevel.RECLAIMED;
-        if (!rule.enabled() || usage == null || !covered || !facts.requests().everyContainerRequestsMemory() || !rule.selector().matches(facts.labels())) {
+        if (!rule.enabled()
+                || usage == null
+                || !covered
+                || !facts.requests().everyContainerRequestsMemory()
+                || !rule.selector().matches(facts.labels())) {
             return false;
         }
         double ratio = ratio(facts, rule);

@@ -16,8 +16,12 @@ record KatalystState(long lastUptimeMillis, Map<Integer, NumaDetector> numa, Sys
     static long historyMillis(KatalystRules rules) {
         KatalystRules.NumaWatermark numa = rules.numaWatermark();
         KatalystRules.SystemPressure system = rules.systemPressure();
-        return Math.max(numa.enabled() ? Math.max(numa.period().toMillis(), 5_000) * (numa.timesThreshold() + 1) : 0,
-                system.enabled() ? system.kswapdDuration().toMillis() + 3 * system.period().toMillis() : 0);
+        return Math.max(
+                numa.enabled() ? Math.max(numa.period().toMillis(), 5_000) * (numa.timesThreshold() + 1) : 0,
+                system.enabled()
+                        ? system.kswapdDuration().toMillis()
+                                + 3 * system.period().toMillis()
+                        : 0);
     }
 
     KatalystState with(KatalystRules rules, Sample sample) {
@@ -27,12 +31,25 @@ record KatalystState(long lastUptimeMillis, Map<Integer, NumaDetector> numa, Sys
         MachineReading machine = sample.machine();
         Map<Integer, NumaDetector> nodes = numa;
         if (rules.numaWatermark().enabled() && isDue(rules.numaWatermark().period(), sample)) {
-            nodes = sample.numaNodes().stream().collect(Collectors.toUnmodifiableMap(NumaReading::id,
-                    node -> on(node.id()).poll(rules.numaWatermark(), node.freeBytes(), node.totalBytes(), machine.watermarkScaleFactor())));
+            nodes = sample.numaNodes().stream()
+                    .collect(Collectors.toUnmodifiableMap(
+                            NumaReading::id,
+                            node -> on(node.id())
+                                    .poll(
+                                            rules.numaWatermark(),
+                                            node.freeBytes(),
+                                            node.totalBytes(),
+                                            machine.watermarkScaleFactor())));
         }
         SystemDetector whole = system;
         if (rules.systemPressure().enabled() && isDue(rules.systemPressure().period(), sample)) {
-            whole = system.poll(rules.systemPressure(), sample.uptimeMillis(), machine.freeBytes(), machine.totalBytes(), machine.watermarkScaleFactor(), machine.kswapdStealPages());
+            whole = system.poll(
+                    rules.systemPressure(),
+                    sample.uptimeMillis(),
+                    machine.freeBytes(),
+                    machine.totalBytes(),
+                    machine.watermarkScaleFactor(),
+                    machine.kswapdStealPages());
         }
         return new KatalystState(sample.uptimeMillis(), nodes, whole);
     }
@@ -42,6 +59,7 @@ record KatalystState(long lastUptimeMillis, Map<Integer, NumaDetector> numa, Sys
     }
 
     private boolean isDue(Duration period, Sample sample) {
-        return lastUptimeMillis < 0 || lastUptimeMillis / period.toMillis() != sample.uptimeMillis() / period.toMillis();
+        return lastUptimeMillis < 0
+                || lastUptimeMillis / period.toMillis() != sample.uptimeMillis() / period.toMillis();
     }
 }

@@ -21,7 +21,9 @@ final class LastResort {
             return new Finding.Quiet(rule.enabled() ? Restraint.Reason.ENOUGH_HEADROOM : Restraint.Reason.DISABLED);
         }
         long lastedMillis = 0;
-        for (int i = window.points().size() - 1; i >= 0 && atWatermarks.test(window.points().get(i)); i--) {
+        for (int i = window.points().size() - 1;
+                i >= 0 && atWatermarks.test(window.points().get(i));
+                i--) {
             lastedMillis = scope.moment().millisSince(window.points().get(i).uptimeMillis());
         }
         if (edge == Edge.ENTER && lastedMillis < rule.sustain().toMillis() * 9 / 10) {
@@ -34,7 +36,15 @@ final class LastResort {
         List<Reading> readings = List.of(
                 new Reading("headroom", headroomBytes, thresholdBytes, Unit.BYTES),
                 new Reading("unattributed", scope.unattributedBytes(), scope.usableBytes() / 2, Unit.BYTES));
-        String summary = scope.name() + " is at the kernel's watermarks, with " + Units.bytes((double) headroomBytes) + " of headroom.";
-        return new Finding.Breach(Rule.LAST_RESORT, summary, readings, scope.watermarkHeadroomBytes() + scope.marginBytes() - headroomBytes, 0, scope.podsAccountForShortage(), resident -> true);
+        String summary = scope.name() + " is at the kernel's watermarks, with " + Units.bytes((double) headroomBytes)
+                + " of headroom.";
+        return new Finding.Breach(
+                Rule.LAST_RESORT,
+                summary,
+                readings,
+                scope.watermarkHeadroomBytes() + scope.marginBytes() - headroomBytes,
+                0,
+                scope.podsAccountForShortage(),
+                resident -> true);
     }
 }

@@ -21,7 +21,8 @@ record Memory(Map<Track, Entry> entries) {
     /** A scope's episode, or with a rule, that rule's warnings in the scope. */
     record Track(@Nullable Integer numaNode, @Nullable Rule warning) {}
 
-    record Entry(Track track, Rule rule, Origin origin, @Nullable Episode episode, List<String> warnedUids) {}
+    record Entry(
+            Track track, Rule rule, Origin origin, @Nullable Episode episode, List<String> warnedUids) {}
 
     Memory with(Decision decision) {
         if (decision.kind() == Kind.OOM_KILL || decision.kind() == Kind.POLICY) {
@@ -33,7 +34,11 @@ record Memory(Map<Track, Entry> entries) {
         if (decision.kind() == Kind.RELIEVED) {
             next.remove(track);
         } else {
-            List<String> warned = warning ? decision.candidates().stream().map(candidate -> candidate.pod().uid()).toList() : List.of();
+            List<String> warned = warning
+                    ? decision.candidates().stream()
+                            .map(candidate -> candidate.pod().uid())
+                            .toList()
+                    : List.of();
             next.put(track, new Entry(track, decision.rule(), decision.origin(), decision.episode(), warned));
         }
         return new Memory(Map.copyOf(next));
@@ -45,13 +50,16 @@ record Memory(Map<Track, Entry> entries) {
             return this;
         }
         Map<Track, Entry> kept = new HashMap<>(entries);
-        kept.values().removeIf(entry -> !Objects.equals(entry.origin().bootId(), sample.value().bootId())
-                || entry.origin().uptimeMillis() > sample.value().uptimeMillis()
-                || sample.timeMillis() - entry.origin().timeMillis() > Engine.MEMORY.toMillis());
+        kept.values()
+                .removeIf(entry -> !Objects.equals(
+                                entry.origin().bootId(), sample.value().bootId())
+                        || entry.origin().uptimeMillis() > sample.value().uptimeMillis()
+                        || sample.timeMillis() - entry.origin().timeMillis() > Engine.MEMORY.toMillis());
         return kept.size() == entries.size() ? this : new Memory(Map.copyOf(kept));
     }
 
-    @Nullable Entry get(@Nullable Integer numaNode, @Nullable Rule warning) {
+    @Nullable
+    Entry get(@Nullable Integer numaNode, @Nullable Rule warning) {
         return entries.isEmpty() ? null : entries.get(new Track(numaNode, warning));
     }
 

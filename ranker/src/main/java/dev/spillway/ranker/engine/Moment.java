@@ -1,11 +1,12 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Logged;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Policy;
 import java.util.List;
-import static java.util.Objects.requireNonNullElse;
 
 /** One sample, with the policy and the state that it is judged against. The state's window already holds it. */
 record Moment(Policy policy, String policyHash, Logged<Sample> logged, NodeState state) {

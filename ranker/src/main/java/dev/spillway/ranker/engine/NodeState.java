@@ -1,17 +1,18 @@
 package dev.spillway.ranker.engine;
 
-import java.util.function.LongPredicate;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
-import static java.util.Objects.requireNonNullElse;
+import java.util.function.LongPredicate;
 
 /** All that the engine keeps of one node. Immutable. */
 public final class NodeState {
-    public static final NodeState EMPTY = new NodeState(Window.EMPTY, Memory.EMPTY, KatalystState.EMPTY, NodeFacts.NONE, "");
+    public static final NodeState EMPTY =
+            new NodeState(Window.EMPTY, Memory.EMPTY, KatalystState.EMPTY, NodeFacts.NONE, "");
 
     private final Window window;
     private final Memory memory;
@@ -37,17 +38,20 @@ public final class NodeState {
         Window next = window.with(logged);
         NodeFacts facts = requireNonNullElse(sample.nodeFacts(), node);
         boolean unbroken = next.points().size() > 1 && policies.hash().equals(policyHash);
-        KatalystState counters = (unbroken ? katalyst : KatalystState.EMPTY).with(policies.forNode(facts.labels()).katalyst(), sample);
+        KatalystState counters = (unbroken ? katalyst : KatalystState.EMPTY)
+                .with(policies.forNode(facts.labels()).katalyst(), sample);
         return new NodeState(next, memory.asOf(logged), counters, facts, policies.hash());
     }
 
     /** True when nothing in it can bear on a sample appended at that time or later. */
-public boolean isSpent(long timeMillis) {
-LongPredicate old = millis -> timeMillis - millis > Engine.MEMORY.toMillis();
-return (window.points().isEmpty() || old.test(window.now().timeMillis())) && memory.entries().values().stream().allMatch(entry -> old.test(entry.origin().timeMillis()));
-}
+    public boolean isSpent(long timeMillis) {
+        LongPredicate old = millis -> timeMillis - millis > Engine.MEMORY.toMillis();
+        return (window.points().isEmpty() || old.test(window.now().timeMillis()))
+                && memory.entries().values().stream()
+                        .allMatch(entry -> old.test(entry.origin().timeMillis()));
+    }
 
-Window window() {
+    Window window() {
         return window;
     }
 

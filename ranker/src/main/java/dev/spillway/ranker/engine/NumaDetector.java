@@ -13,7 +13,8 @@ record NumaDetector(int polls, KatalystAction action) {
     }
 
     /** A failed reading leaves the count alone. */
-    NumaDetector poll(KatalystRules.NumaWatermark rule, @Nullable Long freeBytes, long totalBytes, @Nullable Long scaleFactor) {
+    NumaDetector poll(
+            KatalystRules.NumaWatermark rule, @Nullable Long freeBytes, long totalBytes, @Nullable Long scaleFactor) {
         if (freeBytes == null || scaleFactor == null) {
             return new NumaDetector(polls, KatalystAction.NONE);
         }
@@ -21,6 +22,7 @@ record NumaDetector(int polls, KatalystAction action) {
             return CALM;
         }
         int count = Math.min(polls + 1, rule.timesThreshold());
-        return new NumaDetector(count, count == rule.timesThreshold() ? KatalystAction.ALL_PODS : KatalystAction.RECLAIMED_ONLY);
+        return new NumaDetector(
+                count, count == rule.timesThreshold() ? KatalystAction.ALL_PODS : KatalystAction.RECLAIMED_ONLY);
     }
 }

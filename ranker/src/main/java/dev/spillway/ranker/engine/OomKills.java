@@ -23,19 +23,32 @@ final class OomKills {
             return Optional.empty();
         }
         List<PodSample> killed = rose(moment, PodTable.OOM_KILLS);
-        boolean atLimit = !killed.isEmpty() && rose(moment, PodTable.LIMIT_EVENTS).containsAll(killed) && Scope.all(moment).stream().noneMatch(OomKills::wasAtWatermarks);
+        boolean atLimit = !killed.isEmpty()
+                && rose(moment, PodTable.LIMIT_EVENTS).containsAll(killed)
+                && Scope.all(moment).stream().noneMatch(OomKills::wasAtWatermarks);
         List<PodRef> pods = killed.stream().map(pod -> pod.facts().ref()).toList();
-        String where = pods.isEmpty() ? "" : " in " + pods.stream().map(PodRef::path).collect(Collectors.joining(", "));
-        List<Reading> readings = new ArrayList<>(List.of(new Reading("processes killed", (long) kills, null, Unit.COUNT)));
-        Scope.all(moment).stream().filter(scope -> !scope.isMachine() && !Double.isNaN(scope.headroomBytes(window.previous())))
-                .forEach(scope -> readings.add(new Reading("headroom of NUMA " + scope.numaNode() + " before", (long) scope.headroomBytes(window.previous()), null, Unit.BYTES)));
-        Finding.Warning text = new Finding.Warning(atLimit ? Rule.OOM_KILL_AT_LIMIT : Rule.OOM_KILL,
-                "The kernel's OOM killer struck" + where + (atLimit ? ", at the pod's own limit." : "."), List.copyOf(readings), List.of());
+        String where =
+                pods.isEmpty() ? "" : " in " + pods.stream().map(PodRef::path).collect(Collectors.joining(", "));
+        List<Reading> readings =
+                new ArrayList<>(List.of(new Reading("processes killed", (long) kills, null, Unit.COUNT)));
+        Scope.all(moment).stream()
+                .filter(scope -> !scope.isMachine() && !Double.isNaN(scope.headroomBytes(window.previous())))
+                .forEach(scope -> readings.add(new Reading(
+                        "headroom of NUMA " + scope.numaNode() + " before",
+                        (long) scope.headroomBytes(window.previous()),
+                        null,
+                        Unit.BYTES)));
+        Finding.Warning text = new Finding.Warning(
+                atLimit ? Rule.OOM_KILL_AT_LIMIT : Rule.OOM_KILL,
+                "The kernel's OOM killer struck" + where + (atLimit ? ", at the pod's own limit." : "."),
+                List.copyOf(readings),
+                List.of());
         return Optional.of(Decisions.notice(moment, Kind.OOM_KILL, null, text, pods, null));
     }
 
     private static boolean wasAtWatermarks(Scope scope) {
-        return scope.isMachine() && scope.headroomBytes(scope.moment().window().previous()) <= (double) scope.watermarkHeadroomBytes();
+        return scope.isMachine()
+                && scope.headroomBytes(scope.moment().window().previous()) <= (double) scope.watermarkHeadroomBytes();
     }
 
     /** The pods whose counter rose since the previous pod section. */
@@ -46,6 +59,9 @@ final class OomKills {
         }
         PodTable now = tables.get(tables.size() - 1);
         PodTable before = tables.get(tables.size() - 2);
-        return moment.pods().stream().filter(pod -> now.get(PodTable.key(pod), column) > before.get(PodTable.key(pod), column)).sorted(Ranking.BY_IDENTITY).toList();
+        return moment.pods().stream()
+                .filter(pod -> now.get(PodTable.key(pod), column) > before.get(PodTable.key(pod), column))
+                .sorted(Ranking.BY_IDENTITY)
+                .toList();
     }
 }

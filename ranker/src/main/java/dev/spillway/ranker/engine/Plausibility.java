@@ -17,8 +17,12 @@ final class Plausibility {
 
     static boolean isPossible(Sample sample) {
         List<PodSample> pods = sample.pods();
-        boolean shaped = !sample.node().isEmpty() && sample.node().length() <= MAX_NODE_NAME_CHARS && inRange(sample.uptimeMillis(), LARGEST)
-                && sample.pageSizeBytes() > 0 && inRange(sample.numaNodes().size() - 1, Sample.MAX_NUMA_NODES - 1) && (pods == null || pods.size() <= Sample.MAX_PODS);
+        boolean shaped = !sample.node().isEmpty()
+                && sample.node().length() <= MAX_NODE_NAME_CHARS
+                && inRange(sample.uptimeMillis(), LARGEST)
+                && sample.pageSizeBytes() > 0
+                && inRange(sample.numaNodes().size() - 1, Sample.MAX_NUMA_NODES - 1)
+                && (pods == null || pods.size() <= Sample.MAX_PODS);
         if (!shaped || !inRange(sample.machine().freeBytes(), sample.machine().totalBytes())) {
             return false;
         }
@@ -34,15 +38,24 @@ final class Plausibility {
 
     private static boolean isPossible(NumaReading node) {
         long total = node.totalBytes();
-        return inRange(total - 1, LARGEST) && inRange(node.freeBytes(), total) && inRange(node.hugePagesBytes(), total) && inRange(node.cacheBytes(), total)
-                && inRange(node.reclaimableSlabBytes(), total) && inRange(node.lowWatermarkBytes(), total) && inRange(node.highWatermarkBytes(), total)
+        return inRange(total - 1, LARGEST)
+                && inRange(node.freeBytes(), total)
+                && inRange(node.hugePagesBytes(), total)
+                && inRange(node.cacheBytes(), total)
+                && inRange(node.reclaimableSlabBytes(), total)
+                && inRange(node.lowWatermarkBytes(), total)
+                && inRange(node.highWatermarkBytes(), total)
                 && inRange(node.lowmemReserveBytes(), total);
     }
 
     /** False for a pod with no usage, or with more memory than the machine has. */
     static boolean isMeasured(PodSample pod, long machineBytes) {
         PodUsage usage = pod.usage();
-        if (usage == null || !inRange(usage.heldBytes(), machineBytes) || !inRange(usage.usageBytes(), machineBytes) || !inRange(usage.anonBytes(), machineBytes) || !inRange(usage.swapBytes(), LARGEST)) {
+        if (usage == null
+                || !inRange(usage.heldBytes(), machineBytes)
+                || !inRange(usage.usageBytes(), machineBytes)
+                || !inRange(usage.anonBytes(), machineBytes)
+                || !inRange(usage.swapBytes(), LARGEST)) {
             return false;
         }
         for (PodNuma residency : pod.numa()) {

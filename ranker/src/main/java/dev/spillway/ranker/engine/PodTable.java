@@ -1,5 +1,7 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Logged;
 import dev.spillway.model.NumaReading;
 import dev.spillway.model.PodNuma;
@@ -8,7 +10,6 @@ import dev.spillway.model.PodUsage;
 import dev.spillway.model.Sample;
 import java.util.Arrays;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What the window keeps of a pod section: a row of numbers for each pod, found by a 64-bit hash of its UID. Keeping the
@@ -17,6 +18,7 @@ import static java.util.Objects.requireNonNull;
 final class PodTable implements Timed {
     /** Held and swapped memory together. */
     static final int FOOTPRINT_BYTES = 0;
+
     static final int SWAP_BYTES = 1;
     static final int REFAULT_BYTES = 2;
     static final int LIMIT_EVENTS = 3;
@@ -43,8 +45,10 @@ final class PodTable implements Timed {
         Arrays.fill(cells, Double.NaN);
         for (int i = 0; i < keys.length; i++) {
             int row = Arrays.binarySearch(keys, unsorted[i]);
-            boolean repeated = (row > 0 && keys[row - 1] == keys[row]) || (row + 1 < keys.length && keys[row + 1] == keys[row]);
-            if (!repeated && Plausibility.isMeasured(pods.get(i), sample.machine().totalBytes())) {
+            boolean repeated =
+                    (row > 0 && keys[row - 1] == keys[row]) || (row + 1 < keys.length && keys[row + 1] == keys[row]);
+            if (!repeated
+                    && Plausibility.isMeasured(pods.get(i), sample.machine().totalBytes())) {
                 fill(row * width, pods.get(i), sample);
             }
         }
@@ -52,7 +56,8 @@ final class PodTable implements Timed {
 
     private void fill(int start, PodSample pod, Sample sample) {
         PodUsage usage = requireNonNull(pod.usage());
-        cells[start + SWAP_BYTES] = usage.swapBytes() == null ? 0 : usage.swapBytes().doubleValue();
+        cells[start + SWAP_BYTES] =
+                usage.swapBytes() == null ? 0 : usage.swapBytes().doubleValue();
         cells[start + FOOTPRINT_BYTES] = usage.heldBytes() + cells[start + SWAP_BYTES];
         cells[start + REFAULT_BYTES] = Point.orNan(usage.refaultPages()) * sample.pageSizeBytes();
         cells[start + LIMIT_EVENTS] = Point.orNan(usage.limitEvents());

@@ -1,5 +1,7 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
@@ -11,11 +13,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Orders pods by a chain of keys, first to be evicted first. Identity breaks every tie, so the order is total. */
 final class Ranking {
-    static final Comparator<PodSample> BY_IDENTITY = Comparator.comparing((PodSample pod) -> pod.facts().namespace()).thenComparing(pod -> pod.facts().name()).thenComparing(pod -> pod.facts().uid());
+    static final Comparator<PodSample> BY_IDENTITY = Comparator.comparing(
+                    (PodSample pod) -> pod.facts().namespace())
+            .thenComparing(pod -> pod.facts().name())
+            .thenComparing(pod -> pod.facts().uid());
 
     /** Stands for an unknown size. Larger goes first, so it ranks last. */
     private static final long UNKNOWN = -1;
@@ -31,7 +35,10 @@ final class Ranking {
     private Ranking() {}
 
     static Comparator<Entry> of(List<RankingKey> keys) {
-        return keys.stream().map(Ranking::key).reduce((a, b) -> 0, Comparator::thenComparing).thenComparing(Entry::pod, BY_IDENTITY);
+        return keys.stream()
+                .map(Ranking::key)
+                .reduce((a, b) -> 0, Comparator::thenComparing)
+                .thenComparing(Entry::pod, BY_IDENTITY);
     }
 
     private static Comparator<Entry> key(RankingKey key) {
@@ -44,12 +51,17 @@ final class Ranking {
             case USAGE -> largerFirst(entry -> reading(entry.pod(), PodUsage::usageBytes));
             case RSS -> largerFirst(entry -> reading(entry.pod(), PodUsage::anonBytes));
             case NUMA_TOTAL -> largerFirst(entry -> totalBytes(entry.pod(), entry.numaNode()));
-            case DESCHEDULER -> Comparator.comparing((Entry entry) -> entry.pod().facts().priority() != null)
-                    .thenComparing(key(RankingKey.PRIORITY)).thenComparing(key(RankingKey.QOS_CLASS)).thenComparing(entry -> prefersToStay(entry.pod()));
+            case DESCHEDULER ->
+                Comparator.comparing((Entry entry) -> entry.pod().facts().priority() != null)
+                        .thenComparing(key(RankingKey.PRIORITY))
+                        .thenComparing(key(RankingKey.QOS_CLASS))
+                        .thenComparing(entry -> prefersToStay(entry.pod()));
             // The kubelet puts unmeasured pods first. No rule lets one reach a ranking.
-            case KUBELET -> Comparator.comparing((Entry entry) -> workingSetPastRequestBytes(entry.pod()) != Long.MAX_VALUE)
-                    .thenComparing(entry -> workingSetPastRequestBytes(entry.pod()) <= 0)
-                    .thenComparing(key(RankingKey.PRIORITY)).thenComparing(largerFirst(entry -> workingSetPastRequestBytes(entry.pod())));
+            case KUBELET ->
+                Comparator.comparing((Entry entry) -> workingSetPastRequestBytes(entry.pod()) != Long.MAX_VALUE)
+                        .thenComparing(entry -> workingSetPastRequestBytes(entry.pod()) <= 0)
+                        .thenComparing(key(RankingKey.PRIORITY))
+                        .thenComparing(largerFirst(entry -> workingSetPastRequestBytes(entry.pod())));
         };
     }
 

@@ -16,11 +16,29 @@ import dev.spillway.model.PodUsage;
  * @param leakBytesPerHour its steady long-term growth; zero without one
  * @param refaultBytesPerSecond its sustained refaults that its own limit does not explain; NaN when the kernel cannot tell
  */
-record Resident(PodSample pod, boolean measured, boolean tied, boolean confined, long heldBytes, long pastRequestBytes,
-        double growthBytesPerSecond, double roomBytes, long gainedBytes, long leakBytesPerHour, double refaultBytesPerSecond, boolean needsMore) {
+record Resident(
+        PodSample pod,
+        boolean measured,
+        boolean tied,
+        boolean confined,
+        long heldBytes,
+        long pastRequestBytes,
+        double growthBytesPerSecond,
+        double roomBytes,
+        long gainedBytes,
+        long leakBytesPerHour,
+        double refaultBytesPerSecond,
+        boolean needsMore) {
 
     PodFacts facts() {
         return pod.facts();
+    }
+
+    /** True when it has recently had more, so that its growth is the rising side of a sawtooth. */
+    boolean isUnderPeak() {
+        Long peakBytes = pod.growth().peakBytes();
+        return peakBytes != null
+                && peakBytes > pastRequestBytes + facts().requests().memoryBytes();
     }
 
     /** What it is expected to add in that time. */

@@ -4,7 +4,8 @@ import dev.spillway.model.Rule;
 import org.jspecify.annotations.Nullable;
 
 /** Why the engine did not ask for an eviction. With no rule, it concerns the whole sample. */
-public record Restraint(@Nullable Integer numaNode, @Nullable Rule rule, Reason reason) {
+public record Restraint(
+        @Nullable Integer numaNode, @Nullable Rule rule, Reason reason) {
     /** The reasons, each with its wording for an operator. */
     public enum Reason {
         IMPOSSIBLE_READING("the sample held an impossible reading and was rejected"),

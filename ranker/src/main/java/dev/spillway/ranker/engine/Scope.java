@@ -1,5 +1,7 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Binding;
 import dev.spillway.model.NumaReading;
 import dev.spillway.policy.Amount;
@@ -8,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** A NUMA node, or the machine as the sum of them, at one moment. It works out its residents only when a rule asks. */
 final class Scope {
@@ -42,7 +43,8 @@ final class Scope {
         List<NumaReading> nodes = moment.sample().numaNodes();
         for (int position = 0; position < nodes.size(); position++) {
             NumaReading node = nodes.get(position);
-            if (node.usableBytes() > 0 && (!node.deviceMemory() || moment.policy().includeDeviceMemory())) {
+            if (node.usableBytes() > 0
+                    && (!node.deviceMemory() || moment.policy().includeDeviceMemory())) {
                 scopes.add(new Scope(moment, node.id(), List.of(position)));
                 counted.add(position);
             }
@@ -61,7 +63,8 @@ final class Scope {
         return moment.policy();
     }
 
-    @Nullable Integer numaNode() {
+    @Nullable
+    Integer numaNode() {
         return numaNode;
     }
 
@@ -117,7 +120,8 @@ final class Scope {
     double fallBytesPerSecond() {
         Window window = moment.window();
         ToDoubleFunction<Point> used = point -> -headroomBytes(point);
-        double recent = Timed.steadyRise(Timed.chain(window.points(), policy().runningOut().trend().toMillis()), used);
+        double recent = Timed.steadyRise(
+                Timed.chain(window.points(), policy().runningOut().trend().toMillis()), used);
         boolean goingOn = Timed.rise(window.previous(), window.now(), used) >= recent / 10;
         return Math.max(goingOn ? recent : 0, Timed.steadyRise(Timed.chain(window.points(), LONG_TREND_MILLIS), used));
     }
@@ -125,7 +129,9 @@ final class Scope {
     /** How long headroom lasts at that rate; infinite when it is not falling. */
     double secondsLeft() {
         double fall = fallBytesPerSecond();
-        return fall < (double) bytes(policy().need().growthPerSecond()) ? Double.POSITIVE_INFINITY : Math.max(0, headroomBytes()) / fall;
+        return fall < (double) bytes(policy().need().growthPerSecond())
+                ? Double.POSITIVE_INFINITY
+                : Math.max(0, headroomBytes()) / fall;
     }
 
     /** Every pod, by namespace, name and UID, so that no sum or choice depends on the order in the sample. */
@@ -138,27 +144,39 @@ final class Scope {
 
     /** The machine has nowhere to spill to. A NUMA node matters only to a pod that is confined to it. */
     boolean matters() {
-        return isMachine() || (moment.pods().stream().anyMatch(pod -> pod.binding() == Binding.MEMORY && pod.boundNumaNodes().contains(numaNode))
-                && residents().stream().anyMatch(resident -> resident.confined() && resident.needsMore()));
+        return isMachine()
+                || (moment.pods().stream()
+                                .anyMatch(pod -> pod.binding() == Binding.MEMORY
+                                        && pod.boundNumaNodes().contains(numaNode))
+                        && residents().stream().anyMatch(resident -> resident.confined() && resident.needsMore()));
     }
 
     /** Memory that is neither free, droppable, reserved nor held by a measured pod: the host's, or ZFS's. */
     long unattributedBytes() {
-        return Math.max(0, usableBytes - lowWatermarkBytes - (long) headroomBytes() - residents().stream().mapToLong(Resident::heldBytes).sum());
+        return Math.max(
+                0,
+                usableBytes
+                        - lowWatermarkBytes
+                        - (long) headroomBytes()
+                        - residents().stream().mapToLong(Resident::heldBytes).sum());
     }
 
     /** False when most of the memory, or most of what was lost within the window, went to something other than pods. */
     boolean podsAccountForShortage() {
-return isFallDueToPods() && unattributedBytes() <= usableBytes / 2;
-}
+        return isFallDueToPods() && unattributedBytes() <= usableBytes / 2;
+    }
 
-boolean isFallDueToPods() {
+    boolean isFallDueToPods() {
         List<PodTable> tables = moment.window().tables();
         PodTable oldest = tables.get(0);
         int column = isMachine() ? PodTable.FOOTPRINT_BYTES : PodTable.heldOn(position());
         double gainedBytes = tables.get(tables.size() - 1).sum(column) - oldest.sum(column);
-        double lostBytes = moment.window().points().stream().filter(point -> point.uptimeMillis() >= oldest.uptimeMillis())
-                .mapToDouble(this::headroomBytes).findFirst().orElse(0) - headroomBytes();
+        double lostBytes = moment.window().points().stream()
+                        .filter(point -> point.uptimeMillis() >= oldest.uptimeMillis())
+                        .mapToDouble(this::headroomBytes)
+                        .findFirst()
+                        .orElse(0)
+                - headroomBytes();
         return !(lostBytes > (double) marginBytes() && gainedBytes < lostBytes / 2);
     }
 }

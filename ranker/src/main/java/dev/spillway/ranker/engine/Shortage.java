@@ -14,8 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param covered true when terminating pods will free enough, so that nothing is to be done
  * @param pauseMillis the least time between two evictions for it
  */
-record Shortage(@Nullable Integer numaNode, Rule rule, String summary, List<Reading> readings, boolean covered, long bytesToFree, int maxVictims,
-        @Nullable Long graceCapSeconds, long pauseMillis, List<Candidate> candidates, List<PassedOver> passedOver) {
+record Shortage(
+        @Nullable Integer numaNode,
+        Rule rule,
+        String summary,
+        List<Reading> readings,
+        boolean covered,
+        long bytesToFree,
+        int maxVictims,
+        @Nullable Long graceCapSeconds,
+        long pauseMillis,
+        List<Candidate> candidates,
+        List<PassedOver> passedOver) {
     static final int MAX_CANDIDATES = 20;
 
     /** The pods that go if none is refused. */

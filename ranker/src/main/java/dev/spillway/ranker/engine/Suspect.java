@@ -26,10 +26,18 @@ record Suspect(Resident resident, long owedBytes, boolean overOwed, long blameBy
     /** Every resident, in eviction order: those over what they are owed, a cause before the others, then the policy's chain. */
     static List<Suspect> ranked(Scope scope, Rule rule) {
         List<Resident> residents = scope.residents();
-        double leastGrowth = Math.max((double) scope.bytes(scope.policy().need().growthPerSecond()), CAUSE_SHARE * residents.stream().mapToDouble(Resident::growthBytesPerSecond).sum());
+        double leastGrowth = Math.max(
+                (double) scope.bytes(scope.policy().need().growthPerSecond()),
+                CAUSE_SHARE
+                        * residents.stream()
+                                .mapToDouble(Resident::growthBytesPerSecond)
+                                .sum());
         boolean anyGrower = residents.stream().anyMatch(resident -> growthBlameBytes(resident, leastGrowth) > 0);
         long minimumBytes = Math.max(1, scope.bytes(scope.policy().victims().minimumSize()));
-        long machineBytes = Scope.all(scope.moment()).stream().mapToLong(Scope::usableBytes).max().orElseThrow();
+        long machineBytes = Scope.all(scope.moment()).stream()
+                .mapToLong(Scope::usableBytes)
+                .max()
+                .orElseThrow();
         List<Suspect> suspects = new ArrayList<>();
         for (Resident resident : residents) {
             long blameBytes = growthBlameBytes(resident, leastGrowth);
@@ -39,12 +47,22 @@ record Suspect(Resident resident, long owedBytes, boolean overOwed, long blameBy
             }
             blameBytes = resident.pastRequestBytes() < minimumBytes ? 0 : blameBytes;
             long owedBytes = owedBytes(resident, scope, rule, machineBytes);
-            suspects.add(new Suspect(resident, owedBytes, blameBytes > 0 || resident.heldBytes() - owedBytes >= minimumBytes, blameBytes));
+            suspects.add(new Suspect(
+                    resident,
+                    owedBytes,
+                    blameBytes > 0 || resident.heldBytes() - owedBytes >= minimumBytes,
+                    blameBytes));
         }
         suspects.sort(Comparator.comparing((Suspect suspect) -> !suspect.overOwed())
-                .thenComparing(suspect -> Ranking.prefersToStay(suspect.resident().pod()))
+                .thenComparing(
+                        suspect -> Ranking.prefersToStay(suspect.resident().pod()))
                 .thenComparing(suspect -> !suspect.isCause())
-                .thenComparing(suspect -> new Ranking.Entry(suspect.resident().pod(), scope.numaNode(), suspect.blameBytes(), suspect.resident().heldBytes() - suspect.owedBytes()),
+                .thenComparing(
+                        suspect -> new Ranking.Entry(
+                                suspect.resident().pod(),
+                                scope.numaNode(),
+                                suspect.blameBytes(),
+                                suspect.resident().heldBytes() - suspect.owedBytes()),
                         Ranking.of(scope.policy().victims().ranking())));
         return suspects;
     }
@@ -65,7 +83,10 @@ record Suspect(Resident resident, long owedBytes, boolean overOwed, long blameBy
         if (!resident.tied() || (resident.pod().binding() != Binding.MEMORY && rule != Rule.THRASHING)) {
             return shareBytes;
         }
-        long elsewhereBytes = resident.pod().numa().stream().filter(node -> !Objects.equals(node.id(), scope.numaNode())).mapToLong(PodNuma::heldBytes).sum();
+        long elsewhereBytes = resident.pod().numa().stream()
+                .filter(node -> !Objects.equals(node.id(), scope.numaNode()))
+                .mapToLong(PodNuma::heldBytes)
+                .sum();
         return Math.max(0, requestBytes - elsewhereBytes);
     }
 
@@ -82,12 +103,21 @@ record Suspect(Resident resident, long owedBytes, boolean overOwed, long blameBy
     }
 
     String holding() {
-        return "holds " + Units.bytes((double) resident.heldBytes()) + " here and is owed " + Units.bytes((double) owedBytes);
+        return "holds " + Units.bytes((double) resident.heldBytes()) + " here and is owed "
+                + Units.bytes((double) owedBytes);
     }
 
     Candidate candidate(double horizonSeconds, boolean shortenGrace) {
-        return new Candidate(facts().ref(), isCause(), shortenGrace, resident.heldBytes(), reliefBytes(horizonSeconds), owedBytes,
-                (long) resident.growthBytesPerSecond(), resident.pod().binding(), shortenGrace ? "is terminating, but would not be gone in time" : why());
+        return new Candidate(
+                facts().ref(),
+                isCause(),
+                shortenGrace,
+                resident.heldBytes(),
+                reliefBytes(horizonSeconds),
+                owedBytes,
+                (long) resident.growthBytesPerSecond(),
+                resident.pod().binding(),
+                shortenGrace ? "is terminating, but would not be gone in time" : why());
     }
 
     private String why() {

@@ -9,23 +9,47 @@ import org.jspecify.annotations.Nullable;
  * @param stolenPages kswapd's counter at that poll; null after a failed reading
  * @param stealMillis how long kswapd has been at or above the rate, counted up to the threshold and no further
  */
-record SystemDetector(long polledMillis, @Nullable Long stolenPages, double pagesPerSecond, long stealMillis, boolean underWatermark, KatalystAction action) {
+record SystemDetector(
+        long polledMillis,
+        @Nullable Long stolenPages,
+        double pagesPerSecond,
+        long stealMillis,
+        boolean underWatermark,
+        KatalystAction action) {
     static final SystemDetector CALM = new SystemDetector(-1, null, 0, 0, false, KatalystAction.NONE);
 
     static double watermarkBytes(KatalystRules.SystemPressure rule, long totalBytes, long scaleFactor) {
-        return Math.max((double) rule.freeMinimum().of(totalBytes), NumaDetector.watermarkBytes(totalBytes, scaleFactor));
+        return Math.max(
+                (double) rule.freeMinimum().of(totalBytes), NumaDetector.watermarkBytes(totalBytes, scaleFactor));
     }
 
-    SystemDetector poll(KatalystRules.SystemPressure rule, long nowMillis, @Nullable Long freeBytes, long totalBytes, @Nullable Long scaleFactor, @Nullable Long stolenNowPages) {
+    SystemDetector poll(
+            KatalystRules.SystemPressure rule,
+            long nowMillis,
+            @Nullable Long freeBytes,
+            long totalBytes,
+            @Nullable Long scaleFactor,
+            @Nullable Long stolenNowPages) {
         if (nowMillis == polledMillis) {
             return this;
         }
-        boolean under = freeBytes != null && scaleFactor != null && freeBytes.doubleValue() < watermarkBytes(rule, totalBytes, scaleFactor);
+        boolean under = freeBytes != null
+                && scaleFactor != null
+                && freeBytes.doubleValue() < watermarkBytes(rule, totalBytes, scaleFactor);
         long stepMillis = nowMillis - polledMillis;
-        double rate = stolenPages == null || stolenNowPages == null ? 0 : (stolenNowPages - stolenPages) * 1000.0 / (double) stepMillis;
+        double rate = stolenPages == null || stolenNowPages == null
+                ? 0
+                : (stolenNowPages - stolenPages) * 1000.0 / (double) stepMillis;
         long durationMillis = rule.kswapdDuration().toMillis();
-        long lastedMillis = rate >= (double) rule.kswapdPagesPerSecond() ? Math.min(durationMillis, stealMillis + stepMillis) : 0;
+        long lastedMillis =
+                rate >= (double) rule.kswapdPagesPerSecond() ? Math.min(durationMillis, stealMillis + stepMillis) : 0;
         KatalystAction watermarkAction = under ? KatalystAction.RECLAIMED_ONLY : KatalystAction.NONE;
-        return new SystemDetector(nowMillis, stolenNowPages, rate, lastedMillis, under, lastedMillis == durationMillis ? KatalystAction.ALL_PODS : watermarkAction);
+        return new SystemDetector(
+                nowMillis,
+                stolenNowPages,
+                rate,
+                lastedMillis,
+                under,
+                lastedMillis == durationMillis ? KatalystAction.ALL_PODS : watermarkAction);
     }
 }

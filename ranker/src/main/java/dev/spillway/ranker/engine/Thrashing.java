@@ -27,14 +27,18 @@ final class Thrashing {
         if (!(scope.headroomBytes() < (double) scope.bytes(rule.headroomBelow()))) {
             return new Finding.Quiet(Restraint.Reason.ENOUGH_HEADROOM);
         }
-        List<Point> span = scope.isFull(now) ? Timed.chain(scope.moment().window().points(), rule.sustain().toMillis()) : List.of(now);
+        List<Point> span = scope.isFull(now)
+                ? Timed.chain(scope.moment().window().points(), rule.sustain().toMillis())
+                : List.of(now);
         if (!span.stream().allMatch(scope::isFull)) {
             return new Finding.Quiet(Restraint.Reason.NOT_FULL);
         }
         long threshold = Math.max(1, scope.bytes(rule.refaultsPerSecond()) / (edge == Edge.ENTER ? 1 : 2));
         double refaults = Timed.slowestRise(span, scope::refaultBytes);
         // After memory is freed, pods read their working sets back. That is recovery.
-        if (refaults < (double) threshold || scope.headroomBytes() - scope.headroomBytes(span.get(span.size() - 1)) > (double) scope.marginBytes()) {
+        if (refaults < (double) threshold
+                || scope.headroomBytes() - scope.headroomBytes(span.get(span.size() - 1))
+                        > (double) scope.marginBytes()) {
             return new Finding.Quiet(Restraint.Reason.FEW_REFAULTS);
         }
         return attribute(scope, refaults, threshold);
@@ -45,13 +49,23 @@ final class Thrashing {
         List<Reading> readings = new ArrayList<>(List.of(
                 new Reading("headroom", (long) scope.headroomBytes(), scope.bytes(rule.headroomBelow()), Unit.BYTES),
                 new Reading("refaults", (long) refaults, threshold, Unit.BYTES_PER_SECOND)));
-        List<Resident> tied = scope.residents().stream().filter(resident -> resident.tied() && resident.measured()).toList();
+        List<Resident> tied = scope.residents().stream()
+                .filter(resident -> resident.tied() && resident.measured())
+                .toList();
         if (!tied.isEmpty() && tied.stream().allMatch(resident -> Double.isNaN(resident.refaultBytesPerSecond()))) {
-            return new Finding.Warning(Rule.THRASHING, scope.name() + " may be thrashing, but its kernel cannot tell which pods refault, or why.", List.copyOf(readings), List.of());
+            return new Finding.Warning(
+                    Rule.THRASHING,
+                    scope.name() + " may be thrashing, but its kernel cannot tell which pods refault, or why.",
+                    List.copyOf(readings),
+                    List.of());
         }
-        boolean low = scope.headroomBytes() < (double) scope.bytes(scope.policy().runningOut().headroomBelow());
-        List<Resident> sufferers = tied.stream().filter(resident -> resident.refaultBytesPerSecond() > 0 && (low || resident.isShortOfRequest())).toList();
-        double suffered = sufferers.stream().mapToDouble(Resident::refaultBytesPerSecond).sum();
+        boolean low = scope.headroomBytes()
+                < (double) scope.bytes(scope.policy().runningOut().headroomBelow());
+        List<Resident> sufferers = tied.stream()
+                .filter(resident -> resident.refaultBytesPerSecond() > 0 && (low || resident.isShortOfRequest()))
+                .toList();
+        double suffered =
+                sufferers.stream().mapToDouble(Resident::refaultBytesPerSecond).sum();
         if (suffered < (double) threshold) {
             return new Finding.Quiet(Restraint.Reason.REFAULTS_EXPLAINED);
         }
@@ -59,10 +73,23 @@ final class Thrashing {
         readings.add(new Reading("refaults that no limit explains", (long) suffered, threshold, Unit.BYTES_PER_SECOND));
         readings.add(new Reading("unattributed", scope.unattributedBytes(), scope.usableBytes() / 2, Unit.BYTES));
         long sustainSeconds = rule.sustain().toSeconds();
-        long needBytes = Math.max(scope.marginBytes(), Math.min(scope.usableBytes() / 10, (long) suffered * sustainSeconds));
-        String summary = scope.name() + " is thrashing: pods read back " + Units.bytes(suffered) + "/s, " + worst.facts().ref().path() + " the most.";
-        Predicate<Resident> helps = victim -> sufferers.stream().filter(sufferer -> isOwedRelief(sufferer, victim)).mapToDouble(Resident::refaultBytesPerSecond).sum() >= (double) threshold;
-        return new Finding.Breach(Rule.THRASHING, summary, List.copyOf(readings), needBytes, (double) sustainSeconds, scope.podsAccountForShortage(), helps);
+        long needBytes =
+                Math.max(scope.marginBytes(), Math.min(scope.usableBytes() / 10, (long) suffered * sustainSeconds));
+        String summary = scope.name() + " is thrashing: pods read back " + Units.bytes(suffered) + "/s, "
+                + worst.facts().ref().path() + " the most.";
+        Predicate<Resident> helps = victim -> sufferers.stream()
+                        .filter(sufferer -> isOwedRelief(sufferer, victim))
+                        .mapToDouble(Resident::refaultBytesPerSecond)
+                        .sum()
+                >= (double) threshold;
+        return new Finding.Breach(
+                Rule.THRASHING,
+                summary,
+                List.copyOf(readings),
+                needBytes,
+                (double) sustainSeconds,
+                scope.podsAccountForShortage(),
+                helps);
     }
 
     /** Nobody goes for its own sake, or for a pod of lower priority that already has its request. */

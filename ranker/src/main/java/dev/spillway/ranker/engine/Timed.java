@@ -20,7 +20,8 @@ interface Timed {
         for (int i = history.size() - 1; i >= 0; i--) {
             T entry = history.get(i);
             // Ticks jitter, so nine tenths of a step count as the step.
-            if (chain.isEmpty() || chain.get(chain.size() - 1).uptimeMillis() - entry.uptimeMillis() >= spanMillis * 3 / 10) {
+            if (chain.isEmpty()
+                    || chain.get(chain.size() - 1).uptimeMillis() - entry.uptimeMillis() >= spanMillis * 3 / 10) {
                 chain.add(entry);
                 if (chain.size() > 2 && chain.get(0).uptimeMillis() - entry.uptimeMillis() >= spanMillis * 9 / 10) {
                     return chain;
@@ -53,7 +54,9 @@ interface Timed {
 
     /** Per second, and never negative. NaN stands for unknown, and gives zero. */
     static <T extends Timed> double rise(T earlier, T later, ToDoubleFunction<T> value) {
-        double rate = (value.applyAsDouble(later) - value.applyAsDouble(earlier)) * 1000 / (double) (later.uptimeMillis() - earlier.uptimeMillis());
+        double rate = (value.applyAsDouble(later) - value.applyAsDouble(earlier))
+                * 1000
+                / (double) (later.uptimeMillis() - earlier.uptimeMillis());
         return rate > 0 ? rate : 0;
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.ranker.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Candidate;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
@@ -12,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Chooses the pods for one breach. Terminating pods are credited first; one that is too slow gets a shorter grace
@@ -43,50 +44,82 @@ final class Victims {
 
     /** The pod that would head the ranking if the scope were running out. */
     static Optional<Suspect> likely(Scope scope) {
-        return Suspect.ranked(scope, Rule.RUNNING_OUT).stream().filter(suspect -> suspect.overOwed() && scope.policy().protections().of(suspect.facts()).isEmpty()).findFirst();
+        return Suspect.ranked(scope, Rule.RUNNING_OUT).stream()
+                .filter(suspect -> suspect.overOwed()
+                        && scope.policy().protections().of(suspect.facts()).isEmpty())
+                .findFirst();
     }
 
     Shortage choose() {
         List<Suspect> ranked = Suspect.ranked(scope, breach.rule());
         // Evicting the innocent for a cause that is on its way out, and still growing, would only feed it.
-        boolean causeLeaving = ranked.stream().anyMatch(suspect -> suspect.isCause() && isTerminating(suspect) && suspect.resident().growthBytesPerSecond() > 0);
+        boolean causeLeaving = ranked.stream()
+                .anyMatch(suspect -> suspect.isCause()
+                        && isTerminating(suspect)
+                        && suspect.resident().growthBytesPerSecond() > 0);
         ranked.forEach(suspect -> sort(suspect, breach.rule() == Rule.LAST_RESORT && !causeLeaving));
         // Removing the causes ends the fall. Whatever shortage is left then is a matter for a later sample.
         long needBytes = causesReliefBytes > 0 ? Math.min(breach.needBytes(), causesReliefBytes) : breach.needBytes();
         long bytesToFree = needBytes - creditBytes;
         if (bytesToFree <= 0) {
-return shortage("", true, 0, List.of());
-}
-if (!tooSlow.isEmpty()) {
-List<Candidate> shorten = tooSlow.stream().limit(MAX_VICTIMS).map(suspect -> suspect.candidate(breach.horizonSeconds(), true)).toList();
-pass(evictable, PassReason.RANKED_LOWER, "an earlier victim gets a shorter grace period first");
-return shortage("", false, shorten.stream().mapToLong(Candidate::reliefBytes).sum(), shorten);
-}
+            return shortage("", true, 0, List.of());
+        }
+        if (!tooSlow.isEmpty()) {
+            List<Candidate> shorten = tooSlow.stream()
+                    .limit(MAX_VICTIMS)
+                    .map(suspect -> suspect.candidate(breach.horizonSeconds(), true))
+                    .toList();
+            pass(evictable, PassReason.RANKED_LOWER, "an earlier victim gets a shorter grace period first");
+            return shortage(
+                    "",
+                    false,
+                    shorten.stream().mapToLong(Candidate::reliefBytes).sum(),
+                    shorten);
+        }
         boolean cause = evictable.stream().anyMatch(Suspect::isCause);
         if (!breach.accounted() && !(cause && breach.rule() != Rule.RUNNING_OUT && scope.isFallDueToPods())) {
             pass(evictable, PassReason.NOT_THE_CAUSE, "pods do not account for the shortage");
             return shortage(" Pods do not account for it.", false, bytesToFree, List.of());
         }
-        long bestBytes = evictable.stream().map(suspect -> suspect.reliefBytes(breach.horizonSeconds())).sorted(Comparator.reverseOrder()).limit(MAX_VICTIMS).mapToLong(Long::longValue).sum();
+        long bestBytes = evictable.stream()
+                .map(suspect -> suspect.reliefBytes(breach.horizonSeconds()))
+                .sorted(Comparator.reverseOrder())
+                .limit(MAX_VICTIMS)
+                .mapToLong(Long::longValue)
+                .sum();
         if (evictable.isEmpty() || bestBytes < bytesToFree / 2) {
             pass(evictable, PassReason.TOO_SMALL, "all candidates together free less than half of what is needed");
             return shortage(" No pod that may go would end it.", false, bytesToFree, List.of());
         }
         pass(evictable.stream().skip(Shortage.MAX_CANDIDATES).toList(), PassReason.RANKED_LOWER, "");
-        return shortage("", false, bytesToFree, evictable.stream().limit(Shortage.MAX_CANDIDATES).map(suspect -> suspect.candidate(breach.horizonSeconds(), false)).toList());
+        return shortage(
+                "",
+                false,
+                bytesToFree,
+                evictable.stream()
+                        .limit(Shortage.MAX_CANDIDATES)
+                        .map(suspect -> suspect.candidate(breach.horizonSeconds(), false))
+                        .toList());
     }
 
     private void sort(Suspect suspect, boolean owedMayGo) {
         Optional<Protection> protection = scope.policy().protections().of(suspect.facts());
-        long leastBytes = Math.max(scope.bytes(scope.policy().victims().minimumSize()), breach.needBytes() / LEAST_PART_OF_NEED);
+        long leastBytes =
+                Math.max(scope.bytes(scope.policy().victims().minimumSize()), breach.needBytes() / LEAST_PART_OF_NEED);
         if (!suspect.resident().measured()) {
             pass(suspect, PassReason.UNKNOWN_READINGS, "its cgroup could not be read");
         } else if (isTerminating(suspect)) {
             sortTerminating(suspect, protection.isPresent());
         } else if (protection.isPresent()) {
-            pass(suspect, PassReason.PROTECTED, protection.get().text() + (suspect.isCause() ? "; it is the cause" : ""));
+            pass(
+                    suspect,
+                    PassReason.PROTECTED,
+                    protection.get().text() + (suspect.isCause() ? "; it is the cause" : ""));
         } else if (!suspect.isCause() && suspect.resident().heldBytes() < leastBytes) {
-            pass(suspect, PassReason.TOO_SMALL, "holds " + Units.bytes((double) suspect.resident().heldBytes()) + " here");
+            pass(
+                    suspect,
+                    PassReason.TOO_SMALL,
+                    "holds " + Units.bytes((double) suspect.resident().heldBytes()) + " here");
         } else if (!suspect.overOwed() && !owedMayGo) {
             pass(suspect, PassReason.WITHIN_OWED, suspect.holding());
         } else if (!breach.helps().test(suspect.resident())) {
@@ -97,21 +130,31 @@ return shortage("", false, shorten.stream().mapToLong(Candidate::reliefBytes).su
         }
     }
 
-    /** Most pods exit long before their grace period ends, so it is cut only at the last moment at which that still helps. */
+    /** Most pods exit long before their grace period ends, so it is cut only for one that goes on growing, or at the last moment that helps. */
     private void sortTerminating(Suspect suspect, boolean isProtected) {
         Policy policy = scope.policy();
         long reactionSeconds = policy.runningOut().reactionTime().toSeconds();
         long urgentSeconds = policy.grace().urgent().toSeconds();
         double remainingSeconds = graceLeftSeconds(suspect.resident().pod(), scope.moment());
+        boolean mayCut = !isProtected
+                && policy.grace().mayShorten(suspect.facts())
+                && !shortenedUids.contains(suspect.facts().uid())
+                && (suspect.isCause() || suspect.resident().heldBytes() >= breach.needBytes() / LEAST_PART_OF_NEED);
+        double terminatingSeconds = requireNonNullElse(suspect.facts().deletionGraceSeconds(), 0L) - remainingSeconds;
+        boolean ignoresSigterm = suspect.resident().growthBytesPerSecond() > 0
+                && terminatingSeconds >= (double) policy.runningOut().trend().toSeconds();
         if (remainingSeconds < (double) -reactionSeconds) {
-            pass(suspect, PassReason.OVERDUE, "still there " + Units.seconds(-remainingSeconds) + " after its grace period");
-        } else if (remainingSeconds <= Math.max(secondsLeft, (double) urgentSeconds) || secondsLeft > (double) (urgentSeconds + reactionSeconds)) {
+            pass(
+                    suspect,
+                    PassReason.OVERDUE,
+                    "still there " + Units.seconds(-remainingSeconds) + " after its grace period");
+        } else if (remainingSeconds <= Math.max(secondsLeft, (double) urgentSeconds)
+                || (secondsLeft > (double) (urgentSeconds + reactionSeconds) && !(mayCut && ignoresSigterm))) {
             long reliefBytes = suspect.reliefBytes(breach.horizonSeconds());
             creditBytes += reliefBytes;
             causesReliefBytes += suspect.isCause() ? reliefBytes : 0;
             pass(suspect, PassReason.TERMINATING, "credited with " + Units.bytes((double) reliefBytes));
-        } else if (!isProtected && policy.grace().mayShorten(suspect.facts()) && !shortenedUids.contains(suspect.facts().uid())
-                && (suspect.isCause() || suspect.resident().heldBytes() >= breach.needBytes() / LEAST_PART_OF_NEED)) {
+        } else if (mayCut) {
             tooSlow.add(suspect);
         } else {
             pass(suspect, PassReason.TERMINATING, "will not be gone in time, and its grace period cannot be cut");
@@ -119,7 +162,8 @@ return shortage("", false, shorten.stream().mapToLong(Candidate::reliefBytes).su
     }
 
     static double graceLeftSeconds(PodSample pod, Moment moment) {
-        long sinceMillis = requireNonNullElse(pod.terminatingSinceUptimeMillis(), moment.sample().uptimeMillis());
+        long sinceMillis = requireNonNullElse(
+                pod.terminatingSinceUptimeMillis(), moment.sample().uptimeMillis());
         return requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L) - moment.millisSince(sinceMillis) / 1e3;
     }
 
@@ -136,7 +180,17 @@ return shortage("", false, shorten.stream().mapToLong(Candidate::reliefBytes).su
     }
 
     private Shortage shortage(String note, boolean covered, long bytesToFree, List<Candidate> candidates) {
-        return new Shortage(scope.numaNode(), breach.rule(), breach.summary() + note, breach.readings(), covered, bytesToFree, MAX_VICTIMS, null,
-                scope.policy().victims().backoff().toMillis(), candidates, List.copyOf(passedOver));
+        return new Shortage(
+                scope.numaNode(),
+                breach.rule(),
+                breach.summary() + note,
+                breach.readings(),
+                covered,
+                bytesToFree,
+                MAX_VICTIMS,
+                null,
+                scope.policy().victims().backoff().toMillis(),
+                candidates,
+                List.copyOf(passedOver));
     }
 }

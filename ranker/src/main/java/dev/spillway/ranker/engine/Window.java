@@ -26,10 +26,13 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
     /** With no boot id, an earlier uptime may be a reboot, so it starts a new window instead. */
     boolean hasSeen(Logged<Sample> logged) {
         Sample sample = logged.value();
-        if (points.isEmpty() || !Objects.equals(bootId, sample.bootId()) || logged.timeMillis() - now().timeMillis() > SPAN_MILLIS) {
+        if (points.isEmpty()
+                || !Objects.equals(bootId, sample.bootId())
+                || logged.timeMillis() - now().timeMillis() > SPAN_MILLIS) {
             return false;
         }
-        return sample.uptimeMillis() == now().uptimeMillis() || (bootId != null && sample.uptimeMillis() < now().uptimeMillis());
+        return sample.uptimeMillis() == now().uptimeMillis()
+                || (bootId != null && sample.uptimeMillis() < now().uptimeMillis());
     }
 
     Window with(Logged<Sample> logged) {
@@ -51,12 +54,19 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
         if (pods != null) {
             keptTables.add(new PodTable(logged, pods));
         }
-        return unbroken ? new Window(bootId, numaIds, keptPoints, keptTables)
-                : new Window(sample.bootId(), sample.numaNodes().stream().map(NumaReading::id).toList(), keptPoints, keptTables);
+        return unbroken
+                ? new Window(bootId, numaIds, keptPoints, keptTables)
+                : new Window(
+                        sample.bootId(),
+                        sample.numaNodes().stream().map(NumaReading::id).toList(),
+                        keptPoints,
+                        keptTables);
     }
 
     private boolean continuesWith(Sample sample) {
-        if (points.isEmpty() || !Objects.equals(bootId, sample.bootId()) || numaIds.size() != sample.numaNodes().size()) {
+        if (points.isEmpty()
+                || !Objects.equals(bootId, sample.bootId())
+                || numaIds.size() != sample.numaNodes().size()) {
             return false;
         }
         for (int i = 0; i < numaIds.size(); i++) {
@@ -72,7 +82,9 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
         PodTable previous = null;
         for (PodTable table : tables) {
             long bucketMillis = now.uptimeMillis() - table.uptimeMillis() > COARSE_MILLIS ? COARSE_MILLIS : FINE_MILLIS;
-            if (isRecent(table, now) && (previous == null || previous.uptimeMillis() / bucketMillis != table.uptimeMillis() / bucketMillis)) {
+            if (isRecent(table, now)
+                    && (previous == null
+                            || previous.uptimeMillis() / bucketMillis != table.uptimeMillis() / bucketMillis)) {
                 kept.add(table);
             }
             previous = table;
@@ -80,7 +92,8 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
     }
 
     private static boolean isRecent(Timed entry, Point now) {
-        return now.uptimeMillis() - entry.uptimeMillis() <= SPAN_MILLIS && now.timeMillis() - entry.timeMillis() <= SPAN_MILLIS;
+        return now.uptimeMillis() - entry.uptimeMillis() <= SPAN_MILLIS
+                && now.timeMillis() - entry.timeMillis() <= SPAN_MILLIS;
     }
 
     Point now() {

@@ -1,5 +1,9 @@
 package dev.spillway.ranker.engine;
 
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.PodSample;
@@ -14,19 +18,22 @@ import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
-import static dev.spillway.model.Units.GIB;
-import static dev.spillway.model.Units.MIB;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class EnginePropertiesTest {
     /** A node that is bound to run out, with pods of every kind. Those whose names begin with "safe" are protected. */
     private static Story crowded(long seed, String policy) {
         Random random = new Random(seed);
-        Story story = new Story("extends: " + policy + "\nkatalyst: {systemPressure: {freeMinimum: 70%}, rssOveruse: {enabled: true}}");
+        Story story = new Story(
+                "extends: " + policy + "\nkatalyst: {systemPressure: {freeMinimum: 70%}, rssOveruse: {enabled: true}}");
         for (int i = 0; i < 12; i++) {
             boolean safe = random.nextInt(3) == 0;
-            ModelPod pod = story.node.pod((safe ? "safe-" : "pod-") + i).holds(0, (2 + random.nextInt(2)) * GIB).priority(random.nextInt(2)).requests(random.nextInt(3) * GIB)
-                    .grows(i < 3 ? 300 * MIB : 0).refaults(random.nextInt(2) * 100 * MIB, false);
+            ModelPod pod = story.node
+                    .pod((safe ? "safe-" : "pod-") + i)
+                    .holds(0, (2 + random.nextInt(2)) * GIB)
+                    .priority(random.nextInt(2))
+                    .requests(random.nextInt(3) * GIB)
+                    .grows(i < 3 ? 300 * MIB : 0)
+                    .refaults(random.nextInt(2) * 100 * MIB, false);
             if (i == 0 || random.nextBoolean()) {
                 pod.boundTo(0);
             }
@@ -46,9 +53,20 @@ class EnginePropertiesTest {
         Story shuffled = crowded(seed, katalyst ? "katalyst" : "default").run(70, 1000, sample -> {
             List<PodSample> pods = new ArrayList<>(sample.pods());
             Collections.shuffle(pods, random);
-            return new Sample(sample.node(), sample.bootId(), sample.uptimeMillis(), random.nextLong(), sample.pageSizeBytes(), sample.machine(), sample.numaNodes(), pods, sample.nodeFacts());
+            return new Sample(
+                    sample.node(),
+                    sample.bootId(),
+                    sample.uptimeMillis(),
+                    random.nextLong(),
+                    sample.pageSizeBytes(),
+                    sample.machine(),
+                    sample.numaNodes(),
+                    pods,
+                    sample.nodeFacts());
         });
-        assertThat(shuffled.decisions).isNotEmpty().isEqualTo(crowded(seed, katalyst ? "katalyst" : "default").run(70).decisions);
+        assertThat(shuffled.decisions)
+                .isNotEmpty()
+                .isEqualTo(crowded(seed, katalyst ? "katalyst" : "default").run(70).decisions);
     }
 
     @Property(seed = "12", tries = 60)
@@ -57,7 +75,8 @@ class EnginePropertiesTest {
         assertThat(story.decisions).isNotEmpty().extracting(Decision::id).doesNotHaveDuplicates();
         for (Decision decision : story.evictions()) {
             assertThat(Story.names(decision)).noneMatch(name -> name.startsWith("safe"));
-            assertThat(decision.candidates().size() + decision.passedOver().size()).isEqualTo(12);
+            assertThat(decision.candidates().size() + decision.passedOver().size())
+                    .isEqualTo(12);
         }
     }
 
@@ -75,8 +94,24 @@ class EnginePropertiesTest {
                 case 1 -> story.pass(random.nextInt(60_000));
                 case 2 -> story.deliver(earlier, 0);
                 case 3 -> earlier = story.node.sample(true);
-                case 4 -> story.run(1, 1000, sample -> Records.edited(sample, Sample.class, json -> json.withObject("/numaNodes/0").put("refaultPages", 0)));
-                default -> story.run(1, 1000, sample -> Records.edited(sample, Sample.class, json -> json.withObject("/numaNodes/0").put("freeBytes", 0).put("cacheBytes", 0)));
+                case 4 ->
+                    story.run(
+                            1,
+                            1000,
+                            sample -> Records.edited(
+                                    sample,
+                                    Sample.class,
+                                    json -> json.withObject("/numaNodes/0").put("refaultPages", 0)));
+                default ->
+                    story.run(
+                            1,
+                            1000,
+                            sample -> Records.edited(
+                                    sample,
+                                    Sample.class,
+                                    json -> json.withObject("/numaNodes/0")
+                                            .put("freeBytes", 0)
+                                            .put("cacheBytes", 0)));
             }
         }
         assertThat(story.evictions()).isEmpty();

@@ -1,5 +1,9 @@
 package dev.spillway.ranker.engine;
 
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.PassReason;
@@ -13,9 +17,6 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.spillway.model.Units.GIB;
-import static dev.spillway.model.Units.MIB;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What operators of other systems have suffered. Each test gives its row in the field reports. */
 class FieldReportsTest {
@@ -23,7 +24,9 @@ class FieldReportsTest {
 
     /** Leaves NUMA node 0 with 40 MiB free, and the database refaulting. */
     private ModelPod starvedDatabase(long othersBytes) {
-        return story.database(64 * GIB - 40 * MIB - othersBytes).guaranteed(70 * GIB).refaults(50 * MIB, false);
+        return story.database(64 * GIB - 40 * MIB - othersBytes)
+                .guaranteed(70 * GIB)
+                .refaults(50 * MIB, false);
     }
 
     private Story wholeMachine(long freeBytesPerNode) {
@@ -39,7 +42,9 @@ class FieldReportsTest {
         assertThat(story.run(60).decisions).isEmpty();
         db.refaults(50 * MIB, false);
         Decision decision = story.untilEviction();
-        assertThat(decision).extracting(Decision::numaNode, Decision::rule, Decision::urgent).containsExactly(0, Rule.LAST_RESORT, true);
+        assertThat(decision)
+                .extracting(Decision::numaNode, Decision::rule, Decision::urgent)
+                .containsExactly(0, Rule.LAST_RESORT, true);
         assertThat(Story.names(decision)).containsExactly("batch", "db");
         assertThat(decision.episode().victimUids()).hasSize(1);
     }
@@ -95,7 +100,14 @@ class FieldReportsTest {
     @ParameterizedTest
     @ValueSource(longs = {-2_100_000_000_000_000L, 1L << 40})
     void row6AnImpossibleReadingIsRejected(long freeBytes) {
-        wholeMachine(40 * MIB).run(30, 1000, sample -> Records.edited(sample, Sample.class, json -> json.withObject("/numaNodes/0").put("freeBytes", freeBytes)));
+        wholeMachine(40 * MIB)
+                .run(
+                        30,
+                        1000,
+                        sample -> Records.edited(
+                                sample,
+                                Sample.class,
+                                json -> json.withObject("/numaNodes/0").put("freeBytes", freeBytes)));
         assertThat(story.decisions).isEmpty();
         assertThat(story.reasons).containsExactly(Restraint.Reason.IMPOSSIBLE_READING);
     }
@@ -130,7 +142,9 @@ class FieldReportsTest {
         starvedDatabase(48 * GIB);
         Decision decision = story.untilEviction();
         assertThat(Story.names(decision)).startsWith("second");
-        assertThat(Story.passed(decision, "hog")).extracting(PassedOver::reason, PassedOver::detail).containsExactly(PassReason.PROTECTED, "DaemonSet pod");
+        assertThat(Story.passed(decision, "hog"))
+                .extracting(PassedOver::reason, PassedOver::detail)
+                .containsExactly(PassReason.PROTECTED, "DaemonSet pod");
     }
 
     @Test
@@ -152,8 +166,13 @@ class FieldReportsTest {
 
     @Test
     void row18NobodyGoesForMemoryThatPodsDoNotHold() {
-        story.node.hostHolds(0, 64 * GIB - 400 * MIB).hostHolds(1, 64 * GIB - 100 * MIB).pod("small").holds(0, 300 * MIB);
+        story.node
+                .hostHolds(0, 64 * GIB - 400 * MIB)
+                .hostHolds(1, 64 * GIB - 100 * MIB)
+                .pod("small")
+                .holds(0, 300 * MIB);
         assertThat(story.run(60).kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
-        assertThat(story.decisions.get(0).readings()).anyMatch(reading -> reading.name().equals("unattributed") && reading.value() > 120 * GIB);
+        assertThat(story.decisions.get(0).readings())
+                .anyMatch(reading -> reading.name().equals("unattributed") && reading.value() > 120 * GIB);
     }
 }

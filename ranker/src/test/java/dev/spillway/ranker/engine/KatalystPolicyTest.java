@@ -1,5 +1,9 @@
 package dev.spillway.ranker.engine;
 
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.Rule;
@@ -9,16 +13,14 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static dev.spillway.model.Units.GIB;
-import static dev.spillway.model.Units.MIB;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class KatalystPolicyTest {
     private final Story story = new Story("extends: katalyst");
 
     @Test
     void theNumaWatermarkTakesReclaimedPodsAndAfterFourPollsAnyPod() {
-        ModelPod reclaimed = story.node.pod("reclaimed").reclaimed(0).priority(900).holds(0, GIB);
+        ModelPod reclaimed =
+                story.node.pod("reclaimed").reclaimed(0).priority(900).holds(0, GIB);
         story.node.pod("shared").holds(0, 63 * GIB - 10 * MIB);
         story.node.pod("remote").reclaimed(0).holds(0, MIB).holds(1, 9 * GIB);
         assertThat(Story.names(story.untilEviction())).containsExactly("reclaimed");
@@ -37,7 +39,9 @@ class KatalystPolicyTest {
         assertThat(decision).extracting(Decision::rule, Decision::maxVictims).containsExactly(Rule.KSWAPD_STEAL, 1);
         assertThat(Story.names(decision)).containsExactly("first", "second");
         story.node.pods().remove(first);
-        assertThat(story.untilEviction().origin().uptimeMillis() - decision.origin().uptimeMillis()).isEqualTo(35_000);
+        assertThat(story.untilEviction().origin().uptimeMillis()
+                        - decision.origin().uptimeMillis())
+                .isEqualTo(35_000);
     }
 
     @Test
@@ -65,14 +69,23 @@ class KatalystPolicyTest {
         Story rss = new Story("extends: katalyst\nkatalyst: {rssOveruse: {enabled: true}}");
         rss.node.pod("important").requests(GIB).priority(9).holds(0, 9 * GIB);
         rss.node.pod("batch").reclaimed(GIB).holds(0, 2 * GIB);
-        rss.node.pod("allowed").requests(GIB).annotated(Annotations.RSS_OVERUSE_THRESHOLD, "3").holds(0, 2 * GIB);
+        rss.node
+                .pod("allowed")
+                .requests(GIB)
+                .annotated(Annotations.RSS_OVERUSE_THRESHOLD, "3")
+                .holds(0, 2 * GIB);
         assertThat(Story.names(rss.untilEviction())).containsExactly("batch", "important");
     }
 
     @ParameterizedTest
-    @CsvSource({"descheduler, none burstable small", "kubelet, burstable none small", "mem.usage.container, burstable small none"})
+    @CsvSource({
+        "descheduler, none burstable small",
+        "kubelet, burstable none small",
+        "mem.usage.container, burstable small none"
+    })
     void theRankingChainIsConfigurable(String key, String order) {
-        Story ranked = new Story("extends: katalyst\nkatalyst: {systemPressure: {kswapdDuration: 1s, ranking: [" + key + "]}}");
+        Story ranked = new Story(
+                "extends: katalyst\nkatalyst: {systemPressure: {kswapdDuration: 1s, ranking: [" + key + "]}}");
         ranked.node.kswapd(9000).pod("small").guaranteed(4 * GIB).holds(0, 2 * GIB);
         ranked.node.pod("burstable").requests(GIB).holds(0, 3 * GIB);
         ranked.node.pod("none").holds(0, GIB);

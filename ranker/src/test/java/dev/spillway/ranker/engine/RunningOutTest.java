@@ -1,5 +1,10 @@
 package dev.spillway.ranker.engine;
 
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
@@ -13,16 +18,18 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.spillway.model.Units.GIB;
-import static dev.spillway.model.Units.MIB;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 class RunningOutTest {
     private final Story story = new Story();
 
     private ModelPod leaker() {
-        return story.node.pod("leaker").requests(GIB).priority(500).boundTo(0).holds(0, 2 * GIB).grows(600 * MIB);
+        return story.node
+                .pod("leaker")
+                .requests(GIB)
+                .priority(500)
+                .boundTo(0)
+                .holds(0, 2 * GIB)
+                .grows(600 * MIB);
     }
 
     @ParameterizedTest
@@ -31,7 +38,8 @@ class RunningOutTest {
         story.database(10 * GIB);
         story.node.pod("idle").reclaimed(0).boundTo(0).holds(0, 12 * GIB);
         leaker();
-        Decision decision = story.run(45, stepMillis, UnaryOperator.identity()).evictions().get(0);
+        Decision decision =
+                story.run(45, stepMillis, UnaryOperator.identity()).evictions().get(0);
         assertThat(Story.names(decision)).containsExactly("leaker", "idle");
         assertThat(decision.episode().victimUids()).hasSize(1);
         assertThat(decision.readings().get(0).value()).isBetween(15 * GIB, 20 * GIB);
@@ -43,7 +51,9 @@ class RunningOutTest {
         story.database(5 * GIB).grows(600 * MIB);
         story.node.pod("service").requests(34 * GIB).priority(5000).cpusOn(0).holds(0, 32 * GIB);
         Decision decision = story.untilEviction();
-        assertThat(decision.candidates()).extracting(candidate -> candidate.pod().name(), Candidate::cause, Candidate::owedBytes).containsExactly(tuple("service", false, 17 * GIB));
+        assertThat(decision.candidates())
+                .extracting(candidate -> candidate.pod().name(), Candidate::cause, Candidate::owedBytes)
+                .containsExactly(tuple("service", false, 17 * GIB));
     }
 
     @Test
@@ -57,7 +67,12 @@ class RunningOutTest {
     @Test
     void growthThatItsRequestWillStopIsHealthyEvenOnATightNode() {
         story.node.pod("batch").boundTo(0).holds(0, 44 * GIB);
-        ModelPod starter = story.node.pod("starter").requests(10 * GIB).boundTo(0).holds(0, 0).grows(GIB);
+        ModelPod starter = story.node
+                .pod("starter")
+                .requests(10 * GIB)
+                .boundTo(0)
+                .holds(0, 0)
+                .grows(GIB);
         story.run(9);
         starter.grows(0);
         assertThat(story.run(60).decisions).isEmpty();
@@ -76,9 +91,15 @@ class RunningOutTest {
     void aShortageInTwoScopesIsActedOnOnceAndRepeatsBackOff() {
         story.node.pod("other").requests(60 * GIB).boundTo(1).holds(1, 58 * GIB);
         leaker().holds(0, 20 * GIB);
-        List<Decision> evictions = story.run(70).evictions();
-        assertThat(evictions).extracting(Decision::episodeId).containsOnly(evictions.get(0).id());
-        assertThat(evictions.stream().map(decision -> decision.origin().uptimeMillis() - evictions.get(0).origin().uptimeMillis()).toList()).startsWith(0L, 10_000L, 30_000L);
+        List<Decision> evictions = story.run(74).evictions();
+        assertThat(evictions)
+                .extracting(Decision::episodeId)
+                .containsOnly(evictions.get(0).id());
+        assertThat(evictions.stream()
+                        .map(decision -> decision.origin().uptimeMillis()
+                                - evictions.get(0).origin().uptimeMillis())
+                        .toList())
+                .startsWith(0L, 10_000L, 30_000L);
         assertThat(story.reasons).contains(Restraint.Reason.OTHER_SCOPE);
     }
 
@@ -86,7 +107,9 @@ class RunningOutTest {
     void aLeakOutsidePodsHasNoUsefulVictim() {
         story.node.pod("batch").holds(0, 20 * GIB);
         for (int second = 0; second < 50; second++) {
-            story.node.hostHolds(0, Math.min(44 * GIB, second * GIB)).hostHolds(1, Math.min(64 * GIB, 20 * GIB + second * GIB));
+            story.node
+                    .hostHolds(0, Math.min(44 * GIB, second * GIB))
+                    .hostHolds(1, Math.min(64 * GIB, 20 * GIB + second * GIB));
             story.run(1);
         }
         assertThat(story.run(120).kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
@@ -110,10 +133,14 @@ class RunningOutTest {
         leaker.terminating(60);
         Decision second = story.untilEviction();
         assertThat(second.urgent()).isTrue();
-        assertThat(second.candidates()).extracting(candidate -> candidate.pod().name(), Candidate::shortenGrace).containsExactly(tuple("leaker", true));
+        assertThat(second.candidates())
+                .extracting(candidate -> candidate.pod().name(), Candidate::shortenGrace)
+                .containsExactly(tuple("leaker", true));
         leaker.terminating(3);
         story.run(3).node.pods().remove(leaker);
-        assertThat(story.run(30).decisions).extracting(Decision::kind).containsExactly(Kind.EVICT, Kind.EVICT, Kind.RELIEVED);
+        assertThat(story.run(30).decisions)
+                .extracting(Decision::kind)
+                .containsExactly(Kind.EVICT, Kind.EVICT, Kind.RELIEVED);
     }
 
     @Test
@@ -125,8 +152,14 @@ class RunningOutTest {
 
     @Test
     void aNodePoolHasItsOwnThresholds() {
-        Story pooled = new Story("pools: [{name: a, nodeSelector: {matchLabels: {pool: a}}, policy: {runningOut: {headroomBelow: 8Gi}}}]");
-        pooled.node.facts(new NodeFacts(Map.of("pool", "a"), null, null)).pod("leaker").boundTo(0).holds(0, 0).grows(GIB);
+        Story pooled = new Story(
+                "pools: [{name: a, nodeSelector: {matchLabels: {pool: a}}, policy: {runningOut: {headroomBelow: 8Gi}}}]");
+        pooled.node
+                .facts(new NodeFacts(Map.of("pool", "a"), null, null))
+                .pod("leaker")
+                .boundTo(0)
+                .holds(0, 0)
+                .grows(GIB);
         assertThat(pooled.untilEviction().readings().get(0).threshold()).isEqualTo(8 * GIB);
     }
 }

@@ -1,5 +1,8 @@
 package dev.spillway.ranker.engine;
 
+import static dev.spillway.model.Units.GIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -14,8 +17,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import static dev.spillway.model.Units.GIB;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A modelled node under the engine. Each NUMA node has 64 GiB. */
 final class Story {
@@ -75,7 +76,9 @@ final class Story {
     }
 
     List<Decision> evictions() {
-        return decisions.stream().filter(decision -> decision.kind() == Kind.EVICT).toList();
+        return decisions.stream()
+                .filter(decision -> decision.kind() == Kind.EVICT)
+                .toList();
     }
 
     List<Kind> kinds() {
@@ -83,10 +86,15 @@ final class Story {
     }
 
     static List<String> names(Decision decision) {
-        return decision.candidates().stream().map(candidate -> candidate.pod().name()).toList();
+        return decision.candidates().stream()
+                .map(candidate -> candidate.pod().name())
+                .toList();
     }
 
     static PassedOver passed(Decision decision, String name) {
-        return decision.passedOver().stream().filter(each -> each.pod().name().equals(name)).findFirst().orElseThrow();
+        return decision.passedOver().stream()
+                .filter(each -> each.pod().name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 }

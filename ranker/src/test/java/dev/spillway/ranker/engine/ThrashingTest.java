@@ -1,14 +1,15 @@
 package dev.spillway.ranker.engine;
 
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Rule;
 import dev.spillway.testkit.ModelPod;
 import org.junit.jupiter.api.Test;
-import static dev.spillway.model.Units.GIB;
-import static dev.spillway.model.Units.MIB;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 class ThrashingTest {
     private final Story story = new Story();
@@ -25,7 +26,8 @@ class ThrashingTest {
     @Test
     void aCpuOnlyBindingCountsButNoBindingDoesNot() {
         story.node.pods().remove(db);
-        ModelPod loose = story.node.pod("loose").requests(40 * GIB).holds(0, 10 * GIB).refaults(GIB, false);
+        ModelPod loose =
+                story.node.pod("loose").requests(40 * GIB).holds(0, 10 * GIB).refaults(GIB, false);
         assertThat(story.run(30).decisions).isEmpty();
         loose.cpusOn(0);
         assertThat(Story.names(story.untilEviction())).containsExactly("batch");
@@ -63,6 +65,8 @@ class ThrashingTest {
     @Test
     void anOldKernelOnlyWarns() {
         story.node.oldKernel();
-        assertThat(story.run(120).decisions).extracting(Decision::kind, Decision::rule).containsExactly(tuple(Kind.WARN, Rule.THRASHING));
+        assertThat(story.run(120).decisions)
+                .extracting(Decision::kind, Decision::rule)
+                .containsExactly(tuple(Kind.WARN, Rule.THRASHING));
     }
 }

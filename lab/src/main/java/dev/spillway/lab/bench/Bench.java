@@ -1,0 +1,97 @@
+package dev.spillway.lab.bench;
+
+import dev.spillway.lab.rig.BrokerProcess;
+import dev.spillway.lab.rig.ControlPlane;
+import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.lab.rig.Tools;
+import dev.spillway.platform.Commands;
+import dev.spillway.platform.Resources;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The evidence on speed. */
+@Command(
+        name = "lab/bench",
+        mixinStandardHelpOptions = true,
+        description =
+                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about ten minutes on an idle machine.")
+public final class Bench implements Callable<Integer> {
+    private enum Part {
+        THROUGHPUT,
+        LATENCY,
+        COLLECTOR,
+        TRAFFIC,
+        REPLAY,
+        GROWTH,
+        JMH
+    }
+
+    @Option(names = "--quick", description = "A tenth of the nodes, and shorter runs. The figures are rough.")
+    private boolean quick;
+
+    @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
+    private Set<Part> only = EnumSet.noneOf(Part.class);
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new Bench()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Path folder = Tools.scratch("bench");
+        System.err.println("Logs are in " + folder);
+        Scorecard scorecard = new Scorecard();
+        scorecard.heading("What", "Measured", "Baseline");
+        int nodes = quick ? 500 : 5000;
+        try (Resources resources = new Resources().closedOnExit()) {
+            BrokerProcess broker = resources.add(new BrokerProcess(folder));
+            if (wants(Part.THROUGHPUT)) {
+                Throughput.measure(scorecard, folder, broker, nodes, 75);
+            }
+            if (wants(Part.TRAFFIC)) {
+                Traffic.measure(scorecard, broker);
+            }
+            if (wants(Part.LATENCY) || wants(Part.COLLECTOR)) {
+                withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)));
+            }
+        }
+        if (wants(Part.REPLAY)) {
+            ReplaySpeed.measure(scorecard, folder);
+        }
+        if (wants(Part.GROWTH)) {
+            Scaling.measure(scorecard, nodes);
+        }
+        if (wants(Part.JMH)) {
+            new org.openjdk.jmh.runner.Runner(new org.openjdk.jmh.runner.options.OptionsBuilder()
+                            .include(HotPaths.class.getName())
+                            .output(folder.resolve("jmh.txt").toString())
+                            .build())
+                    .run()
+                    .forEach(run -> scorecard.row(
+                            null,
+                            "JMH, 110 pods: " + run.getPrimaryResult().getLabel(),
+                            Math.round(run.getPrimaryResult().getScore()) + " microseconds",
+                            ""));
+        }
+        return scorecard.exitCode();
+    }
+
+    private void withCluster(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane)
+            throws Exception {
+        plane.installChart();
+        if (wants(Part.LATENCY)) {
+            new Latency().measure(scorecard, folder, broker, plane, quick ? 100 : 1000, quick ? 40 : 200);
+        }
+        if (wants(Part.COLLECTOR)) {
+            Footprint.measure(scorecard, folder, broker, plane, quick ? 15 : 70);
+        }
+    }
+
+    private boolean wants(Part part) {
+        return only.isEmpty() || only.contains(part);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.spillway.lab.faults;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.platform.Commands;
+import dev.spillway.platform.Resources;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The evidence on faults. */
+@Command(
+        name = "lab/faults",
+        mixinStandardHelpOptions = true,
+        description =
+                "Run the seeded simulation, then break real processes under a reporting fleet. Takes about ten minutes.")
+public final class Faults implements Callable<Integer> {
+    @Option(names = "--quick", description = "300 seeds, 100 nodes and three faults.")
+    private boolean quick;
+
+    @Option(names = "--seeds", description = "Default: 10000.")
+    private @Nullable Integer seeds;
+
+    @Option(names = "--first-seed", defaultValue = "0", description = "With --seeds 1, repeats one run.")
+    private long firstSeed;
+
+    @Option(names = "--no-processes", description = "The simulation alone.")
+    private boolean noProcesses;
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new Faults()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Scorecard scorecard = new Scorecard();
+        scorecard.heading("Fault or invariant", "Result");
+        int count = requireNonNullElse(seeds, quick ? 300 : 10_000);
+        List<Simulation.Run> runs = LongStream.range(firstSeed, firstSeed + count)
+                .parallel()
+                .mapToObj(seed -> {
+                    Simulation.Run run = Simulation.run(seed);
+                    run.violations().forEach(violation -> System.err.println("seed " + seed + ": " + violation));
+                    return run;
+                })
+                .toList();
+        long broken = runs.stream().filter(run -> !run.violations().isEmpty()).count();
+        scorecard.row(
+                broken == 0,
+                "simulation, " + count + " seeds",
+                broken + " break an invariant; "
+                        + runs.stream().mapToInt(Simulation.Run::evictions).sum() + " evictions, "
+                        + runs.stream().mapToInt(Simulation.Run::crashes).sum() + " actuator crashes");
+        if (!noProcesses) {
+            try (Resources resources = new Resources().closedOnExit()) {
+                new ProcessFaults(scorecard, resources, quick ? 100 : 1000).run(quick);
+            }
+        }
+        return scorecard.exitCode();
+    }
+}

@@ -1,0 +1,232 @@
+package dev.spillway.lab.faults;
+
+import static dev.spillway.model.Units.GIB;
+import static java.util.Objects.requireNonNull;
+
+import dev.spillway.actuator.Cluster;
+import dev.spillway.actuator.Settler;
+import dev.spillway.actuator.Walk;
+import dev.spillway.actuator.Workbench;
+import dev.spillway.actuator.guard.Ledger;
+import dev.spillway.actuator.placement.Fleet;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.Annotations;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.ModelNode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/**
+ * Five simulated minutes of a small fleet under the real engine, recovery, walk and ledger. Faults strike at every step
+ * for the first half. Then a last leak on the canary node shows that work has resumed. A seed repeats its run exactly.
+ */
+public final class Simulation {
+    private static final int TICKS = 300;
+    private static final int CALM_FROM_TICK = 150;
+    private static final int CANARY_FROM_TICK = 250;
+    private static final int NODE_BUDGET = 1;
+    private static final int CLUSTER_BUDGET = 2;
+    private static final long BUDGET_MILLIS = 40_000;
+    private static final String BUDGETS =
+            "budgets: {node: {evictions: 1, per: 40s}, cluster: {evictions: 2, per: 40s}}\n";
+    private static final List<PolicySet> POLICIES = List.of(
+            PolicyFiles.parse(BUDGETS, "a"),
+            PolicyFiles.parse(BUDGETS + "runningOut: {headroomBelow: 20%, trend: 9s}", "b"));
+
+    /** What one seed did, and the invariants that it broke. */
+    public record Run(int evictions, int crashes, List<String> violations) {}
+
+    private final Dice dice;
+    private final List<ModelNode> nodes = new ArrayList<>();
+    private final Map<String, Integer> silentTicks = new HashMap<>();
+    private final List<String> violations = new ArrayList<>();
+    private final SimulatedRanker ranker;
+    private final FaultyJournal journal;
+    private final SimulatedCluster cluster;
+    private final Workbench bench;
+    private Settler settler;
+    private int position;
+    private int committed;
+    private int downTicks;
+    private int crashes;
+
+    private Simulation(long seed, boolean amnesic) {
+        dice = new Dice(seed);
+        ranker = new SimulatedRanker(dice, POLICIES);
+        journal = new FaultyJournal(amnesic);
+        cluster = new SimulatedCluster(nodes, dice, journal, violations::add);
+        bench = new Workbench(cluster, journal, new Fleet(), () -> POLICIES.get(0), true);
+        settler = new Settler(cluster, journal);
+        for (String name : List.of("sick1", "sick2", "sick3", "healthy", "canary")) {
+            ModelNode node = new ModelNode(name, 2, 64 * GIB).cache(0, 64 * GIB);
+            node.pod(name + "-db").guaranteed(20 * GIB).boundTo(0).holds(0, 15 * GIB);
+            node.pod(name + "-agent").annotated(Annotations.PROTECT, "true").holds(0, 8 * GIB);
+            node.pod(name + "-batch").holds(0, 12 * GIB);
+            nodes.add(node);
+        }
+    }
+
+    public static Run run(long seed) {
+        return new Simulation(seed, false).run();
+    }
+
+    /** With a ledger that forgets, to show that the invariants can fail. */
+    static Run runWithAmnesia(long seed) {
+        return new Simulation(seed, true).run();
+    }
+
+    private Run run() {
+        for (int tick = 0; tick < TICKS; tick++) {
+            if (tick == CALM_FROM_TICK) {
+                dice.calm();
+                nodes.forEach(node -> node.pods().forEach(pod -> pod.grows(0)));
+            }
+            journal.sleep(Duration.ofSeconds(1));
+            cluster.reap();
+            for (ModelNode node : nodes) {
+                boolean leakFree =
+                        node.pods().stream().noneMatch(pod -> pod.facts().name().contains("leaker"));
+                if (node.name().equals("canary")
+                        ? tick == CANARY_FROM_TICK
+                        : node.name().startsWith("sick") && leakFree && dice.fault(0.05)) {
+                    node.pod(node.name() + "-leaker" + tick)
+                            .boundTo(0)
+                            .holds(0, 0)
+                            .grows(GIB);
+                }
+                collect(node);
+            }
+            ranker.tick();
+            actuate(tick);
+        }
+        check();
+        return new Run(cluster.evictions().size(), crashes, violations);
+    }
+
+    private void collect(ModelNode node) {
+        node.advance(1000);
+        if (dice.fault(0.002)) {
+            node.reboot();
+        }
+        int silent = requireNonNull(silentTicks.merge(
+                node.name(), dice.fault(0.01) ? dice.below(25) : 0, (left, more) -> Math.max(left - 1, more)));
+        Sample read = node.sample(true);
+        Sample sample = new Sample(
+                read.node(),
+                read.bootId(),
+                read.uptimeMillis(),
+                dice.below(Integer.MAX_VALUE),
+                read.pageSizeBytes(),
+                read.machine(),
+                read.numaNodes(),
+                read.pods(),
+                read.nodeFacts());
+        for (int copies = silent > 0 ? 0 : dice.fault(0.05) ? 2 : 1; copies > 0; copies--) {
+            ranker.receive(sample, journal.nowMillis());
+        }
+    }
+
+    private void actuate(int tick) {
+        if (downTicks-- > 0) {
+            return;
+        }
+        try {
+            for (; position < ranker.decisions().size(); position++) {
+                cluster.expect(ranker.decisions().get(position));
+                new Walk(bench, ranker.decisions().get(position)).run();
+            }
+            committed = dice.fault(0.7) ? committed : position;
+            if (tick % 3 == 0) {
+                settler.run();
+            }
+        } catch (Dice.Crash | Cluster.UnreadableException e) {
+            crashes++;
+            position = committed;
+            downTicks = dice.fault(0.1) ? dice.below(45) : dice.below(3);
+            journal.restart();
+            settler = new Settler(cluster, journal);
+        }
+    }
+
+    private void check() {
+        List<Outcome> outcomes = journal.records().stream().map(Logged::value).toList();
+        BiConsumer<Boolean, String> must = (holds, what) -> violations.addAll(holds ? List.of() : List.of(what));
+        for (SimulatedCluster.Eviction eviction : cluster.evictions()) {
+            List<SimulatedCluster.Eviction> recent = cluster.evictions().stream()
+                    .filter(other -> other.timeMillis() <= eviction.timeMillis()
+                            && eviction.timeMillis() - other.timeMillis() < BUDGET_MILLIS - 3_000)
+                    .toList();
+            must.accept(
+                    recent.size() <= CLUSTER_BUDGET
+                            && recent.stream()
+                                            .filter(other -> other.node().equals(eviction.node()))
+                                            .count()
+                                    <= NODE_BUDGET,
+                    "a budget was exceeded by " + eviction);
+            must.accept(
+                    outcomes.stream()
+                            .anyMatch(outcome -> outcome.result() == Result.EVICTED
+                                    && eviction.pod().equals(outcome.pod())),
+                    "no EVICTED record for " + eviction);
+        }
+        for (Decision decision : ranker.decisions()) {
+            must.accept(
+                    decision.kind() != Kind.EVICT
+                            || outcomes.stream()
+                                    .anyMatch(outcome -> outcome.last()
+                                            && outcome.decisionId().equals(decision.id())),
+                    "no outcome for " + decision.id());
+        }
+        must.accept(ranker.equalsUndisturbedReplay(), "the decisions differ from an undisturbed replay");
+        must.accept(
+                cluster.evictions().stream()
+                        .anyMatch(eviction -> eviction.pod().name().startsWith("canary-leaker")),
+                "work did not resume");
+    }
+
+    /** Crashes before or after a write, stalls, and lets a second replica walk the same decision between two steps of the first. */
+    private final class FaultyJournal extends MemoryJournal {
+        private final boolean amnesic;
+        private boolean secondReplicaRunning;
+
+        FaultyJournal(boolean amnesic) {
+            super(1_000_000_000);
+            this.amnesic = amnesic;
+        }
+
+        @Override
+        public Logged<Outcome> append(Outcome outcome) {
+            dice.mayCrash(0.05);
+            if (outcome.result() == Result.INTENT && !secondReplicaRunning && dice.fault(0.2)) {
+                secondReplicaRunning = true;
+                try {
+                    new Walk(bench, ranker.decisions().get(position)).run();
+                } finally {
+                    secondReplicaRunning = false;
+                }
+            }
+            Logged<Outcome> record = super.append(outcome);
+            if (outcome.result() == Result.INTENT) {
+                cluster.meddle(requireNonNull(outcome.pod()).name());
+                sleep(Duration.ofSeconds(dice.fault(0.03) ? dice.below(40) : 0));
+            }
+            dice.mayCrash(0.05);
+            return record;
+        }
+
+        @Override
+        public Ledger ledger() {
+            return amnesic ? new Ledger() : super.ledger();
+        }
+    }
+}

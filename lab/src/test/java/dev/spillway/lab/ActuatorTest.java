@@ -1,0 +1,174 @@
+package dev.spillway.lab;
+
+import static dev.spillway.model.Units.GIB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.spillway.actuator.Actuator;
+import dev.spillway.actuator.Cluster;
+import dev.spillway.actuator.KafkaJournal;
+import dev.spillway.actuator.Walk;
+import dev.spillway.actuator.Workbench;
+import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Candidate;
+import dev.spillway.model.Capacity;
+import dev.spillway.model.Decision;
+import dev.spillway.model.NumaCapacity;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
+import dev.spillway.platform.Kafka;
+import dev.spillway.platform.Publisher;
+import dev.spillway.platform.Telemetry;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.Pods;
+import dev.spillway.testkit.Records;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CyclicBarrier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The whole actuator on a real broker and a real API server. */
+class ActuatorTest extends ActuatorRig {
+    private Kafka kafka;
+    private Publisher publisher;
+
+    @BeforeEach
+    void makeTopics() throws IOException {
+        kafka = Fixtures.kafka();
+        publisher = resources.add(new Publisher(kafka, Duration.ofSeconds(20)));
+    }
+
+    private Actuator start() {
+        PolicySet parsed = PolicyFiles.parse(policy, "policy");
+        return resources.add(new Actuator(kafka, cluster, () -> parsed, true, new Telemetry("test")));
+    }
+
+    private Decision onOwnNode(int number) {
+        return Records.evict(
+                "d" + number,
+                node + "-" + number,
+                System.currentTimeMillis(),
+                run(Pods.named(namespace, "p" + number, node + "-" + number), true));
+    }
+
+    private void publish(Decision decision) {
+        publisher.append(
+                kafka.decisions(), decision.node(), decision, decision.origin().timeMillis());
+    }
+
+    private List<Outcome> awaitEnds(int decisions) {
+        Supplier<List<Outcome>> ends =
+                () -> Fixtures.outcomes(kafka).stream().filter(Outcome::last).toList();
+        Tools.await(
+                decisions + " finished decisions",
+                () -> ends.get().stream().map(Outcome::decisionId).distinct().count() == decisions);
+        return ends.get();
+    }
+
+    @Test
+    void row11TheClusterBudgetSurvivesARestart() {
+        policy = "budgets: {cluster: {evictions: 5, per: 10m}}\nbreaker: {minNodes: 1000}";
+        Actuator first = start();
+        IntStream.range(0, 3).forEach(i -> publish(onOwnNode(i)));
+        awaitEnds(3);
+        first.close();
+        IntStream.range(3, 200).forEach(i -> publish(onOwnNode(i)));
+        start();
+        assertThat(awaitEnds(200))
+                .filteredOn(outcome -> outcome.result() == Result.EVICTED)
+                .hasSize(5);
+        assertThat(terminating()).hasSize(5);
+    }
+
+    @Test
+    void row5ABacklogEvictsNobodyAndIsAuditedAsExpired() {
+        Candidate pod = run(pod("a"), true);
+        IntStream.range(0, 10)
+                .forEach(minute -> publish(
+                        Records.evict("d" + minute, node, System.currentTimeMillis() - (10 - minute) * 60_000L, pod)));
+        start();
+        assertThat(awaitEnds(10)).extracting(Outcome::result).containsOnly(Result.EXPIRED);
+        assertThat(terminating()).isEmpty();
+    }
+
+    @Test
+    void twoReplicasThatBothGetADecisionEvictOnePod() {
+        PolicySet parsed = PolicyFiles.load("default");
+        Decision decision = decision(run(pod("a"), false), run(pod("b"), false));
+        CyclicBarrier together = new CyclicBarrier(2);
+        Cluster racing = intercepting("nodeLabels", (arguments, call) -> {
+            assertThatCode(together::await).doesNotThrowAnyException();
+            return call.get();
+        });
+        Stream.generate(() -> new Workbench(
+                        racing,
+                        resources.add(new KafkaJournal(kafka, new Telemetry("test"))),
+                        fleet,
+                        () -> parsed,
+                        true))
+                .limit(2)
+                .map(bench ->
+                        CompletableFuture.runAsync(new Walk(bench, decision)::run, task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(terminating()).containsExactly("a");
+        assertThat(Fixtures.outcomes(kafka))
+                .filteredOn(outcome -> outcome.result() == Result.EVICTED)
+                .hasSize(1);
+    }
+
+    @Test
+    void oneSlowCallHoldsUpNoOtherNode() {
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        cluster = intercepting(
+                "evict",
+                (arguments, call) -> arguments[3].equals("d0")
+                        ? release.thenApply(unused -> call.get()).join()
+                        : call.get());
+        start();
+        publish(onOwnNode(0));
+        publish(onOwnNode(1));
+        assertThat(awaitEnds(1))
+                .extracting(Outcome::decisionId, Outcome::result)
+                .containsExactly(tuple("d1", Result.EVICTED));
+        release.complete(null);
+        assertThat(awaitEnds(2)).extracting(Outcome::result).containsOnly(Result.EVICTED);
+    }
+
+    @Test
+    void fitShowsEachNodesRoomHintsOrReason(@TempDir Path folder) throws IOException {
+        publisher.append(
+                kafka.capacity(),
+                node,
+                new Capacity(
+                        node,
+                        1,
+                        24 * GIB,
+                        0,
+                        0,
+                        0,
+                        List.of(new NumaCapacity(0, 9 * GIB, 16, 1), new NumaCapacity(1, 9 * GIB, 16, 8))),
+                null);
+        Path manifest = Files.writeString(
+                folder.resolve("pod.yaml"),
+                "kind: Pod\nspec:\n  containers:\n    - resources: {limits: {cpu: 4, memory: 16Gi}}\n");
+        assertThat(Fixtures.spillwayAs(plane.adminKubeconfig(), Fixtures.flags(kafka, "fit", "-f", manifest.toString()))
+                        .out())
+                .containsPattern(node + " +yes +2 +\\[1\\]\\* \\[0, 1\\]");
+        Fixtures.Ran bound = Fixtures.spillwayAs(
+                plane.adminKubeconfig(), Fixtures.flags(kafka, "fit", "-f", manifest.toString(), "--numa-bound"));
+        assertThat(bound.exitCode()).isOne();
+        assertThat(bound.out()).contains("NUMA_SPREAD");
+    }
+}

@@ -1,0 +1,114 @@
+package dev.spillway.lab;
+
+import dev.spillway.cli.Spillway;
+import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.history.KafkaHistory;
+import dev.spillway.cli.history.Span;
+import dev.spillway.lab.rig.ControlPlane;
+import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Outcome;
+import dev.spillway.platform.Commands;
+import dev.spillway.platform.Kafka;
+import dev.spillway.platform.Resources;
+import dev.spillway.platform.TopicSetup;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One broker and one control plane for all the tests of a JVM. Tests keep apart by topic prefix and namespace. */
+final class Fixtures {
+    private static final Resources RESOURCES = new Resources().closedOnExit();
+    private static final AtomicInteger NAMES = new AtomicInteger();
+    private static EmbeddedBroker broker;
+    private static ControlPlane plane;
+    private static String installNotes;
+
+    private Fixtures() {}
+
+    static String unique(String stem) {
+        return stem + NAMES.incrementAndGet();
+    }
+
+    static synchronized String bootstrapServers() throws IOException {
+        if (broker == null) {
+            broker = RESOURCES.add(new EmbeddedBroker(Tools.scratch("broker"), 0, Map.of()));
+        }
+        return broker.bootstrapServers();
+    }
+
+    static Kafka kafka() throws IOException {
+        return kafka(bootstrapServers(), 2);
+    }
+
+    static Kafka kafka(String bootstrapServers, int partitions) {
+        Kafka kafka = new Kafka(Map.of("bootstrap.servers", bootstrapServers), unique("t") + ".", null);
+        try (TopicSetup setup = new TopicSetup(kafka)) {
+            setup.ensure(partitions, 1);
+        }
+        return kafka;
+    }
+
+    static String[] flags(Kafka kafka, String... more) {
+        return Stream.concat(
+                        Stream.of(more),
+                        Stream.of(
+                                "--bootstrap-servers=" + kafka.bootstrapServers(),
+                                "--topic-prefix=" + kafka.samples().name().replace("samples", "")))
+                .toArray(String[]::new);
+    }
+
+    /** With the disruption controller, and the chart installed. */
+    static synchronized ControlPlane plane() throws IOException, InterruptedException {
+        if (plane == null) {
+            plane = RESOURCES.add(new ControlPlane(Tools.scratch("plane"))).withControllers("disruption");
+            installNotes =
+                    plane.installChart("--set=rbac.allowTaints=true,networkPolicy.enabled=true,dashboard.enabled=true");
+        }
+        return plane;
+    }
+
+    static String installNotes() {
+        return installNotes;
+    }
+
+    /** What a command printed, and its exit code. */
+    record Ran(int exitCode, String out, String err) {
+        List<JsonNode> json() {
+            return out.lines().map(line -> JsonMapper.shared().readTree(line)).toList();
+        }
+    }
+
+    static Ran spillway(String... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int exitCode = Commands.of(new Spillway())
+                .setOut(new PrintWriter(out, true))
+                .setErr(new PrintWriter(err, true))
+                .execute(arguments);
+        return new Ran(exitCode, out.toString(), err.toString());
+    }
+
+    /** For commands that read the kubeconfig. */
+    static Ran spillwayAs(Path kubeconfig, String... arguments) {
+        System.setProperty("kubeconfig", kubeconfig.toString());
+        try {
+            return spillway(arguments);
+        } finally {
+            System.clearProperty("kubeconfig");
+        }
+    }
+
+    static List<Outcome> outcomes(Kafka kafka) {
+        List<Outcome> outcomes = new ArrayList<>();
+        new KafkaHistory(kafka).outcomes(Span.ALL, record -> outcomes.add(record.value()));
+        return outcomes;
+    }
+}

@@ -1,0 +1,140 @@
+package dev.spillway.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.spillway.collector.PodSource;
+import dev.spillway.collector.Sampler;
+import dev.spillway.collector.Trace;
+import dev.spillway.collector.kernel.HostReader;
+import dev.spillway.collector.kernel.KernelFiles;
+import dev.spillway.lab.rig.Recording;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.Engine;
+import dev.spillway.ranker.engine.NodeState;
+import dev.spillway.testkit.Records;
+import dev.spillway.testkit.Shared;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The default policy against real kernels' recordings, through the real readers. */
+class RecordingsTest {
+    private static final PolicySet POLICY = PolicyFiles.load("default");
+
+    private record Variant(
+            String name,
+            int everyNthFrame,
+            int firstFrame,
+            double laterSeconds,
+            boolean withoutAnnotations,
+            int scale) {}
+
+    private static final List<Variant> VARIANTS = List.of(
+            new Variant("as recorded", 1, 0, 0, false, 1),
+            new Variant("sizes times 64", 1, 0, 0, false, 64),
+            new Variant("even frames", 2, 0, 2, false, 1),
+            new Variant("odd frames", 2, 1, 2, false, 1),
+            new Variant("every fifth frame", 5, 0, 5, false, 1),
+            new Variant("no Katalyst annotations", 1, 0, 0, true, 1));
+
+    @TestFactory
+    Stream<DynamicTest> everyVerdictIsMet() {
+        return JsonMapper.shared()
+                .readTree(Shared.path("traces/expected.json"))
+                .propertyStream()
+                .map(verdict -> dynamicTest(
+                        verdict.getKey(),
+                        () -> judge(Shared.path("traces/" + verdict.getKey() + ".tar.gz"), verdict.getValue())));
+    }
+
+    @Test
+    void theBundledRecordingEvictsItsLeakerBeforeTheHarm() throws IOException {
+        judge(
+                Recording.ARCHIVE,
+                JsonMapper.shared().valueToTree(Map.of("victim", "leaker", "numaNode", 0, "from", 11, "by", 33)));
+    }
+
+    private static void judge(Path archive, JsonNode verdict) throws IOException {
+        try (Trace trace = Trace.open(archive)) {
+            long startMillis = new HostReader(new KernelFiles(trace.frames().get(0)), null)
+                    .read()
+                    .uptimeMillis();
+            for (Variant variant : VARIANTS) {
+                List<Decision> evictions = evictions(trace, variant);
+                if (verdict.path("victim").isNull()) {
+                    assertThat(evictions).as(variant.name()).isEmpty();
+                    continue;
+                }
+                assertThat(evictions)
+                        .as(variant.name())
+                        .isNotEmpty()
+                        .allSatisfy(each -> assertThat(
+                                        each.candidates().get(0).pod().name())
+                                .isEqualTo(verdict.path("victim").asString()));
+                assertThat(String.valueOf(evictions.get(0).numaNode()))
+                        .as(variant.name())
+                        .isEqualTo(verdict.path("numaNode").toString());
+                assertThat((evictions.get(0).origin().uptimeMillis() - startMillis) / 1e3)
+                        .as(variant.name())
+                        .isBetween(
+                                verdict.path("from").asDouble(),
+                                verdict.path("by").asDouble() + variant.laterSeconds());
+            }
+        }
+    }
+
+    private static List<Decision> evictions(Trace trace, Variant variant) {
+        List<Pod> pods = trace.pods().stream()
+                .map(pod -> variant.withoutAnnotations()
+                        ? new PodBuilder(pod)
+                                .editMetadata()
+                                .withAnnotations(Map.<String, String>of())
+                                .endMetadata()
+                                .build()
+                        : pod)
+                .toList();
+        Sampler sampler = new Sampler("n", PodSource.fixed(pods), null);
+        NodeState state = NodeState.EMPTY;
+        List<Decision> decisions = new ArrayList<>();
+        for (int i = variant.firstFrame(); i < trace.frames().size(); i += variant.everyNthFrame()) {
+            Sample sample = Records.edited(
+                    sampler.next(new KernelFiles(trace.frames().get(i)), 0),
+                    Sample.class,
+                    json -> scale(json, variant.scale()));
+            Engine.Step step = Engine.step(POLICY, state, new Logged<>(0, i, sample.uptimeMillis(), sample));
+            state = step.state();
+            decisions.addAll(step.decisions());
+        }
+        return decisions.stream()
+                .filter(decision -> decision.kind() == Kind.EVICT)
+                .toList();
+    }
+
+    private static void scale(JsonNode json, int factor) {
+        json.forEach(child -> scale(child, factor));
+        for (String key : List.copyOf(json.propertyNames())) {
+            if (key.matches(".*(Bytes|Pages)")
+                    && !key.equals("pageSizeBytes")
+                    && json.get(key).isNumber()) {
+                ((ObjectNode) json).put(key, json.get(key).asLong() * factor);
+            }
+        }
+    }
+}
