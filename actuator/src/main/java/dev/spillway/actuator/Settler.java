@@ -1,6 +1,7 @@
 package dev.spillway.actuator;
 
 import dev.spillway.actuator.guard.Claim;
+import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Result;
 import java.time.Duration;
@@ -54,7 +55,7 @@ public final class Settler {
 
     private void settle(Claim claim, Result result, String detail) {
         Outcome intent = claim.intent();
-        journal.append(new Outcome(
+        Logged<Outcome> settled = journal.append(new Outcome(
                 intent.decisionId(),
                 intent.episodeId(),
                 intent.node(),
@@ -69,5 +70,8 @@ public final class Settler {
                 intent.graceSeconds(),
                 detail,
                 null));
+        if (result == Result.EVICTED) {
+            cluster.announce(settled.value(), claim.pod(), claim.pod().path() + " was evicted for memory pressure.");
+        }
     }
 }

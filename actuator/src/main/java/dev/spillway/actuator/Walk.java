@@ -27,7 +27,7 @@ import java.util.function.Supplier;
  * Carries out one EVICT decision: goes down its candidates until the shortage is covered, and writes an outcome for each.
  *
  * <p>The last outcome is marked, and a decision that has one is never walked again. A refused cause ends the walk, since
- * the innocent cannot stop it; as a last resort, one other pod may then go.
+ * the innocent cannot stop it; as a last resort, one other pod may then go in an episode.
  */
 public final class Walk {
     private static final int MAX_CANDIDATES = 100;
@@ -103,7 +103,13 @@ public final class Walk {
     }
 
     private boolean endsOnRefusal(Candidate candidate) {
-        return candidate.cause() && decision.rule() != Rule.LAST_RESORT;
+        return candidate.cause()
+                && (decision.rule() != Rule.LAST_RESORT
+                        || admission(
+                                        Long.MAX_VALUE,
+                                        isDryRun(candidate.pod()),
+                                        bench.journal().nowMillis())
+                                .hasCostABystander());
     }
 
     private Optional<Refusal> prepare() {

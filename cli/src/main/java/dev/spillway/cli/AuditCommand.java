@@ -117,10 +117,12 @@ final class AuditCommand implements Callable<Integer> {
                     table::add);
         }
         end(table);
-        output.note(lines.size() + " in all: "
-                + lines.stream()
-                        .collect(Collectors.groupingBy(
-                                EpisodeSummary.Line::ending, TreeMap::new, Collectors.counting())));
+        lines.stream()
+                .collect(Collectors.groupingBy(EpisodeSummary.Line::ending, TreeMap::new, Collectors.counting()))
+                .forEach((ending, count) -> output.note(count + " " + ending));
+        if (lines.isEmpty()) {
+            output.note("No episode or OOM kill matches.");
+        }
     }
 
     private Table begin(String[] headings) {

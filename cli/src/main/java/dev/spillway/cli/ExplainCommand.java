@@ -79,6 +79,9 @@ final class ExplainCommand implements Callable<Integer> {
                 output.json(
                         found.get().row().json().put("aftermath", found.get().aftermath()));
             } else {
+                if (subject.contains("/")) {
+                    output.line(found.get().verdictOn(subject));
+                }
                 found.get().lines().forEach(output::line);
             }
             return 0;

@@ -4,6 +4,7 @@ import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
 import dev.spillway.cli.text.Output;
+import dev.spillway.model.BadInputException;
 import dev.spillway.model.Units;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +23,9 @@ final class ExportCommand implements Callable<Integer> {
     @Option(names = "--out", required = true, paramLabel = "FILE.zip", description = "The bundle to write.")
     private Path out;
 
+    @Option(names = "--force", description = "Replace the file if it exists.")
+    private boolean force;
+
     @Mixin
     private HistoryOptions source;
 
@@ -31,6 +35,11 @@ final class ExportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         boolean json = output.isJson();
+        source.requireNotInput(out, null);
+        if (!force && Files.isRegularFile(out) && Files.size(out) > 0) {
+            throw new BadInputException(
+                    out + " exists, and may be the only copy of its samples; pass --force to replace it");
+        }
         try (History history = source.open()) {
             Map<String, Long> records = BundleWriter.write(history, source.replayableSpan(history), out);
             if (json) {
@@ -42,6 +51,11 @@ final class ExportCommand implements Callable<Integer> {
                                         file.getValue() + " " + file.getKey().replace(".avro", ""))
                                 .collect(Collectors.joining(", "))
                         + ".");
+            }
+            if (history.foreignRecords() > 0) {
+                output.note("error: the bundle lacks " + history.foreignRecords()
+                        + " records that need --schema-registry, or a newer release.");
+                return 1;
             }
             if (records.getOrDefault("samples.avro", 0L) == 0) {
                 output.note(

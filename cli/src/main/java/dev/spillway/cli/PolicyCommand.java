@@ -1,6 +1,7 @@
 package dev.spillway.cli;
 
 import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.Protections;
 import dev.spillway.policy.file.PolicyFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,6 +27,18 @@ final class PolicyCommand {
     @Command(name = "check", description = "Validate a policy file. Exit 2, with the line and key, if it is wrong.")
     void check(@Parameters(paramLabel = "FILE") String file) {
         PolicySet policy = PolicyFiles.load(file);
+        Protections base = policy.base().protections();
+        for (PolicySet.Pool pool : policy.pools()) {
+            Protections own = pool.policy().protections();
+            if (!own.namespaces().containsAll(base.namespaces())
+                    || !own.selectors().containsAll(base.selectors())) {
+                spec.commandLine()
+                        .getErr()
+                        .println(
+                                "warning: the pool " + pool.name()
+                                        + " drops namespaces or selectors that the rest of the file protects, since a list is replaced whole");
+            }
+        }
         spec.commandLine()
                 .getOut()
                 .println(

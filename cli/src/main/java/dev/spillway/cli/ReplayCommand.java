@@ -155,7 +155,7 @@ final class ReplayCommand implements Callable<Integer> {
             rows.forEach(row -> output.json(Json.object(row).put("time", Times.format(row.timeMillis()))));
             return;
         }
-        Table table = new Table("TIME", "NODE", "CHANGE", "BY", "THEN", "WITH " + policy, "HISTORY");
+        Table table = new Table("TIME", "NODE", "CHANGE", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
         Function<PolicyDiff.@Nullable Side, String> side =
                 each -> each == null ? "" : each.victim() + " (" + each.rule() + ")";
         rows.forEach(row -> table.add(
@@ -170,6 +170,7 @@ final class ReplayCommand implements Callable<Integer> {
         output.note(rows.stream()
                         .filter(row -> row.change() != PolicyDiff.Change.SAME)
                         .count() + " of " + rows.size()
-                + " evictions differ. After the first difference on a node, its samples would have been others.");
+                + " evictions differ. After the first difference on a node, its samples would have been others."
+                + " This compares decisions: budgets and the actuator's other keys are not replayed.");
     }
 }

@@ -39,6 +39,7 @@ final class ReportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         boolean json = output.isJson();
+        source.requireNotInput(out, input);
         try (History history = source.open(input, PolicyFiles.load(policy))) {
             IncidentReport.write(history, source.span(history), out);
         }

@@ -51,8 +51,13 @@ final class StatusCommand implements Callable<Integer> {
                         String.join(", ", line.unsupported()));
             }
             nodes.print(output.out());
+            span.nodes().stream()
+                    .filter(node -> status.nodes().stream()
+                            .noneMatch(line -> line.node().equals(node)))
+                    .sorted()
+                    .forEach(node -> output.note("No node named " + node + " has reported within a day."));
             output.line("");
-            Table budgets = new Table("BUDGET", "OF", "MODE", "USED");
+            Table budgets = new Table("BUDGET", "OF", "LEDGER", "USED");
             status.budgets()
                     .forEach(line -> budgets.add(
                             line.budget(),

@@ -49,12 +49,13 @@ final class TopicsCommand implements Callable<Integer> {
         boolean json = output.isJson();
         try (TopicSetup setup = new TopicSetup(kafkaOptions.kafka())) {
             List<TopicSetup.Report> reports = checkOnly ? setup.check() : setup.ensure(partitions, replicationFactor);
-            Table table = new Table("TOPIC", "STATE", "DETAIL");
+            Table table = new Table("TOPIC", "STATE", "PARTITIONS", "DETAIL");
             for (TopicSetup.Report report : reports) {
-                String state = report.created() ? "created" : "ok";
+                String state = report.created() ? "created" : "ok, unchanged";
                 table.add(
                         report.topic(),
                         report.faults().isEmpty() ? state : "WRONG",
+                        report.partitions(),
                         Stream.concat(report.faults().stream(), report.notes().stream())
                                 .collect(Collectors.joining("; ")));
             }

@@ -83,6 +83,9 @@ record BundleChecks(Path bundle, Path folder) {
                         "1. apps/leaker-1, the cause",
                         "[dry-run] EVICTED",
                         "Nothing was evicted for it, and the episode closed");
+        assertThat(run("report", "--out=" + bundle).err()).contains("is the input itself");
+        assertThat(run("export", "--out=" + folder.resolve("altered.zip")).err())
+                .contains("pass --force");
         assertThat(run("explain", "apps/unknown").exitCode()).isOne();
         String killed = run("audit", "--node=node-3", "-o=json")
                 .json()

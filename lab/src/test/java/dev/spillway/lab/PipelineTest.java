@@ -20,6 +20,7 @@ import dev.spillway.platform.Resources;
 import dev.spillway.policy.Protection;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.pods.Facts;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -46,15 +47,13 @@ class PipelineTest {
         ControlPlane plane = Fixtures.plane();
         Kafka kafka = Fixtures.kafka();
         Path folder = Tools.scratch("pipeline");
+        ConfigMap rendered = plane.admin()
+                .configMaps()
+                .inNamespace("spillway")
+                .withName("spillway-policy")
+                .get();
         Path policy = Files.writeString(
-                folder.resolve("policy.yaml"),
-                plane.admin()
-                        .configMaps()
-                        .inNamespace("spillway")
-                        .withName("spillway-policy")
-                        .get()
-                        .getData()
-                        .get("policy.yaml"));
+                folder.resolve("policy.yaml"), rendered.getData().get("policy.yaml"));
         try (Resources resources = new Resources()) {
             Trace trace = resources.add(Trace.open(Recording.ARCHIVE));
             Recording.install(trace, plane, "recorded");
@@ -110,11 +109,15 @@ class PipelineTest {
             Tools.await(
                     "the bad edit to show",
                     () -> services.get("ranker").metric("spillway_policy_last_reload_successful") == 0);
-            for (ServiceProcess service : services.values()) {
-                assertThat(Tools.get(service.port(), "/healthz").statusCode()).isEqualTo(200);
-                service.child().terminate();
-                assertThat(service.child().output()).contains("has stopped").doesNotContain("\"ERROR\"");
-            }
+            eachIsHealthyAndStopsCleanly(services.values());
+        }
+    }
+
+    private static void eachIsHealthyAndStopsCleanly(Collection<ServiceProcess> services) throws Exception {
+        for (ServiceProcess service : services) {
+            assertThat(Tools.get(service.port(), "/healthz").statusCode()).isEqualTo(200);
+            service.child().terminate();
+            assertThat(service.child().output()).contains("has stopped").doesNotContain("\"ERROR\"");
         }
     }
 

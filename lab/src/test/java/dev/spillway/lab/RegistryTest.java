@@ -103,12 +103,19 @@ class RegistryTest {
             assertThat(telemetry.scrape().lines().filter(line -> line.startsWith("spillway_bad_records_total")))
                     .isNotEmpty()
                     .allMatch(line -> line.endsWith(" 0.0"));
-            Codec<Capacity> strict = new Codec<>(
-                    RecordType.CAPACITY,
-                    "unregistered",
-                    new SchemaRegistry(URI.create(url), null, false, SSLContext.getDefault()));
-            assertThatThrownBy(() -> strict.encode(new Capacity("n", 0, 0, 0, 0, 0, List.of())))
-                    .hasMessageContaining("not registered under unregistered-value");
+            assertThat(Fixtures.spillway(Fixtures.flags(plain, "replay", "--verify"))
+                            .out())
+                    .contains("could not be read without --schema-registry");
+            withoutAutoRegistrationAnUnknownSubjectIsAnError(url);
         }
+    }
+
+    private static void withoutAutoRegistrationAnUnknownSubjectIsAnError(String url) throws Exception {
+        Codec<Capacity> strict = new Codec<>(
+                RecordType.CAPACITY,
+                "unregistered",
+                new SchemaRegistry(URI.create(url), null, false, SSLContext.getDefault()));
+        assertThatThrownBy(() -> strict.encode(new Capacity("n", 0, 0, 0, 0, 0, List.of())))
+                .hasMessageContaining("not registered under unregistered-value");
     }
 }

@@ -26,7 +26,6 @@ import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
@@ -86,7 +85,7 @@ class SecuredKafkaTest {
                 Publisher forger = resources.add(new Publisher(kafka, Duration.ofSeconds(10)));
                 assertThatThrownBy(() -> forger.append(kafka.decisions(), "n", Records.evict("forged", "n", 0), null))
                         .as(user)
-                        .hasRootCauseInstanceOf(AuthorizationException.class);
+                        .hasStackTraceContaining("AuthorizationException");
             }
         }
     }

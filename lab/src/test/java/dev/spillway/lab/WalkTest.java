@@ -99,7 +99,7 @@ class WalkTest extends ActuatorRig {
                         true);
             }
             replica = results(decision(replica)).contains(Result.EVICTED) ? null : replica;
-            journal.sleep(Duration.ofSeconds(20));
+            journal.advance(Duration.ofSeconds(20));
         }
         assertThat(terminating()).containsExactlyInAnyOrder("web-0", "web-1", "web-4", "web-10", "web-22");
         assertThat(events(namespace))
@@ -121,7 +121,7 @@ class WalkTest extends ActuatorRig {
                 .extracting(Outcome::result, outcome -> outcome.fit().examples())
                 .containsExactly(tuple(Result.NO_FIT, List.of()), tuple(Result.EVICTED, List.of(spare)));
         policy = "nodeFit: record";
-        journal.sleep(Duration.ofSeconds(20));
+        journal.advance(Duration.ofSeconds(20));
         assertThat(walk(decision(tied)))
                 .extracting(Outcome::result, Outcome::fit)
                 .containsExactly(tuple(Result.EVICTED, new FitSummary(1, 0, List.of())));
@@ -149,6 +149,14 @@ class WalkTest extends ActuatorRig {
                                 .put("rule", "LAST_RESORT")
                                 .put("bytesToFree", 9 * GIB))))
                 .containsExactly(Result.BLOCKED_BY_PDB, Result.EVICTED);
+        journal.advance(Duration.ofSeconds(20));
+        assertThat(results(Records.edited(
+                        decision,
+                        Decision.class,
+                        json -> json.put("id", "again")
+                                .put("rule", "LAST_RESORT")
+                                .put("bytesToFree", 9 * GIB))))
+                .containsExactly(Result.BLOCKED_BY_PDB);
     }
 
     @Test
@@ -280,7 +288,7 @@ class WalkTest extends ActuatorRig {
         Candidate b = run(pod("b"), false);
         assertThat(results(decision(run(pod("a"), false), b))).containsExactly(Result.UNKNOWN);
         cluster = real;
-        journal.sleep(Duration.ofSeconds(20));
+        journal.advance(Duration.ofSeconds(20));
         assertThat(results(decision(b))).containsExactly(Result.ALREADY_COVERED);
         Settler settler = new Settler(cluster, journal);
         settler.run();
@@ -292,7 +300,7 @@ class WalkTest extends ActuatorRig {
     void shorteningAVictimsGraceCostsNoBudgetAndSparesGuaranteedPods() {
         policy = "budgets: {node: {evictions: 2}}";
         for (Candidate victim : List.of(run(pod("a"), true), run(Pods.requesting(pod("g"), "1Gi", "1", true), true))) {
-            journal.sleep(Duration.ofSeconds(11));
+            journal.advance(Duration.ofSeconds(11));
             walk(decision(victim));
             walk(Records.edited(
                     decision(victim),
@@ -343,7 +351,7 @@ class WalkTest extends ActuatorRig {
                 run(Pods.named(namespace, Fixtures.unique("p"), node + "-" + i), true));
         assertThat(results(onNode.apply(1))).containsExactly(Result.EVICTED);
         assertThat(results(onNode.apply(2))).containsExactly(Result.BUDGET_EXCEEDED);
-        journal.sleep(Duration.ofSeconds(61));
+        journal.advance(Duration.ofSeconds(61));
         assertThat(results(onNode.apply(2))).containsExactly(Result.EVICTED);
         assertThat(results(onNode.apply(3))).containsExactly(Result.BREAKER_OPEN);
     }
@@ -356,7 +364,7 @@ class WalkTest extends ActuatorRig {
         walk(decision(run(pod("a"), true)));
         assertThat(taints.get()).isEmpty();
         policy = "taint: {enabled: true, maxShare: 100%}";
-        journal.sleep(Duration.ofSeconds(11));
+        journal.advance(Duration.ofSeconds(11));
         walk(decision(run(pod("b"), true)));
         assertThat(taints.get())
                 .extracting(Taint::getKey, Taint::getEffect)

@@ -28,7 +28,8 @@ public final class Commands {
                     CommandLine failed = error.getCommandLine();
                     failed.getErr()
                             .println("error: "
-                                    + error.getMessage().replaceAll("\\([\\w.]+BadInputException: (.*)\\)$", "($1)"));
+                                    + String.valueOf(error.getMessage())
+                                            .replaceAll("\\([\\w.]+BadInputException: (.*)\\)$", "($1)"));
                     CommandLine.UnmatchedArgumentException.printSuggestions(error, failed.getErr());
                     failed.getErr().println("See `" + failed.getCommandSpec().qualifiedName() + " --help`.");
                     return 2;

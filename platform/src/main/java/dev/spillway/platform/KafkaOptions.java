@@ -34,7 +34,7 @@ public final class KafkaOptions {
             names = "--topic-prefix",
             paramLabel = "PREFIX",
             defaultValue = "spillway.",
-            description = "Prefix of the topics and consumer groups. Default: ${DEFAULT-VALUE}")
+            description = "Prefix of the topics and consumer groups. Default: '${DEFAULT-VALUE}', with the dot.")
     private String topicPrefix;
 
     @Option(

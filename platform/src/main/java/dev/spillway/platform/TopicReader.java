@@ -39,7 +39,8 @@ public final class TopicReader<T> implements AutoCloseable {
                 .sorted()
                 .toList();
         if (partitions.isEmpty()) {
-            throw new KafkaException("the topic " + topic.name() + " does not exist; create it with `spillway topics`");
+            throw new KafkaException("the topic " + topic.name()
+                    + " does not exist; check --topic-prefix, or on a new broker run `spillway topics`");
         }
         return partitions;
     }

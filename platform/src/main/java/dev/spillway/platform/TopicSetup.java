@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -23,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates Spillway's topics, and checks existing ones for the settings that its guarantees rest on. */
 public final class TopicSetup implements AutoCloseable {
-    private static final long SAMPLE_RETENTION_MILLIS = Duration.ofHours(72).toMillis();
+    private static final long SAMPLE_RETENTION_MILLIS = Duration.ofDays(3).toMillis();
     private static final long AUDIT_RETENTION_MILLIS = Duration.ofDays(90).toMillis();
 
     /** The state of one topic. Faults break a guarantee; notes do not. */
-    public record Report(String topic, boolean created, List<String> faults, List<String> notes) {}
+    public record Report(String topic, int partitions, boolean created, List<String> faults, List<String> notes) {}
 
     private record Layout(String name, boolean onePartition, Map<String, String> required, long retentionMillis) {}
 
@@ -65,12 +66,19 @@ public final class TopicSetup implements AutoCloseable {
     }
 
     public List<Report> check() {
+        return check(topic -> true);
+    }
+
+    /** A service may have no right to describe the topics that it does not rely on. */
+    List<Report> check(Predicate<String> topics) {
         Set<String> existing = await(admin.listTopics().names());
         return layouts.stream()
+                .filter(layout -> topics.test(layout.name()))
                 .map(layout -> existing.contains(layout.name())
                         ? inspect(layout)
                         : new Report(
                                 layout.name(),
+                                0,
                                 false,
                                 List.of(
                                         "does not exist, or these credentials may not describe it; run `spillway topics`"),
@@ -91,7 +99,7 @@ public final class TopicSetup implements AutoCloseable {
                         new NewTopic(layout.name(), layout.onePartition() ? 1 : samplePartitions, (short) replicas)
                                 .configs(settings)))
                 .all());
-        return new Report(layout.name(), true, List.of(), List.of());
+        return new Report(layout.name(), layout.onePartition() ? 1 : samplePartitions, true, List.of(), List.of());
     }
 
     private Report inspect(Layout layout) {
@@ -118,6 +126,7 @@ public final class TopicSetup implements AutoCloseable {
         boolean brief = retentionMillis >= 0 && retentionMillis < layout.retentionMillis();
         return new Report(
                 layout.name(),
+                partitions,
                 false,
                 faults,
                 brief

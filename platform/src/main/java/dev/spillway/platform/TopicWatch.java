@@ -30,8 +30,7 @@ public final class TopicWatch implements AutoCloseable {
         if (setup == null) {
             setup = new TopicSetup(kafka);
         }
-        List<String> faults = setup.check().stream()
-                .filter(report -> topics.contains(report.topic()))
+        List<String> faults = setup.check(topics::contains).stream()
                 .flatMap(report -> report.faults().stream().map(fault -> report.topic() + " " + fault))
                 .toList();
         sound = faults.isEmpty();

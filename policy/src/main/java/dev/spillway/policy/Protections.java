@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.QosLevel;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +24,7 @@ public record Protections(
         boolean ownerless,
         boolean localStorage,
         Duration minPodAge) {
+    private static final List<Protection> ALL = List.of(Protection.values());
     private static final int SYSTEM_CRITICAL_PRIORITY = 2_000_000_000;
 
     public Protections {
@@ -45,9 +45,12 @@ public record Protections(
 
     /** The first protection that applies. */
     public Optional<Protection> of(PodFacts pod) {
-        return Arrays.stream(Protection.values())
-                .filter(protection -> applies(protection, pod))
-                .findFirst();
+        for (Protection protection : ALL) {
+            if (applies(protection, pod)) {
+                return Optional.of(protection);
+            }
+        }
+        return Optional.empty();
     }
 
     private boolean applies(Protection protection, PodFacts pod) {
@@ -65,7 +68,8 @@ public record Protections(
             case DAEMON_SET -> daemonSets && "DaemonSet".equals(pod.ownerKind());
             case KAFKA -> kafka && "Kafka".equals(pod.labels().get("strimzi.io/kind"));
             case NAMESPACE -> namespaces.contains(pod.namespace());
-            case SELECTOR -> selectors.stream().anyMatch(selector -> selector.matches(pod.labels()));
+            case SELECTOR ->
+                !selectors.isEmpty() && selectors.stream().anyMatch(selector -> selector.matches(pod.labels()));
             case SAFE_TO_EVICT -> safeToEvictFalse && isFalse(annotations.getOrDefault(Annotations.SAFE_TO_EVICT, ""));
             case DO_NOT_DISRUPT ->
                 doNotDisrupt && !isFalse(annotations.getOrDefault(Annotations.DO_NOT_DISRUPT, "false"));

@@ -31,7 +31,7 @@ public final class Rules {
             require(
                     !comparable || leaveAbove.of(GIB) >= headroomBelow.of(GIB),
                     "leaveAbove",
-                    "must not be under headroomBelow");
+                    "must not be under headroomBelow; set both");
             requireBetween(trend, "trend", "2s", "30s");
             requireBetween(reactionTime, "reactionTime", "0s", "5m");
             requireBetween(maxGrace, "maxGrace", "0s", "10m");

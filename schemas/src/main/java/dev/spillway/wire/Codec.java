@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
@@ -32,6 +33,7 @@ public final class Codec<T> {
     private final @Nullable SchemaRegistry registry;
     private final Map<Long, RecordType.BodyReader<T>> byFingerprint = new HashMap<>();
     private final Map<Integer, RecordType.BodyReader<T>> byRegistryId = new ConcurrentHashMap<>();
+    private final AtomicLong foreignRecords = new AtomicLong();
     private volatile byte @Nullable [] header;
 
     public Codec(RecordType<T> type, String topic, @Nullable SchemaRegistry registry) {
@@ -109,6 +111,7 @@ public final class Codec<T> {
         RecordType.BodyReader<T> reader =
                 byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
         if (reader == null) {
+            foreignRecords.incrementAndGet();
             throw new BadRecordException(
                     "unknown schema fingerprint; if a newer release wrote it, upgrade this reader");
         }
@@ -118,12 +121,18 @@ public final class Codec<T> {
     private RecordType.BodyReader<T> registryReader(int id) {
         SchemaRegistry source = registry;
         if (source == null) {
+            foreignRecords.incrementAndGet();
             throw new BadRecordException("written in Confluent's wire format; pass --schema-registry to read it");
         }
         if (byRegistryId.size() > MAX_CACHED_IDS) {
             byRegistryId.clear();
         }
         return byRegistryId.computeIfAbsent(id, key -> type.readerFor(source.schemaOf(key)));
+    }
+
+    /** How many records it has refused that a newer release, or a reader with a registry, might have read. */
+    public long foreignRecords() {
+        return foreignRecords.get();
     }
 
     private static void requireWithinLimit(int sizeBytes) {

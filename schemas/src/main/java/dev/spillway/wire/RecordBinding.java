@@ -91,6 +91,7 @@ final class RecordBinding {
         return new String(bytes, UTF_8);
     }
 
+    @SuppressWarnings("EnumOrdinal") // The symbols are checked to be in the schema's order.
     private static Bound bindEnum(Schema schema, Class<?> type) {
         Object[] constants = type.getEnumConstants();
         requireSameNames(

@@ -2,6 +2,7 @@ package dev.spillway.actuator.guard;
 
 import dev.spillway.model.Decision;
 import dev.spillway.model.PassReason;
+import dev.spillway.model.PassedOver;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.model.Units;
@@ -30,6 +31,9 @@ public record Admission(
         long nowMillis) {
     /** An eviction this close before a sample may not show in it yet. */
     private static final long UNSEEN_MILLIS = 10_000;
+
+    /** No pod is gone sooner than this after its eviction. */
+    private static final long EXIT_MILLIS = 2_000;
 
     public Optional<Refusal> refusal(PodRef pod, int pressedNodes, int fleetNodes) {
         return coverage(pod)
@@ -77,13 +81,39 @@ public record Admission(
         if (claim.intent().dryRun()) {
             return dryRun && isSameEpisode(claim);
         }
-        boolean rankerKnows = decision.passedOver().stream()
-                .anyMatch(passed -> passed.pod().uid().equals(claim.pod().uid())
-                        && (passed.reason() == PassReason.TERMINATING || passed.reason() == PassReason.OVERDUE));
-        return !rankerKnows
+        return !rankerKnowsOf(claim)
                 && (!claim.settled()
                         || claim.timeMillis() + UNSEEN_MILLIS
                                 > decision.origin().timeMillis());
+    }
+
+    /** A decision lists every pod of its sample, so it shows whether the ranker saw that pod terminating, or gone. */
+    private boolean rankerKnowsOf(Claim claim) {
+        String uid = claim.pod().uid();
+        Optional<PassReason> reason = decision.passedOver().stream()
+                .filter(passed -> passed.pod().uid().equals(uid))
+                .map(PassedOver::reason)
+                .findFirst();
+        if (reason.isPresent()) {
+            return reason.get() == PassReason.TERMINATING || reason.get() == PassReason.OVERDUE;
+        }
+        return claim.settled()
+                && claim.timeMillis() + EXIT_MILLIS <= decision.origin().timeMillis()
+                && decision.candidates().stream()
+                        .noneMatch(candidate -> candidate.pod().uid().equals(uid));
+    }
+
+    /** True when a pod other than the cause has already gone in this episode. */
+    public boolean hasCostABystander() {
+        return claims.stream()
+                .anyMatch(claim -> isSameEpisode(claim)
+                        && claim.intent().dryRun() == dryRun
+                        && decision.candidates().stream()
+                                .noneMatch(candidate -> candidate.cause()
+                                        && candidate
+                                                .pod()
+                                                .uid()
+                                                .equals(claim.pod().uid())));
     }
 
     private boolean isOwn(Claim claim) {

@@ -45,7 +45,7 @@ public record AuditRow(Decision decision, List<Logged<Outcome>> outcomes) {
         Stream<List<String>> tails = outcomes.isEmpty()
                 ? Stream.of(List.of(
                         Words.subject(decision),
-                        decision.kind() == Kind.EVICT ? "PENDING" : "",
+                        decision.kind() == Kind.EVICT ? "no outcome" : "",
                         "",
                         decision.summary()))
                 : outcomes.stream()

@@ -63,6 +63,7 @@ public final class EpisodeSummary {
         private long lastMillis;
         private @Nullable Long relievedMillis;
         private @Nullable Long killedMillis;
+        private @Nullable Long endUptimeMillis;
 
         Tally(Decision decision) {
             first = new Decision(
@@ -95,7 +96,7 @@ public final class EpisodeSummary {
             Ending relief = evicted ? Ending.RELIEVED_AFTER_EVICTION : Ending.RECOVERED_UNAIDED;
             Ending ending =
                     killedMillis != null ? Ending.OOM_KILL_FOLLOWED : relievedMillis != null ? relief : Ending.OPEN;
-            Long endMillis = killedMillis != null ? killedMillis : relievedMillis;
+
             return new Line(
                     first.episodeId(),
                     Times.format(first.origin().timeMillis()),
@@ -105,7 +106,9 @@ public final class EpisodeSummary {
                     List.copyOf(victims),
                     dryRun && !evicted,
                     ending,
-                    endMillis == null ? null : (endMillis - first.origin().timeMillis()) / 1000);
+                    endUptimeMillis == null
+                            ? null
+                            : Math.round((endUptimeMillis - first.origin().uptimeMillis()) / 1e3));
         }
     }
 
@@ -127,7 +130,11 @@ public final class EpisodeSummary {
                     .computeIfAbsent(decision.episodeId(), id -> new Tally(decision));
             tally.selected |= selected;
             tally.lastMillis = timeMillis;
-            tally.relievedMillis = decision.kind() == Kind.RELIEVED ? Long.valueOf(timeMillis) : tally.relievedMillis;
+            if (decision.kind() == Kind.RELIEVED) {
+                tally.relievedMillis = timeMillis;
+                tally.endUptimeMillis = requireNonNullElse(
+                        tally.endUptimeMillis, decision.origin().uptimeMillis());
+            }
             for (Logged<Outcome> logged : row.outcomes()) {
                 Outcome outcome = logged.value();
                 tally.dryRun |= outcome.dryRun();
@@ -144,7 +151,10 @@ public final class EpisodeSummary {
         List<Tally> during = episodesByNode.getOrDefault(kill.node(), Map.of()).values().stream()
                 .filter(tally -> kill.rule() == Rule.OOM_KILL && tally.covers(timeMillis))
                 .toList();
-        during.forEach(tally -> tally.killedMillis = requireNonNullElse(tally.killedMillis, timeMillis));
+        during.stream().filter(tally -> tally.killedMillis == null).forEach(tally -> {
+            tally.killedMillis = timeMillis;
+            tally.endUptimeMillis = kill.origin().uptimeMillis();
+        });
         if (during.isEmpty() && selected) {
             boolean warned = timeMillis - lastWarningMillis.getOrDefault(kill.node(), Long.MIN_VALUE / 2)
                     <= WARNING_HOLDS_MILLIS;

@@ -83,6 +83,23 @@ public record Explanation(AuditRow row, List<Decision> later) {
                 : 0;
     }
 
+    /** The short answer for one pod. */
+    public String verdictOn(String path) {
+        int bearing = bearing(row, path);
+        if (bearing >= 4) {
+            return path
+                    + (bearing == 5
+                            ? " was evicted by this decision."
+                            : " would have been evicted by this decision, but for dry-run.");
+        }
+        return path + " was not evicted by Spillway. "
+                + row.decision().passedOver().stream()
+                        .filter(passed -> passed.pod().path().equals(path))
+                        .findFirst()
+                        .map(passed -> "This decision passed it over: " + Words.reason(passed) + ".")
+                        .orElse("This record names it.");
+    }
+
     /** Whether and how soon it helped. */
     public String aftermath() {
         Decision decision = row.decision();

@@ -100,7 +100,7 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
                                 .thenComparing(NodeLine::node))
                         .toList(),
                 budgets(
-                        PolicyFiles.parse(policyText.get(), "the recorded policy")
+                        PolicyFiles.parse(requireNonNull(policyText.get()), "the recorded policy")
                                 .base()
                                 .budgets(),
                         ledger.claims(),
@@ -180,7 +180,7 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
                                 && nowMillis - claim.timeMillis()
                                         < kept.budget().per().toMillis())
                         .collect(Collectors.groupingBy(kept.name(), TreeMap::new, Collectors.counting()));
-                if (lines.isEmpty()) {
+                if (kept.kind().equals("cluster")) {
                     used.putIfAbsent("", 0L);
                 }
                 used.forEach((name, count) -> lines.add(new BudgetLine(

@@ -83,7 +83,7 @@ public record Inaction(
         if (samples == 0) {
             output.line(
                     node
-                            + " has no samples in the minute before. Its collector was silent, or the samples have expired or were not exported.");
+                            + " has no samples in the minute before. Check its name; else its collector was silent, or the samples are no longer kept.");
         } else {
             output.line(node + " has " + samples + " samples in the minute before. Headroom in the last: "
                     + lastReadings.stream()

@@ -138,6 +138,11 @@ public final class Bundle implements History {
     }
 
     @Override
+    public long foreignRecords() {
+        return manifest.foreignRecords();
+    }
+
+    @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
         read(
                 RecordType.SAMPLE,

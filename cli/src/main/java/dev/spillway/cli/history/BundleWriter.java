@@ -65,8 +65,13 @@ public final class BundleWriter {
                 zip.putNextEntry(new ZipEntry(Manifest.FILE));
                 zip.write(JsonMapper.shared()
                         .writerWithDefaultPrettyPrinter()
-                        .writeValueAsBytes(
-                                new Manifest(Manifest.FORMAT_VERSION, Telemetry.VERSION, span, kept, counts)));
+                        .writeValueAsBytes(new Manifest(
+                                Manifest.FORMAT_VERSION,
+                                Telemetry.VERSION,
+                                span,
+                                kept,
+                                counts,
+                                history.foreignRecords())));
             }
         });
         return counts;

@@ -27,6 +27,11 @@ public interface History extends AutoCloseable {
 
     Coverage coverage();
 
+    /** How many records the reads so far have skipped for want of a registry or a newer release. */
+    default long foreignRecords() {
+        return 0;
+    }
+
     void samples(Span span, Consumer<Logged<Sample>> sink);
 
     /** The first record of each id. */

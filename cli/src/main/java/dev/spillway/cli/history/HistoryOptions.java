@@ -7,6 +7,7 @@ import dev.spillway.platform.KafkaOptions;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeSet;
@@ -42,6 +43,14 @@ public final class HistoryOptions {
             return new KafkaHistory(kafkaOptions.kafka());
         }
         return Bundle.looksLikeOne(path) ? new Bundle(path) : new TraceHistory(Trace.open(path), tracePolicy);
+    }
+
+    /** A bundle can be the only copy of an incident's samples. */
+    public void requireNotInput(Path out, @Nullable Path input) throws IOException {
+        Path path = input != null ? input : bundle;
+        if (path != null && Files.exists(out) && Files.exists(path) && Files.isSameFile(path, out)) {
+            throw new BadInputException("--out " + out + " is the input itself; choose another file");
+        }
     }
 
     public Span span(History history) {

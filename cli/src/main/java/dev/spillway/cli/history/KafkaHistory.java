@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The topics as they are now. */
 public final class KafkaHistory implements History {
@@ -81,6 +82,13 @@ public final class KafkaHistory implements History {
                 sink.accept(outcome);
             }
         }));
+    }
+
+    @Override
+    public long foreignRecords() {
+        return Stream.of(kafka.samples(), kafka.decisions(), kafka.outcomes())
+                .mapToLong(topic -> topic.codec().foreignRecords())
+                .sum();
     }
 
     /** From the capacity topic, which is small. */

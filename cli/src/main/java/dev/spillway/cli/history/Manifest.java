@@ -8,8 +8,15 @@ import java.util.Map;
  *
  * @param span the range that was asked for; the files also hold the warm-up before it
  * @param records the number of records in each file
+ * @param foreignRecords the number that the export could not read
  */
-record Manifest(int formatVersion, String spillwayVersion, Span span, Coverage coverage, Map<String, Long> records) {
+record Manifest(
+        int formatVersion,
+        String spillwayVersion,
+        Span span,
+        Coverage coverage,
+        Map<String, Long> records,
+        long foreignRecords) {
     static final int FORMAT_VERSION = 1;
     static final String FILE = "manifest.json";
 

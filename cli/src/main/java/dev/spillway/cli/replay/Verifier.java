@@ -77,6 +77,13 @@ public final class Verifier {
     public static Report verify(History history, Span span) {
         Verifier verifier = new Verifier(history, span);
         verifier.replayer.run(null, (sample, elapsedMillis, step) -> verifier.compare(sample, step.decisions()));
+        if (history.foreignRecords() > 0) {
+            verifier.report(
+                    Fault.MISSING_HISTORY,
+                    null,
+                    history.foreignRecords()
+                            + " records could not be read without --schema-registry, or a newer release");
+        }
         return verifier.finish();
     }
 

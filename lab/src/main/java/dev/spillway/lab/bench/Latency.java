@@ -100,12 +100,16 @@ final class Latency {
             load.change(() -> fleet.forEach(node -> node.model().pods().removeIf(pod -> pod.heldBytes() > 20 * GIB)));
             hops = threeHops(broker.topics("hops.", 1), evictions);
         }
+        report(scorecard, kafka, nodes, evictions, hops);
+    }
+
+    private void report(Scorecard scorecard, Kafka kafka, int nodes, int evictions, double[] hops) {
         Map<String, Decision> firstByNode = new HashMap<>();
         new KafkaHistory(kafka)
                 .decisionList(Span.ALL).stream()
                         .filter(decision -> decision.kind() == Kind.EVICT)
                         .forEach(decision -> firstByNode.putIfAbsent(decision.node(), decision));
-        double[] millis = IntStream.range(0, uids.size())
+        double[] millis = IntStream.range(0, WARM_UP_EVICTIONS + evictions)
                 .mapToObj(i -> "node-" + i)
                 .mapToDouble(node -> (requireNonNull(requestNanos.get(node))
                                 - requireNonNull(readNanos.get(node + "@"

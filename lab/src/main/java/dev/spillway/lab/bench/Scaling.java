@@ -57,12 +57,14 @@ final class Scaling {
                 cpuNanos += threads.getCurrentThreadCpuTime() - startNanos;
             }
         }
-        double withStates = liveBytes();
-        Arrays.fill(states, NodeState.EMPTY);
-        double bytes = withStates - liveBytes();
-        java.lang.ref.Reference.reachabilityFence(fleet);
-        java.lang.ref.Reference.reachabilityFence(states);
-        return new Cost(cpuNanos / 1e9, bytes);
+        try {
+            double withStates = liveBytes();
+            Arrays.fill(states, NodeState.EMPTY);
+            return new Cost(cpuNanos / 1e9, withStates - liveBytes());
+        } finally {
+            java.lang.ref.Reference.reachabilityFence(fleet);
+            java.lang.ref.Reference.reachabilityFence(states);
+        }
     }
 
     private static double liveBytes() {

@@ -48,6 +48,10 @@ public class MemoryJournal implements Journal {
 
     @Override
     public void sleep(Duration time) {
+        advance(time);
+    }
+
+    public void advance(Duration time) {
         nowMillis += time.toMillis();
     }
 }

@@ -79,6 +79,7 @@ public final class FleetLoad implements AutoCloseable {
     }
 
     /** Sends each node's sample once a second, spread over the second, until closed. {@code onRead} gets each with the time at which its reading began. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Like a collector, it drops what it cannot deliver.
     public FleetLoad start(ObjLongConsumer<Sample> onRead) {
         AtomicLong slice = new AtomicLong();
         ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
@@ -93,7 +94,7 @@ public final class FleetLoad implements AutoCloseable {
                         long readNanos = System.nanoTime();
                         Sample sample = nodes.get(i).next();
                         onRead.accept(sample, readNanos);
-                        Future<RecordMetadata> unused = send(sample, null);
+                        send(sample, null);
                     }
                 },
                 0,

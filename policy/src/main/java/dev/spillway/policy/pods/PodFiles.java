@@ -46,7 +46,7 @@ public final class PodFiles {
         } catch (IOException | JacksonException | IllegalArgumentException | ArithmeticException e) {
             throw new BadInputException(
                     file + " is not a pod list in JSON: "
-                            + String.valueOf(e.getMessage()).replace('\n', ' '),
+                            + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
                     e);
         }
     }

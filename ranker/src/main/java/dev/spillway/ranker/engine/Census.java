@@ -57,7 +57,7 @@ final class Census {
                 : table -> table.get(key, heldColumn);
         double growth = Math.max(Timed.steadyRise(trend, demand), Timed.steadyRise(longTrend, demand));
         double footprintBytes = now.get(key, PodTable.FOOTPRINT_BYTES);
-        double gainedBytes = demand.applyAsDouble(now) - demand.applyAsDouble(tables.get(0));
+        double gainedBytes = demand.applyAsDouble(now) - lowest(demand);
         // The collector measures long-term growth for the whole pod, so a NUMA node gets its part of it.
         long leak = (long) (SlowLeak.bytesPerHour(pod.growth(), scope)
                 * Math.min(1, demand.applyAsDouble(now) / Math.max(1, footprintBytes)));
@@ -85,8 +85,24 @@ final class Census {
                 needsMore);
     }
 
-    /** A pod bound to several nodes spills among them, so one of them matters only when the others are short too. */
+    /** From its lowest point, so that a leaker that was killed and restarted within the window is still seen to grow. */
+    private double lowest(ToDoubleFunction<PodTable> value) {
+        double lowest = Double.POSITIVE_INFINITY;
+        for (PodTable table : tables) {
+            double each = value.applyAsDouble(table);
+            lowest = each < lowest ? each : lowest;
+        }
+        return lowest;
+    }
+
+    /**
+     * A pod bound to several nodes spills among them, so one of them matters only when the others are short too. A binding
+     * that lists every node comes from containers that are each confined to their own, and those cannot spill.
+     */
     private boolean othersAreShort(PodSample pod) {
+        if (pod.boundNumaNodes().size() >= scope.moment().sample().numaNodes().size()) {
+            return true;
+        }
         for (NumaReading node : scope.moment().sample().numaNodes()) {
             if (pod.boundNumaNodes().contains(node.id()) && !Objects.equals(node.id(), scope.numaNode())) {
                 Long headroomBytes = node.headroomBytes();

@@ -54,7 +54,7 @@ final class Decisions {
                 shortage.maxVictims(),
                 shortage.graceCapSeconds(),
                 shortage.candidates(),
-                shortage.passedOver(),
+                shortage.passedOver().get(),
                 List.of(),
                 episode,
                 null);

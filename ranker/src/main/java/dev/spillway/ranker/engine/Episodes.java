@@ -18,7 +18,7 @@ final class Episodes {
     private static final long ESCALATION_MILLIS = 3_000;
 
     private static final int MAX_SHORTENED = 50;
-    private static final Episode NONE = new Episode("", 0, 0, 0, null, false, List.of(), List.of());
+    static final Episode NONE = new Episode("", 0, 0, 0, null, false, List.of(), List.of());
 
     private final Moment moment;
     private final Memory memory;

@@ -3,6 +3,7 @@ package dev.spillway.ranker.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Decision;
+import dev.spillway.model.Episode;
 import dev.spillway.model.Rule;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -50,19 +51,20 @@ final class Judgement {
             return;
         }
         Memory.Entry open = memory.get(scope.numaNode(), null);
-        List<String> shortenedUids =
-                open == null ? List.of() : requireNonNull(open.episode()).shortenedUids();
+        Episode episode = open == null ? Episodes.NONE : requireNonNull(open.episode());
+        boolean stillShort = false;
         List<Shortage> shortages = new ArrayList<>(0);
         List<Finding.Warning> warnings = new ArrayList<>(0);
         for (Check check : CHECKS) {
             Finding finding = check.test().apply(scope, Edge.ENTER);
             if (finding instanceof Finding.Quiet quiet) {
                 restraints.accept(new Restraint(scope.numaNode(), check.rule(), quiet.reason()));
+                stillShort |= quiet.reason() == Restraint.Reason.BACKING_OFF;
             } else if (finding instanceof Finding.Warning warning) {
                 warnings.add(warning);
             } else if (finding instanceof Finding.Breach breach
                     && shortages.stream().noneMatch(Judgement::isAnswered)) {
-                shortages.add(new Victims(scope, breach, shortenedUids).choose());
+                shortages.add(new Victims(scope, breach, episode).choose());
             }
         }
         shortages.addAll(KatalystShortages.find(scope));
@@ -80,7 +82,7 @@ final class Judgement {
                     .ifPresentOrElse(
                             reason -> restraints.accept(new Restraint(scope.numaNode(), shortage.rule(), reason)),
                             () -> emit(episodes.decision()));
-        } else if (open != null && isRelieved(scope, open)) {
+        } else if (open != null && !stillShort && isRelieved(scope, open)) {
             emit(Decisions.relieved(scope, open));
         }
     }

@@ -240,7 +240,7 @@ final class KatalystShortages {
                 graceCap,
                 pauseMillis,
                 List.copyOf(candidates),
-                List.copyOf(passedOver)));
+                () -> List.copyOf(passedOver)));
     }
 
     private Optional<PassedOver> objection(PodSample pod, Function<PodSample, Optional<PassReason>> filter, int rank) {
@@ -255,8 +255,7 @@ final class KatalystShortages {
                         ? filter.apply(pod)
                         : Optional.of(PassReason.UNKNOWN_READINGS);
         if (reason.isEmpty() && pod.facts().deletionGraceSeconds() != null) {
-            boolean overdue = Victims.graceLeftSeconds(pod, moment)
-                    < (double) -scope.policy().runningOut().reactionTime().toSeconds();
+            boolean overdue = Victims.isOverdue(pod, moment);
             reason = Optional.of(overdue ? PassReason.OVERDUE : PassReason.TERMINATING);
         } else if (reason.isEmpty() && rank >= Shortage.MAX_CANDIDATES) {
             reason = Optional.of(PassReason.RANKED_LOWER);

@@ -35,7 +35,7 @@ final class LastResort {
         long headroomBytes = (long) scope.headroomBytes();
         List<Reading> readings = List.of(
                 new Reading("headroom", headroomBytes, thresholdBytes, Unit.BYTES),
-                new Reading("unattributed", scope.unattributedBytes(), scope.usableBytes() / 2, Unit.BYTES));
+                new Reading("unattributed", scope.unattributedBytes(), scope.mostUnattributedBytes(), Unit.BYTES));
         String summary = scope.name() + " is at the kernel's watermarks, with " + Units.bytes((double) headroomBytes)
                 + " of headroom.";
         return new Finding.Breach(

@@ -37,7 +37,8 @@ final class Ranking {
     static Comparator<Entry> of(List<RankingKey> keys) {
         return keys.stream()
                 .map(Ranking::key)
-                .reduce((a, b) -> 0, Comparator::thenComparing)
+                .reduce(Comparator::thenComparing)
+                .orElseThrow()
                 .thenComparing(Entry::pod, BY_IDENTITY);
     }
 

@@ -161,9 +161,13 @@ final class Scope {
                         - residents().stream().mapToLong(Resident::heldBytes).sum());
     }
 
-    /** False when most of the memory, or most of what was lost within the window, went to something other than pods. */
+    /** False when a third of the memory, or most of what was lost within the window, went to something other than pods. */
     boolean podsAccountForShortage() {
-        return isFallDueToPods() && unattributedBytes() <= usableBytes / 2;
+        return isFallDueToPods() && unattributedBytes() <= mostUnattributedBytes();
+    }
+
+    long mostUnattributedBytes() {
+        return usableBytes / 3;
     }
 
     boolean isFallDueToPods() {

@@ -6,6 +6,7 @@ import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param covered true when terminating pods will free enough, so that nothing is to be done
  * @param pauseMillis the least time between two evictions for it
+ * @param passedOver put into words only when needed, since most shortages are held back and never become decisions
  */
 record Shortage(
         @Nullable Integer numaNode,
@@ -25,7 +27,7 @@ record Shortage(
         @Nullable Long graceCapSeconds,
         long pauseMillis,
         List<Candidate> candidates,
-        List<PassedOver> passedOver) {
+        Supplier<List<PassedOver>> passedOver) {
     static final int MAX_CANDIDATES = 20;
 
     /** The pods that go if none is refused. */

@@ -67,7 +67,6 @@ record Suspect(Resident resident, long owedBytes, boolean overOwed, long blameBy
         return suspects;
     }
 
-    /** Only a net gain counts, so a pod that climbs back to where it was a minute ago is not blamed. */
     private static long growthBlameBytes(Resident resident, double leastGrowth) {
         long recentBytes = resident.growthBytesPerSecond() >= leastGrowth ? Math.max(resident.gainedBytes(), 0) : 0;
         return Math.min(resident.pastRequestBytes(), Math.max(recentBytes, LEAK_HOURS * resident.leakBytesPerHour()));

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 
 /**
@@ -41,7 +42,24 @@ final class Thrashing {
                         > (double) scope.marginBytes()) {
             return new Finding.Quiet(Restraint.Reason.FEW_REFAULTS);
         }
-        return attribute(scope, refaults, threshold);
+        return edge == Edge.ENTER && isBetweenLooks(scope)
+                ? new Finding.Quiet(Restraint.Reason.BACKING_OFF)
+                : attribute(scope, refaults, threshold);
+    }
+
+    /** Thrashing can last for hours and does not worsen by the second. Once it is reported, its pods are measured and ranked once a back-off. */
+    private static boolean isBetweenLooks(Scope scope) {
+        Moment moment = scope.moment();
+        long periodMillis = scope.policy().victims().backoff().toMillis();
+        OptionalLong reportedMillis = moment.state()
+                .memory()
+                .episodes()
+                .filter(entry -> entry.rule() == Rule.THRASHING)
+                .mapToLong(entry -> entry.origin().uptimeMillis())
+                .max();
+        return reportedMillis.isPresent()
+                && moment.millisSince(reportedMillis.getAsLong()) / periodMillis
+                        == (moment.window().previous().uptimeMillis() - reportedMillis.getAsLong()) / periodMillis;
     }
 
     private static Finding attribute(Scope scope, double refaults, long threshold) {
@@ -71,10 +89,10 @@ final class Thrashing {
         }
         Resident worst = Collections.max(sufferers, Comparator.comparingDouble(Resident::refaultBytesPerSecond));
         readings.add(new Reading("refaults that no limit explains", (long) suffered, threshold, Unit.BYTES_PER_SECOND));
-        readings.add(new Reading("unattributed", scope.unattributedBytes(), scope.usableBytes() / 2, Unit.BYTES));
+        readings.add(new Reading("unattributed", scope.unattributedBytes(), scope.mostUnattributedBytes(), Unit.BYTES));
         long sustainSeconds = rule.sustain().toSeconds();
-        long needBytes =
-                Math.max(scope.marginBytes(), Math.min(scope.usableBytes() / 10, (long) suffered * sustainSeconds));
+        long needBytes = Math.max(
+                scope.marginBytes(), Math.min(scope.usableBytes() / 10, (long) (suffered * (double) sustainSeconds)));
         String summary = scope.name() + " is thrashing: pods read back " + Units.bytes(suffered) + "/s, "
                 + worst.facts().ref().path() + " the most.";
         Predicate<Resident> helps = victim -> sufferers.stream()

@@ -3,6 +3,7 @@ package dev.spillway.ranker.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.model.Candidate;
+import dev.spillway.model.Episode;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
 import dev.spillway.model.PodSample;
@@ -10,10 +11,13 @@ import dev.spillway.model.Rule;
 import dev.spillway.model.Units;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.Protection;
+import dev.spillway.policy.Rules;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Chooses the pods for one breach. Terminating pods are credited first; one that is too slow gets a shorter grace
@@ -27,18 +31,18 @@ final class Victims {
 
     private final Scope scope;
     private final Finding.Breach breach;
-    private final List<String> shortenedUids;
+    private final Episode episode;
     private final double secondsLeft;
     private final List<Suspect> evictable = new ArrayList<>();
     private final List<Suspect> tooSlow = new ArrayList<>();
-    private final List<PassedOver> passedOver = new ArrayList<>();
-    private long creditBytes;
-    private long causesReliefBytes;
+    private final List<Supplier<PassedOver>> passedOver = new ArrayList<>();
+    private long causesCreditBytes;
+    private long othersCreditBytes;
 
-    Victims(Scope scope, Finding.Breach breach, List<String> shortenedUids) {
+    Victims(Scope scope, Finding.Breach breach, Episode episode) {
         this.scope = scope;
         this.breach = breach;
-        this.shortenedUids = shortenedUids;
+        this.episode = episode;
         secondsLeft = scope.secondsLeft();
     }
 
@@ -53,34 +57,42 @@ final class Victims {
     Shortage choose() {
         List<Suspect> ranked = Suspect.ranked(scope, breach.rule());
         // Evicting the innocent for a cause that is on its way out, and still growing, would only feed it.
-        boolean causeLeaving = ranked.stream()
-                .anyMatch(suspect -> suspect.isCause()
+        List<Suspect> leaving = ranked.stream()
+                .filter(suspect -> suspect.isCause()
                         && isTerminating(suspect)
-                        && suspect.resident().growthBytesPerSecond() > 0);
-        ranked.forEach(suspect -> sort(suspect, breach.rule() == Rule.LAST_RESORT && !causeLeaving));
-        // Removing the causes ends the fall. Whatever shortage is left then is a matter for a later sample.
-        long needBytes = causesReliefBytes > 0 ? Math.min(breach.needBytes(), causesReliefBytes) : breach.needBytes();
-        long bytesToFree = needBytes - creditBytes;
+                        && suspect.resident().growthBytesPerSecond() > 0)
+                .toList();
+        boolean causesOnly = leaving.stream()
+                .anyMatch(suspect -> !isOverdue(suspect.resident().pod(), scope.moment()));
+        ranked.forEach(suspect -> sort(suspect, breach.rule() == Rule.LAST_RESORT && leaving.isEmpty(), causesOnly));
+        boolean cause = evictable.stream().anyMatch(Suspect::isCause);
+        long bytesToFree = bytesToFree();
         if (bytesToFree <= 0) {
             return shortage("", true, 0, List.of());
         }
-        if (!tooSlow.isEmpty()) {
+        boolean slowCause = tooSlow.stream().anyMatch(Suspect::isCause);
+        if (!breach.accounted()
+                && !((cause || slowCause) && breach.rule() != Rule.RUNNING_OUT && scope.isFallDueToPods())) {
+            pass(tooSlow, PassReason.TERMINATING, "");
+            pass(evictable, PassReason.NOT_THE_CAUSE, "pods do not account for the shortage");
+            return shortage(" Pods do not account for it.", false, bytesToFree, List.of());
+        }
+        if (slowCause || (!cause && !tooSlow.isEmpty())) {
             List<Candidate> shorten = tooSlow.stream()
                     .limit(MAX_VICTIMS)
                     .map(suspect -> suspect.candidate(breach.horizonSeconds(), true))
                     .toList();
+            pass(tooSlow.stream().skip(MAX_VICTIMS).toList(), PassReason.TERMINATING, "");
             pass(evictable, PassReason.RANKED_LOWER, "an earlier victim gets a shorter grace period first");
             return shortage(
                     "",
                     false,
-                    shorten.stream().mapToLong(Candidate::reliefBytes).sum(),
+                    Math.min(
+                            bytesToFree,
+                            shorten.stream().mapToLong(Candidate::reliefBytes).sum()),
                     shorten);
         }
-        boolean cause = evictable.stream().anyMatch(Suspect::isCause);
-        if (!breach.accounted() && !(cause && breach.rule() != Rule.RUNNING_OUT && scope.isFallDueToPods())) {
-            pass(evictable, PassReason.NOT_THE_CAUSE, "pods do not account for the shortage");
-            return shortage(" Pods do not account for it.", false, bytesToFree, List.of());
-        }
+        pass(tooSlow, PassReason.TERMINATING, "will not be gone in time");
         long bestBytes = evictable.stream()
                 .map(suspect -> suspect.reliefBytes(breach.horizonSeconds()))
                 .sorted(Comparator.reverseOrder())
@@ -102,7 +114,17 @@ final class Victims {
                         .toList());
     }
 
-    private void sort(Suspect suspect, boolean owedMayGo) {
+    /** Removing the causes ends the fall. Whatever shortage is left then is a matter for a later sample. */
+    private long bytesToFree() {
+        long needBytes = breach.needBytes() - othersCreditBytes - causesCreditBytes;
+        long causesBytes = Stream.concat(evictable.stream(), tooSlow.stream())
+                .filter(Suspect::isCause)
+                .mapToLong(suspect -> suspect.reliefBytes(breach.horizonSeconds()))
+                .sum();
+        return causesBytes > 0 || causesCreditBytes > 0 ? Math.min(needBytes, causesBytes) : needBytes;
+    }
+
+    private void sort(Suspect suspect, boolean owedMayGo, boolean causesOnly) {
         Optional<Protection> protection = scope.policy().protections().of(suspect.facts());
         long leastBytes =
                 Math.max(scope.bytes(scope.policy().victims().minimumSize()), breach.needBytes() / LEAST_PART_OF_NEED);
@@ -119,49 +141,73 @@ final class Victims {
             pass(
                     suspect,
                     PassReason.TOO_SMALL,
-                    "holds " + Units.bytes((double) suspect.resident().heldBytes()) + " here");
+                    () -> "holds " + Units.bytes((double) suspect.resident().heldBytes()) + " here");
         } else if (!suspect.overOwed() && !owedMayGo) {
-            pass(suspect, PassReason.WITHIN_OWED, suspect.holding());
+            pass(suspect, PassReason.WITHIN_OWED, suspect::holding);
+        } else if (causesOnly && !suspect.isCause()) {
+            pass(suspect, PassReason.NOT_THE_CAUSE, "the cause is terminating, and would only take its memory");
         } else if (!breach.helps().test(suspect.resident())) {
             pass(suspect, PassReason.HELPS_NOBODY, "no other pod with a claim to its memory is suffering");
         } else {
             evictable.add(suspect);
-            causesReliefBytes += suspect.isCause() ? suspect.reliefBytes(breach.horizonSeconds()) : 0;
         }
     }
 
-    /** Most pods exit long before their grace period ends, so it is cut only for one that goes on growing, or at the last moment that helps. */
     private void sortTerminating(Suspect suspect, boolean isProtected) {
         Policy policy = scope.policy();
-        long reactionSeconds = policy.runningOut().reactionTime().toSeconds();
-        long urgentSeconds = policy.grace().urgent().toSeconds();
         double remainingSeconds = graceLeftSeconds(suspect.resident().pod(), scope.moment());
+        boolean victim = suspect.isCause()
+                || episode.victimUids().contains(suspect.facts().uid());
         boolean mayCut = !isProtected
                 && policy.grace().mayShorten(suspect.facts())
-                && !shortenedUids.contains(suspect.facts().uid())
-                && (suspect.isCause() || suspect.resident().heldBytes() >= breach.needBytes() / LEAST_PART_OF_NEED);
-        double terminatingSeconds = requireNonNullElse(suspect.facts().deletionGraceSeconds(), 0L) - remainingSeconds;
-        boolean ignoresSigterm = suspect.resident().growthBytesPerSecond() > 0
-                && terminatingSeconds >= (double) policy.runningOut().trend().toSeconds();
-        if (remainingSeconds < (double) -reactionSeconds) {
+                && !episode.shortenedUids().contains(suspect.facts().uid())
+                && (victim
+                        || (suspect.overOwed()
+                                && suspect.resident().heldBytes() >= breach.needBytes() / LEAST_PART_OF_NEED));
+        double patienceSeconds =
+                Math.min(secondsLeft, (double) policy.runningOut().maxGrace().toSeconds());
+        if (isOverdue(suspect.resident().pod(), scope.moment())) {
             pass(
                     suspect,
                     PassReason.OVERDUE,
                     "still there " + Units.seconds(-remainingSeconds) + " after its grace period");
-        } else if (remainingSeconds <= Math.max(secondsLeft, (double) urgentSeconds)
-                || (secondsLeft > (double) (urgentSeconds + reactionSeconds) && !(mayCut && ignoresSigterm))) {
+        } else if (remainingSeconds
+                        <= Math.max(patienceSeconds, (double)
+                                policy.grace().urgent().toSeconds())
+                || (victim && mayStillExit(suspect, remainingSeconds, mayCut))) {
             long reliefBytes = suspect.reliefBytes(breach.horizonSeconds());
-            creditBytes += reliefBytes;
-            causesReliefBytes += suspect.isCause() ? reliefBytes : 0;
+            causesCreditBytes += suspect.isCause() ? reliefBytes : 0;
+            othersCreditBytes += suspect.isCause() ? 0 : reliefBytes;
             pass(suspect, PassReason.TERMINATING, "credited with " + Units.bytes((double) reliefBytes));
         } else if (mayCut) {
             tooSlow.add(suspect);
         } else {
-            pass(suspect, PassReason.TERMINATING, "will not be gone in time, and its grace period cannot be cut");
+            pass(suspect, PassReason.TERMINATING, "will not be gone in time, and its grace period stands");
         }
     }
 
-    static double graceLeftSeconds(PodSample pod, Moment moment) {
+    /** Most pods exit long before their grace period ends. A victim gets that chance until it is seen to go on growing, or time runs short. */
+    private boolean mayStillExit(Suspect victim, double remainingSeconds, boolean mayCut) {
+        Rules.RunningOut rule = scope.policy().runningOut();
+        double terminatingSeconds = requireNonNullElse(victim.facts().deletionGraceSeconds(), 0L) - remainingSeconds;
+        boolean ignoresSigterm = victim.resident().growthBytesPerSecond() > 0
+                && terminatingSeconds >= (double) rule.trend().toSeconds();
+        return secondsLeft
+                        > (double) scope.policy()
+                                .grace()
+                                .urgent()
+                                .plus(rule.reactionTime())
+                                .toSeconds()
+                && terminatingSeconds <= (double) rule.maxGrace().toSeconds()
+                && !(mayCut && ignoresSigterm);
+    }
+
+    static boolean isOverdue(PodSample pod, Moment moment) {
+        return graceLeftSeconds(pod, moment)
+                < (double) -moment.policy().runningOut().reactionTime().toSeconds();
+    }
+
+    private static double graceLeftSeconds(PodSample pod, Moment moment) {
         long sinceMillis = requireNonNullElse(
                 pod.terminatingSinceUptimeMillis(), moment.sample().uptimeMillis());
         return requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L) - moment.millisSince(sinceMillis) / 1e3;
@@ -172,7 +218,11 @@ final class Victims {
     }
 
     private void pass(Suspect suspect, PassReason reason, String detail) {
-        passedOver.add(new PassedOver(suspect.facts().ref(), reason, detail));
+        pass(suspect, reason, () -> detail);
+    }
+
+    private void pass(Suspect suspect, PassReason reason, Supplier<String> detail) {
+        passedOver.add(() -> new PassedOver(suspect.facts().ref(), reason, detail.get()));
     }
 
     private void pass(List<Suspect> suspects, PassReason reason, String detail) {
@@ -191,6 +241,6 @@ final class Victims {
                 null,
                 scope.policy().victims().backoff().toMillis(),
                 candidates,
-                List.copyOf(passedOver));
+                () -> passedOver.stream().map(Supplier::get).toList());
     }
 }

@@ -18,6 +18,8 @@ import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class EnginePropertiesTest {
     /** A node that is bound to run out, with pods of every kind. Those whose names begin with "safe" are protected. */
@@ -115,6 +117,28 @@ class EnginePropertiesTest {
             }
         }
         assertThat(story.evictions()).isEmpty();
+    }
+
+    @Property(seed = "14", tries = 60)
+    void noForgedNumberThrowsOrNamesAProtectedPod(@ForAll long seed, @ForAll boolean katalyst) {
+        Random random = new Random(seed);
+        Story story = crowded(seed, katalyst ? "katalyst" : "default")
+                .run(50, 1000, sample -> Records.edited(sample, Sample.class, json -> forge(json, random)));
+        story.evictions()
+                .forEach(decision -> assertThat(Story.names(decision)).noneMatch(name -> name.startsWith("safe")));
+    }
+
+    private static void forge(JsonNode json, Random random) {
+        json.forEach(child -> forge(child, random));
+        for (String key : List.copyOf(json.propertyNames())) {
+            if (json.get(key).isLong() && random.nextInt(150) == 0) {
+                ((ObjectNode) json)
+                        .put(
+                                key,
+                                List.of(0L, -1L, 1L, Long.MAX_VALUE, Long.MIN_VALUE)
+                                        .get(random.nextInt(5)));
+            }
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.spillway.model.Kind;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.PassReason;
 import dev.spillway.policy.Annotations;
+import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
 import java.util.List;
 import java.util.Map;
@@ -141,6 +142,48 @@ class RunningOutTest {
         assertThat(story.run(30).decisions)
                 .extracting(Decision::kind)
                 .containsExactly(Kind.EVICT, Kind.EVICT, Kind.RELIEVED);
+    }
+
+    @Test
+    void nobodyGoesForALeavingCauseWhoseGraceCannotBeCut() {
+        story.node.pod("idle").boundTo(0).holds(0, 25 * GIB);
+        ModelPod leaker = leaker().ownedBy("StatefulSet", "s").grace(120).grows(GIB);
+        story.untilEviction();
+        leaker.terminating(120);
+        assertThat(story.run(18).kinds()).containsExactly(Kind.EVICT, Kind.NO_USEFUL_VICTIM);
+        assertThat(story.evictions()).hasSize(1);
+    }
+
+    @Test
+    void aBystanderThatDrainsForAnHourNeitherHidesTheCauseNorLosesItsGrace() {
+        story.node.pod("draining").boundTo(0).holds(0, 30 * GIB).terminating(3600);
+        leaker();
+        Decision decision = story.untilEviction();
+        assertThat(Story.names(decision)).containsExactly("leaker");
+        assertThat(decision.readings().get(0).value()).isGreaterThan(18 * GIB);
+    }
+
+    @Test
+    void aLeakerThatWasJustRestartedIsStillTheCause() {
+        story.node.pod("idle").boundTo(0).holds(0, 10 * GIB);
+        ModelPod leaker = leaker().holds(0, 50 * GIB).grows(0);
+        story.run(15);
+        leaker.holds(0, 0).grows(2 * GIB);
+        assertThat(Story.names(story.untilEviction())).startsWith("leaker");
+    }
+
+    @Test
+    void aPodBoundToSeveralNodesSpillsAmongThemUnlessEachContainerHasItsOwn() {
+        ModelNode wide = new ModelNode("n", 4, 64 * GIB);
+        wide.pod("leaker").boundTo(0, 1).holds(0, 40 * GIB).grows(GIB);
+        for (int second = 0; second < 40; second++) {
+            wide.advance(1000);
+            story.pass(1000);
+            story.deliver(wide.sample(true), 0);
+        }
+        assertThat(story.decisions).isEmpty();
+        leaker().boundTo(0, 1);
+        assertThat(story.untilEviction().numaNode()).isZero();
     }
 
     @Test
