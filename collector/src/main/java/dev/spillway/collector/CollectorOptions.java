@@ -1,5 +1,11 @@
 package dev.spillway.collector;
 
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import tools.jackson.databind.json.JsonMapper;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.collector.kernel.KernelFiles;
@@ -77,7 +83,7 @@ public final class CollectorOptions {
         PodSource pods = podsFile != null
                 ? PodSource.fixed(PodFiles.read(podsFile))
                 : resources.add(new PodWatch(
-                        resources.add(new KubernetesClientBuilder()
+                        resources.add(new KubernetesClientBuilder().withKubernetesSerialization(podsAndNodesOnly())
                                 .editOrNewConfig()
                                 .withRequestRetryBackoffLimit(0)
                                 .endConfig()
@@ -97,7 +103,14 @@ public final class CollectorOptions {
                 : Optional.empty());
     }
 
-    /** A frame is used up only when it is delivered. */
+    /** By default the client loads every Kubernetes model class, at a cost of megabytes on every node. */
+private static KubernetesSerialization podsAndNodesOnly() {
+KubernetesSerialization serialization = new KubernetesSerialization(new JsonMapper(), false);
+List.of(Pod.class, Node.class, Status.class).forEach(serialization::registerKubernetesResource);
+return serialization;
+}
+
+/** A frame is used up only when it is delivered. */
     private static Runnable playback(Trace trace, PodSource pods, Collector collector) {
         Deque<Path> frames = new ArrayDeque<>(trace.frames());
         return () -> {

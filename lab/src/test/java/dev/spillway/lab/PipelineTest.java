@@ -1,5 +1,7 @@
 package dev.spillway.lab;
 
+import dev.spillway.model.Kind;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -85,10 +87,8 @@ class PipelineTest {
                     "every frame to be judged",
                     () -> services.get("ranker").metric("spillway_ranker_samples_total")
                             == trace.frames().size());
-            long evictDecisions =
-                    (long) services.get("ranker").metric("spillway_ranker_decisions_total{kind=\"EVICT\"");
-            Tools.await(
-                    "every outcome",
+            long evictDecisions = new KafkaHistory(kafka).decisionList(Span.ALL).stream().filter(decision -> decision.kind() == Kind.EVICT).count();
+Tools.await("every outcome",
                     () -> Fixtures.outcomes(kafka).stream()
                                     .filter(Outcome::last)
                                     .count()

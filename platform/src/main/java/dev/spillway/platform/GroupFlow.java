@@ -36,7 +36,8 @@ import reactor.util.retry.Retry;
 public final class GroupFlow<T> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupFlow.class);
     private static final int MAX_UNFINISHED_RECORDS = 512;
-    private static final int MAX_CONSUMERS = 16;
+    private static final int PREFETCHED_POLLS = 4;
+private static final int MAX_CONSUMERS = 16;
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
 
@@ -110,7 +111,7 @@ public final class GroupFlow<T> implements AutoCloseable {
 
     private Flux<ReceiverOffset> session(ReceiverOptions<byte[], byte[]> options) {
         return KafkaReceiver.create(options)
-                .receive(1)
+                .receive(PREFETCHED_POLLS)
                 .publishOn(worker, MAX_UNFINISHED_RECORDS)
                 .filter(record -> owned.contains(record.partition()))
                 .flatMapSequential(record -> start(record).thenReturn(record.receiverOffset()), MAX_UNFINISHED_RECORDS)

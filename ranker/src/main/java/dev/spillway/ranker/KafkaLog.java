@@ -1,5 +1,9 @@
 package dev.spillway.ranker;
 
+import java.util.ArrayList;
+import java.util.List;
+import reactor.core.publisher.Mono;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Decision;
@@ -27,6 +31,7 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
     private final Kafka kafka;
     private final Publisher publisher;
     private final Runnable onBadDecision;
+private final List<Mono<?>> unacknowledged = new ArrayList<>();
     private final Map<Kind, Counter> appended = new EnumMap<>(Kind.class);
 
     KafkaLog(Kafka kafka, Telemetry telemetry) {
@@ -59,13 +64,27 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
     /** The record's time is its sample's, so that the topic can be searched by the broker's clock alone. */
     @Override
     public void append(Decision decision) {
-        publisher.append(
-                kafka.decisions(), decision.node(), decision, decision.origin().timeMillis());
-        requireNonNull(appended.get(decision.kind())).increment();
-        try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
-            LOG.info("{} {}", (decision.kind() + " " + decision.node()).strip(), decision.summary());
-        }
-    }
+        Mono<?> stored = publisher.send(kafka.decisions(), decision.node(), decision, decision.origin().timeMillis()).doOnNext(record -> report(record.value()));
+if (decision.kind() == Kind.POLICY) {
+stored.block();
+} else {
+unacknowledged.add(stored);
+}
+}
+
+/** Completes when the decisions appended since the last call are durable. */
+Mono<Void> acknowledged() {
+Mono<Void> all = unacknowledged.isEmpty() ? Mono.empty() : Mono.when(List.copyOf(unacknowledged));
+unacknowledged.clear();
+return all;
+}
+
+private void report(Decision decision) {
+requireNonNull(appended.get(decision.kind())).increment();
+try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
+LOG.info("{} {}", (decision.kind() + " " + decision.node()).strip(), decision.summary());
+}
+}
 
     @Override
     public void close() {

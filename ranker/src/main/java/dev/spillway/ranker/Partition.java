@@ -42,7 +42,7 @@ public final class Partition {
         /** One partition's samples from that time up to, but not including, that offset. */
         void samplesBefore(int partition, long timeMillis, long offset, Consumer<Logged<Sample>> sink);
 
-        /** Returns once the record is durable. */
+        /** A POLICY record is durable on return. Any other must be before its sample's offset is committed. */
         void append(Decision decision);
     }
 
@@ -100,7 +100,7 @@ public final class Partition {
         }
     }
 
-    /** Judges the next sample, and returns once its decisions are durable. After a failure, build a new partition. */
+    /** Judges the next sample, and appends its decisions. After a failure, build a new partition. */
     public Engine.Step judge(Logged<Sample> sample, PolicySet own) {
         Optional<PolicySet> inherited =
                 sample.offset() <= judgedThroughOffset ? recorded(sample.offset()) : Optional.empty();

@@ -32,7 +32,7 @@ public final class Ranker implements AutoCloseable {
 
     private final Resources resources = new Resources();
     private final Supplier<PolicySet> policy;
-    private final Consumer<Logged<Sample>> onJudged;
+    
     private final KafkaLog log;
     private final Map<Integer, Partition> partitions = new ConcurrentHashMap<>();
     private final Map<Restraint.Reason, Counter> unused = new EnumMap<>(Restraint.Reason.class);
@@ -42,7 +42,7 @@ public final class Ranker implements AutoCloseable {
     /** {@code onJudged} hears of each sample once its decisions are durable. */
     public Ranker(Kafka kafka, Supplier<PolicySet> policy, Telemetry telemetry, Consumer<Logged<Sample>> onJudged) {
         this.policy = policy;
-        this.onJudged = onJudged;
+        
         judged = telemetry.counter("ranker.samples", "Samples read.");
         sampleAge = telemetry.timer("ranker.sample.age", "Time from a sample's append to its judgement.");
         for (Restraint.Reason reason : List.of(
@@ -70,7 +70,7 @@ public final class Ranker implements AutoCloseable {
                     @Override
                     public Mono<?> handle(Logged<Sample> sample) {
                         judge(sample);
-                        return Mono.empty();
+                        return log.acknowledged().doOnSuccess(done -> onJudged.accept(sample));
                     }
 
                     @Override
@@ -106,7 +106,6 @@ public final class Ranker implements AutoCloseable {
         }
         judged.increment();
         sampleAge.record(Math.max(0, System.currentTimeMillis() - sample.timeMillis()), TimeUnit.MILLISECONDS);
-        onJudged.accept(sample);
     }
 
     @Override
