@@ -103,7 +103,7 @@ final class ReplayCommand implements Callable<Integer> {
                     output.json(Json.decision(decision).put("elapsedSeconds", elapsedMillis / 1e3));
                 } else {
                     table.add(
-                            elapsedMillis / 1000 + " s",
+                            Math.round(elapsedMillis / 1e3) + " s",
                             decision.node(),
                             decision.scope(),
                             decision.kind(),

@@ -1,11 +1,5 @@
 package dev.spillway.collector;
 
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Status;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import tools.jackson.databind.json.JsonMapper;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.collector.kernel.KernelFiles;
@@ -15,7 +9,11 @@ import dev.spillway.platform.Resources;
 import dev.spillway.platform.Telemetry;
 import dev.spillway.platform.Ticker;
 import dev.spillway.policy.pods.PodFiles;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +25,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The collector's flags, and the running collector that they describe. */
 public final class CollectorOptions {
@@ -83,7 +82,8 @@ public final class CollectorOptions {
         PodSource pods = podsFile != null
                 ? PodSource.fixed(PodFiles.read(podsFile))
                 : resources.add(new PodWatch(
-                        resources.add(new KubernetesClientBuilder().withKubernetesSerialization(podsAndNodesOnly())
+                        resources.add(new KubernetesClientBuilder()
+                                .withKubernetesSerialization(podsAndNodesOnly())
                                 .editOrNewConfig()
                                 .withRequestRetryBackoffLimit(0)
                                 .endConfig()
@@ -104,13 +104,13 @@ public final class CollectorOptions {
     }
 
     /** By default the client loads every Kubernetes model class, at a cost of megabytes on every node. */
-private static KubernetesSerialization podsAndNodesOnly() {
-KubernetesSerialization serialization = new KubernetesSerialization(new JsonMapper(), false);
-List.of(Pod.class, Node.class, Status.class).forEach(serialization::registerKubernetesResource);
-return serialization;
-}
+    private static KubernetesSerialization podsAndNodesOnly() {
+        KubernetesSerialization serialization = new KubernetesSerialization(new JsonMapper(), false);
+        List.of(Pod.class, Node.class, Status.class).forEach(serialization::registerKubernetesResource);
+        return serialization;
+    }
 
-/** A frame is used up only when it is delivered. */
+    /** A frame is used up only when it is delivered. */
     private static Runnable playback(Trace trace, PodSource pods, Collector collector) {
         Deque<Path> frames = new ArrayDeque<>(trace.frames());
         return () -> {

@@ -1,9 +1,12 @@
 package dev.spillway.lab;
 
+import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.spillway.cli.Spillway;
 import dev.spillway.cli.replay.PolicyDiff;
 import dev.spillway.cli.text.Times;
 import dev.spillway.collector.Trace;
@@ -14,6 +17,8 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.PodRef;
 import dev.spillway.testkit.Records;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,8 +28,10 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -188,13 +195,39 @@ class CommandsTest {
     }
 
     @Test
-    void aBundleThatClaimsToBePastTheLimitIsRefusedUnread() throws IOException {
-        Path file = folder.resolve("huge.zip");
-        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
+    void inputPastALimitIsRefusedInASmallHeap() throws IOException {
+        Path bundle = folder.resolve("huge.zip");
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(bundle))) {
             zip.putNextEntry(new ZipEntry("manifest.json"));
-            zip.write(new byte[5 << 20]);
+            zip.write(new byte[100 << 20]);
         }
-        assertThat(Fixtures.spillway("replay", file.toString()).err()).contains("past the limit");
+        TarArchiveEntry entry = new TarArchiveEntry("trace/pods.json");
+        entry.setSize(3 * GIB);
+        byte[] header = new byte[512];
+        entry.writeEntryHeader(header);
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("huge.tar.gz")))) {
+            out.write(header);
+        }
+        try (RandomAccessFile sparse =
+                new RandomAccessFile(folder.resolve("huge.json").toFile(), "rw")) {
+            sparse.setLength(GIB);
+        }
+        for (String arguments :
+                List.of("replay huge.zip", "replay huge.tar.gz", "sample --pods huge.json", "policy check huge.json")) {
+            String[] command = Stream.concat(
+                            Stream.of(
+                                    Tools.JAVA,
+                                    "-Xmx32m",
+                                    "-cp",
+                                    System.getProperty("java.class.path"),
+                                    Spillway.class.getName()),
+                            Stream.of(arguments.split(" ", -1))
+                                    .map(word -> word.startsWith("huge")
+                                            ? folder.resolve(word).toString()
+                                            : word))
+                    .toArray(String[]::new);
+            assertThatThrownBy(() -> Child.run(Map.of(), command)).as(arguments).hasMessageContaining("past the limit");
+        }
     }
 
     @ParameterizedTest

@@ -1,7 +1,5 @@
 package dev.spillway.lab;
 
-import dev.spillway.model.Kind;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +14,7 @@ import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
 import dev.spillway.platform.Kafka;
 import dev.spillway.platform.Resources;
@@ -87,8 +86,12 @@ class PipelineTest {
                     "every frame to be judged",
                     () -> services.get("ranker").metric("spillway_ranker_samples_total")
                             == trace.frames().size());
-            long evictDecisions = new KafkaHistory(kafka).decisionList(Span.ALL).stream().filter(decision -> decision.kind() == Kind.EVICT).count();
-Tools.await("every outcome",
+            long evictDecisions = new KafkaHistory(kafka)
+                    .decisionList(Span.ALL).stream()
+                            .filter(decision -> decision.kind() == Kind.EVICT)
+                            .count();
+            Tools.await(
+                    "every outcome",
                     () -> Fixtures.outcomes(kafka).stream()
                                     .filter(Outcome::last)
                                     .count()

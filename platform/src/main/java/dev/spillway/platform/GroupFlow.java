@@ -37,7 +37,7 @@ public final class GroupFlow<T> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupFlow.class);
     private static final int MAX_UNFINISHED_RECORDS = 512;
     private static final int PREFETCHED_POLLS = 4;
-private static final int MAX_CONSUMERS = 16;
+    private static final int MAX_CONSUMERS = 16;
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
 

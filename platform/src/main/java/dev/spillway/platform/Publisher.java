@@ -16,7 +16,6 @@ import reactor.core.publisher.Mono;
 import reactor.kafka.sender.KafkaSender;
 import reactor.kafka.sender.SenderOptions;
 import reactor.kafka.sender.SenderRecord;
-import reactor.kafka.sender.SenderResult;
 
 /** Appends records, keyed by node. A record that is not acknowledged within the deadline fails; the caller decides what that means. */
 public final class Publisher implements AutoCloseable {
@@ -56,21 +55,33 @@ public final class Publisher implements AutoCloseable {
     }
 
     /** Appends a record and returns it with its offset and time, once the broker has it. A null time means now. */
-public <T> Logged<T> append(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
-return requireNonNull(send(topic, key, value, timeMillis).block());
-}
+    public <T> Logged<T> append(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
+        return requireNonNull(send(topic, key, value, timeMillis).block());
+    }
 
-/** Like {@link #append}, without waiting. The send starts at once, so records keep the order of the calls. */
-public <T> Mono<Logged<T>> send(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
-SenderRecord<byte[], byte[], String> record = SenderRecord.create(topic.name(), null, timeMillis, key.getBytes(UTF_8), topic.codec().encode(value), key);
-return Mono.fromFuture(sender().send(Mono.just(record)).single().timeout(deadline.plusSeconds(1)).map(result -> {
-if (result.exception() != null) {
-throw new KafkaException(result.exception());
-}
-RecordMetadata stored = result.recordMetadata();
-return new Logged<>(stored.partition(), stored.offset(), stored.timestamp(), value);
-}).toFuture(), true);
-}
+    /** Like {@link #append}, without waiting. The send starts at once, so records keep the order of the calls. */
+    public <T> Mono<Logged<T>> send(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
+        SenderRecord<byte[], byte[], String> record = SenderRecord.create(
+                topic.name(),
+                null,
+                timeMillis,
+                key.getBytes(UTF_8),
+                topic.codec().encode(value),
+                key);
+        return Mono.fromFuture(
+                sender().send(Mono.just(record))
+                        .single()
+                        .timeout(deadline.plusSeconds(1))
+                        .map(result -> {
+                            if (result.exception() != null) {
+                                throw new KafkaException(result.exception());
+                            }
+                            RecordMetadata stored = result.recordMetadata();
+                            return new Logged<>(stored.partition(), stored.offset(), stored.timestamp(), value);
+                        })
+                        .toFuture(),
+                true);
+    }
 
     @Override
     public synchronized void close() {

@@ -1,9 +1,5 @@
 package dev.spillway.ranker;
 
-import java.util.ArrayList;
-import java.util.List;
-import reactor.core.publisher.Mono;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Decision;
@@ -17,12 +13,15 @@ import dev.spillway.platform.Telemetry;
 import dev.spillway.platform.TopicReader;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
+import reactor.core.publisher.Mono;
 
 /** The samples and decisions topics on a real broker. One thread may use it. */
 final class KafkaLog implements Partition.Log, AutoCloseable {
@@ -31,7 +30,7 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
     private final Kafka kafka;
     private final Publisher publisher;
     private final Runnable onBadDecision;
-private final List<Mono<?>> unacknowledged = new ArrayList<>();
+    private final List<Mono<?>> unacknowledged = new ArrayList<>();
     private final Map<Kind, Counter> appended = new EnumMap<>(Kind.class);
 
     KafkaLog(Kafka kafka, Telemetry telemetry) {
@@ -64,27 +63,33 @@ private final List<Mono<?>> unacknowledged = new ArrayList<>();
     /** The record's time is its sample's, so that the topic can be searched by the broker's clock alone. */
     @Override
     public void append(Decision decision) {
-        Mono<?> stored = publisher.send(kafka.decisions(), decision.node(), decision, decision.origin().timeMillis()).doOnNext(record -> report(record.value()));
-if (decision.kind() == Kind.POLICY) {
-stored.block();
-} else {
-unacknowledged.add(stored);
-}
-}
+        Mono<?> stored = publisher
+                .send(
+                        kafka.decisions(),
+                        decision.node(),
+                        decision,
+                        decision.origin().timeMillis())
+                .doOnNext(record -> report(record.value()));
+        if (decision.kind() == Kind.POLICY) {
+            stored.block();
+        } else {
+            unacknowledged.add(stored);
+        }
+    }
 
-/** Completes when the decisions appended since the last call are durable. */
-Mono<Void> acknowledged() {
-Mono<Void> all = unacknowledged.isEmpty() ? Mono.empty() : Mono.when(List.copyOf(unacknowledged));
-unacknowledged.clear();
-return all;
-}
+    /** Completes when the decisions appended since the last call are durable. */
+    Mono<Void> acknowledged() {
+        Mono<Void> all = unacknowledged.isEmpty() ? Mono.empty() : Mono.when(List.copyOf(unacknowledged));
+        unacknowledged.clear();
+        return all;
+    }
 
-private void report(Decision decision) {
-requireNonNull(appended.get(decision.kind())).increment();
-try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
-LOG.info("{} {}", (decision.kind() + " " + decision.node()).strip(), decision.summary());
-}
-}
+    private void report(Decision decision) {
+        requireNonNull(appended.get(decision.kind())).increment();
+        try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
+            LOG.info("{} {}", (decision.kind() + " " + decision.node()).strip(), decision.summary());
+        }
+    }
 
     @Override
     public void close() {

@@ -32,7 +32,7 @@ public final class Ranker implements AutoCloseable {
 
     private final Resources resources = new Resources();
     private final Supplier<PolicySet> policy;
-    
+
     private final KafkaLog log;
     private final Map<Integer, Partition> partitions = new ConcurrentHashMap<>();
     private final Map<Restraint.Reason, Counter> unused = new EnumMap<>(Restraint.Reason.class);
@@ -42,7 +42,7 @@ public final class Ranker implements AutoCloseable {
     /** {@code onJudged} hears of each sample once its decisions are durable. */
     public Ranker(Kafka kafka, Supplier<PolicySet> policy, Telemetry telemetry, Consumer<Logged<Sample>> onJudged) {
         this.policy = policy;
-        
+
         judged = telemetry.counter("ranker.samples", "Samples read.");
         sampleAge = telemetry.timer("ranker.sample.age", "Time from a sample's append to its judgement.");
         for (Restraint.Reason reason : List.of(
