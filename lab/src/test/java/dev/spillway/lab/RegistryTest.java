@@ -59,6 +59,8 @@ class RegistryTest {
             resources
                     .add(new Publisher(plain, Duration.ofSeconds(20)))
                     .append(plain.samples(), "n", node.sample(true), null);
+            // The samples that follow are seconds away, and would be late within the same boot.
+            node.reboot();
             Telemetry telemetry = new Telemetry("test");
             PolicySet policy = PolicyFiles.load("default");
             resources.add(new Ranker(kafka, () -> policy, telemetry, sample -> {}));

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
     @Test
@@ -19,6 +21,12 @@ class SimulationTest {
         assertThat(runs.stream().mapToInt(Simulation.Run::evictions).sum()).isGreaterThan(300);
         assertThat(runs.stream().mapToInt(Simulation.Run::crashes).sum()).isGreaterThan(300);
         assertThat(Simulation.run(7)).isEqualTo(runs.get(7));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2687, 5024, 6855, 9385})
+    void recoveryIsExactAfterSamplesStalledOnTheirWay(long seed) {
+        assertThat(Simulation.run(seed).violations()).isEmpty();
     }
 
     @Test

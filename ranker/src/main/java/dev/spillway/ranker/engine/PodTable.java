@@ -28,11 +28,13 @@ final class PodTable implements Timed {
 
     private final long uptimeMillis;
     private final long timeMillis;
+    private final long keptMillis;
     private final int width;
     private final long[] keys;
     private final double[] cells;
 
-    PodTable(Logged<Sample> logged, List<PodSample> pods) {
+    PodTable(Logged<Sample> logged, List<PodSample> pods, long keptMillis) {
+        this.keptMillis = keptMillis;
         Sample sample = logged.value();
         uptimeMillis = sample.uptimeMillis();
         timeMillis = logged.timeMillis();
@@ -95,6 +97,11 @@ final class PodTable implements Timed {
     double get(long key, int column) {
         int row = Arrays.binarySearch(keys, key);
         return row < 0 ? 0 : cells[row * width + column];
+    }
+
+    /** For how much uptime the window keeps it. */
+    long keptMillis() {
+        return keptMillis;
     }
 
     /** The sum of what is known. */

@@ -47,12 +47,15 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
                 first++;
             }
             keptPoints.addAll(points.subList(first, points.size()));
-            thin(point, keptTables);
+            tables.stream()
+                    .filter(table ->
+                            isRecent(table, point) && point.uptimeMillis() - table.uptimeMillis() <= table.keptMillis())
+                    .forEach(keptTables::add);
         }
         keptPoints.add(point);
         List<PodSample> pods = sample.pods();
         if (pods != null) {
-            keptTables.add(new PodTable(logged, pods));
+            keptTables.add(new PodTable(logged, pods, unbroken ? keptMillis(point) : SPAN_MILLIS));
         }
         return unbroken
                 ? new Window(bootId, numaIds, keptPoints, keptTables)
@@ -78,17 +81,15 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
         return stepMillis > 0 && stepMillis <= MAX_GAP_MILLIS;
     }
 
-    private void thin(Point now, List<PodTable> kept) {
-        PodTable previous = null;
-        for (PodTable table : tables) {
-            long bucketMillis = now.uptimeMillis() - table.uptimeMillis() > COARSE_MILLIS ? COARSE_MILLIS : FINE_MILLIS;
-            if (isRecent(table, now)
-                    && (previous == null
-                            || previous.uptimeMillis() / bucketMillis != table.uptimeMillis() / bucketMillis)) {
-                kept.add(table);
-            }
-            previous = table;
+    /** Settled on arrival, from the table just before, which is never older than the warm-up's margin. */
+    private long keptMillis(Point now) {
+        PodTable last = tables.isEmpty() ? null : tables.get(tables.size() - 1);
+        if (last == null
+                || now.timeMillis() - last.timeMillis() > MAX_GAP_MILLIS
+                || last.uptimeMillis() / COARSE_MILLIS != now.uptimeMillis() / COARSE_MILLIS) {
+            return SPAN_MILLIS;
         }
+        return last.uptimeMillis() / FINE_MILLIS != now.uptimeMillis() / FINE_MILLIS ? COARSE_MILLIS : 0;
     }
 
     private static boolean isRecent(Timed entry, Point now) {
