@@ -1,5 +1,7 @@
 package dev.spillway.actuator;
 
+import dev.spillway.policy.PolicySet;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.actuator.guard.Admission;
@@ -129,12 +131,17 @@ public final class Walk {
         if (isExpired()) {
             return Optional.of(expired());
         }
+        PolicySet policies = bench.policy().get();
+        policy = policies.base();
+        if (!policies.readsNodeLabels()) {
+            return Optional.empty();
+        }
         try {
             nodeLabels = read(() -> bench.cluster().nodeLabels(decision.node()));
         } catch (Cluster.UnreadableException e) {
             return Optional.of(unreadable(e));
         }
-        policy = bench.policy().get().forNode(nodeLabels);
+        policy = policies.forNode(nodeLabels);
         return Optional.empty();
     }
 

@@ -104,7 +104,8 @@ class ActuatorTest extends ActuatorRig {
 
     @Test
     void twoReplicasThatBothGetADecisionEvictOnePod() {
-        PolicySet parsed = PolicyFiles.load("default");
+        PolicySet parsed =
+                PolicyFiles.parse("enforcement: {nodeSelector: {matchLabels: {only: " + node + "}}}", "policy");
         Decision decision = decision(run(pod("a"), false), run(pod("b"), false));
         CyclicBarrier together = new CyclicBarrier(2);
         Cluster racing = intercepting("nodeLabels", (arguments, call) -> {

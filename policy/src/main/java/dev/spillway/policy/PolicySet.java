@@ -24,6 +24,11 @@ public record PolicySet(Policy base, List<Pool> pools, String text, String hash)
         return base;
     }
 
+    /** False when every node is treated alike, so that the actuator can spare itself a call. */
+    public boolean readsNodeLabels() {
+        return !pools.isEmpty() || !base.enforcement().nodeSelector().isEmpty();
+    }
+
     public Stream<Policy> all() {
         return Stream.concat(Stream.of(base), pools.stream().map(Pool::policy));
     }
