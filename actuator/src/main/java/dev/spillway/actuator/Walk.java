@@ -1,7 +1,5 @@
 package dev.spillway.actuator;
 
-import dev.spillway.policy.PolicySet;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.actuator.guard.Admission;
@@ -15,6 +13,7 @@ import dev.spillway.model.Result;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Units;
 import dev.spillway.policy.Policy;
+import dev.spillway.policy.PolicySet;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashMap;
