@@ -86,16 +86,7 @@ class PipelineTest {
                     "every frame to be judged",
                     () -> services.get("ranker").metric("spillway_ranker_samples_total")
                             == trace.frames().size());
-            long evictDecisions = new KafkaHistory(kafka)
-                    .decisionList(Span.ALL).stream()
-                            .filter(decision -> decision.kind() == Kind.EVICT)
-                            .count();
-            Tools.await(
-                    "every outcome",
-                    () -> Fixtures.outcomes(kafka).stream()
-                                    .filter(Outcome::last)
-                                    .count()
-                            == evictDecisions);
+            awaitEveryOutcome(kafka);
             assertThat(Recording.terminating(plane, "recorded")).containsExactly("leaker");
             assertThat(services.get("actuator")
                             .child()
@@ -114,6 +105,16 @@ class PipelineTest {
                     () -> services.get("ranker").metric("spillway_policy_last_reload_successful") == 0);
             eachIsHealthyAndStopsCleanly(services.values());
         }
+    }
+
+    private static void awaitEveryOutcome(Kafka kafka) {
+        long evictDecisions = new KafkaHistory(kafka)
+                .decisionList(Span.ALL).stream()
+                        .filter(decision -> decision.kind() == Kind.EVICT)
+                        .count();
+        Tools.await(
+                "every outcome",
+                () -> Fixtures.outcomes(kafka).stream().filter(Outcome::last).count() == evictDecisions);
     }
 
     private static void eachIsHealthyAndStopsCleanly(Collection<ServiceProcess> services) throws Exception {

@@ -46,13 +46,7 @@ class RegistryTest {
                 Map.of("bootstrap.servers", plain.bootstrapServers()),
                 plain.samples().name().replace("samples", ""),
                 new SchemaRegistry(URI.create(url), null, true, SSLContext.getDefault()));
-        List<String> command = List.of(
-                Tools.JAVA,
-                "-XX:TieredStopAtLevel=1",
-                "-Dquarkus.http.host=127.0.0.1",
-                "-Dquarkus.http.port=" + port,
-                "-jar",
-                Tools.file("registry/target/registry-1-runner.jar").toString());
+        List<String> command = registryCommand(port);
         try (Resources resources = new Resources()) {
             ModelNode node = new ModelNode("n", 2, 64 * GIB);
             node.pod("leaker").boundTo(0).holds(0, 45 * GIB).grows(GIB);
@@ -102,14 +96,28 @@ class RegistryTest {
                             Decision.class);
             assertThat(theirs.candidates().get(0).pod().name()).isEqualTo("leaker");
             assertThat(new KafkaHistory(kafka).decisionList(Span.ALL)).contains(theirs);
-            assertThat(telemetry.scrape().lines().filter(line -> line.startsWith("spillway_bad_records_total")))
-                    .isNotEmpty()
-                    .allMatch(line -> line.endsWith(" 0.0"));
+            noRecordWasCalledBad(telemetry);
             assertThat(Fixtures.spillway(Fixtures.flags(plain, "replay", "--verify"))
                             .out())
                     .contains("could not be read without --schema-registry");
             withoutAutoRegistrationAnUnknownSubjectIsAnError(url);
         }
+    }
+
+    private static void noRecordWasCalledBad(Telemetry telemetry) {
+        assertThat(telemetry.scrape().lines().filter(line -> line.startsWith("spillway_bad_records_total")))
+                .isNotEmpty()
+                .allMatch(line -> line.endsWith(" 0.0"));
+    }
+
+    private static List<String> registryCommand(int port) {
+        return List.of(
+                Tools.JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-Dquarkus.http.host=127.0.0.1",
+                "-Dquarkus.http.port=" + port,
+                "-jar",
+                Tools.file("registry/target/registry-1-runner.jar").toString());
     }
 
     private static void withoutAutoRegistrationAnUnknownSubjectIsAnError(String url) throws Exception {
