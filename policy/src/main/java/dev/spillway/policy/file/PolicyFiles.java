@@ -36,8 +36,12 @@ public final class PolicyFiles {
 
     /** A built-in policy by name, else the file at that path. */
     public static PolicySet load(String nameOrFile) {
+        return parse(bytesOf(nameOrFile), nameOrFile);
+    }
+
+    static byte[] bytesOf(String nameOrFile) {
         if (BUILT_IN.contains(nameOrFile)) {
-            return parse("extends: " + nameOrFile, nameOrFile);
+            return ("extends: " + nameOrFile).getBytes(UTF_8);
         }
         Path file = Path.of(nameOrFile);
         if (!Files.exists(file)) {
@@ -48,10 +52,14 @@ public final class PolicyFiles {
             if (bytes.length > MAX_FILE_BYTES) {
                 throw new BadInputException(file + " is past the limit of 256 KiB for a policy");
             }
-            return parse(new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(bytes)), nameOrFile);
+            return bytes;
         } catch (IOException e) {
             throw new BadInputException("cannot read the policy " + file + ": " + e.getMessage(), e);
         }
+    }
+
+    static PolicySet parse(byte[] bytes, String source) {
+        return parse(new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(bytes)), source);
     }
 
     /** {@code source} names the text in errors. */

@@ -2,6 +2,7 @@ package dev.spillway.policy.file;
 
 import dev.spillway.policy.PolicySet;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +13,13 @@ public final class ReloadingPolicy implements Supplier<PolicySet> {
 
     private final String nameOrFile;
     private volatile PolicySet current;
-    private @Nullable PolicySet pending;
+    private byte[] currentBytes;
+    private byte @Nullable [] previousBytes;
 
     public ReloadingPolicy(String nameOrFile) {
         this.nameOrFile = nameOrFile;
-        current = PolicyFiles.load(nameOrFile);
+        currentBytes = PolicyFiles.bytesOf(nameOrFile);
+        current = PolicyFiles.parse(currentBytes, nameOrFile);
     }
 
     /**
@@ -26,13 +29,17 @@ public final class ReloadingPolicy implements Supplier<PolicySet> {
      * @throws BadInputException if the file is now unusable
      */
     public void reload() {
-        PolicySet previous = pending;
-        pending = null;
-        PolicySet read = PolicyFiles.load(nameOrFile);
-        if (read.equals(previous) && !read.equals(current)) {
-            current = read;
+        byte[] previous = previousBytes;
+        previousBytes = null;
+        byte[] bytes = PolicyFiles.bytesOf(nameOrFile);
+        if (!Arrays.equals(bytes, currentBytes)) {
+            PolicySet read = PolicyFiles.parse(bytes, nameOrFile);
+            if (Arrays.equals(bytes, previous)) {
+                current = read;
+                currentBytes = bytes;
+            }
         }
-        pending = read;
+        previousBytes = bytes;
     }
 
     @Override
