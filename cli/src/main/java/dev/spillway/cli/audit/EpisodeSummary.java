@@ -1,5 +1,7 @@
 package dev.spillway.cli.audit;
 
+import dev.spillway.model.Origin;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.cli.text.Times;
@@ -54,8 +56,11 @@ public final class EpisodeSummary {
             Ending ending,
             @Nullable Long secondsToEnding) {}
 
+    /** What is kept of an episode's first decision. The whole of it lists every pod. */
+    private record Opening(String episodeId, String node, String scope, Rule rule, Origin origin) {}
+
     private static final class Tally {
-        private final Decision first;
+        private final Opening first;
         private final Set<String> victims = new LinkedHashSet<>();
         private boolean selected;
         private boolean evicted;
@@ -66,25 +71,8 @@ public final class EpisodeSummary {
         private @Nullable Long endUptimeMillis;
 
         Tally(Decision decision) {
-            first = new Decision(
-                    decision.id(),
-                    decision.kind(),
-                    decision.node(),
-                    decision.numaNode(),
-                    decision.rule(),
-                    "",
-                    decision.origin(),
-                    0,
-                    false,
-                    List.of(),
-                    0,
-                    0,
-                    null,
-                    List.of(),
-                    List.of(),
-                    List.of(),
-                    decision.episode(),
-                    null);
+            first = new Opening(
+                    decision.episodeId(), decision.node(), decision.scope(), decision.rule(), decision.origin());
         }
 
         boolean covers(long timeMillis) {

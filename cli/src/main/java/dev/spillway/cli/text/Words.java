@@ -1,5 +1,7 @@
 package dev.spillway.cli.text;
 
+import dev.spillway.model.Kind;
+
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
 import dev.spillway.model.FitSummary;
@@ -23,6 +25,9 @@ public final class Words {
         decision.readings().forEach(reading -> lines.add("  " + reading.text()));
         if (decision.bytesToFree() > 0) {
             lines.add("  relief needed: " + Units.bytes((double) decision.bytesToFree()));
+        }
+        if (decision.kind() == Kind.EVICT && decision.graceCapSeconds() != null) {
+            lines.add("  grace: at most " + decision.graceCapSeconds() + " s, where the policy lets it be cut");
         }
         int rank = 0;
         for (Candidate candidate : decision.candidates()) {

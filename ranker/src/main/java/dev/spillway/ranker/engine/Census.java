@@ -42,7 +42,7 @@ final class Census {
     }
 
     private Resident measure(PodSample pod) {
-        long key = PodTable.key(pod);
+        long key = PodRows.key(pod);
         boolean tied = scope.isMachine()
                 || (pod.binding() != Binding.NONE && pod.boundNumaNodes().contains(scope.numaNode()));
         boolean confined = scope.isMachine() || (tied && pod.binding() == Binding.MEMORY && othersAreShort(pod));

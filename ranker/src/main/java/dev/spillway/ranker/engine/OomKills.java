@@ -60,7 +60,7 @@ final class OomKills {
         PodTable now = tables.get(tables.size() - 1);
         PodTable before = tables.get(tables.size() - 2);
         return moment.pods().stream()
-                .filter(pod -> now.get(PodTable.key(pod), column) > before.get(PodTable.key(pod), column))
+                .filter(pod -> now.get(PodRows.key(pod), column) > before.get(PodRows.key(pod), column))
                 .sorted(Ranking.BY_IDENTITY)
                 .toList();
     }

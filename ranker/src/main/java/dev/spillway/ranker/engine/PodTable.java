@@ -10,10 +10,11 @@ import dev.spillway.model.PodUsage;
 import dev.spillway.model.Sample;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What the window keeps of a pod section: a row of numbers for each pod, found by a 64-bit hash of its UID. Keeping the
- * pods themselves would take ten times the memory. NaN stands for unknown.
+ * What the window keeps of a pod section: a row of numbers for each pod, stored by column, since a rule follows one
+ * figure of every pod through time. Keeping the pods themselves would take ten times the memory. NaN stands for unknown.
  */
 final class PodTable implements Timed {
     /** Held and swapped memory together. */
@@ -29,50 +30,48 @@ final class PodTable implements Timed {
     private final long uptimeMillis;
     private final long timeMillis;
     private final long keptMillis;
-    private final int width;
-    private final long[] keys;
+    private final PodRows rows;
+    private final int height;
     private final double[] cells;
 
-    PodTable(Logged<Sample> logged, List<PodSample> pods, long keptMillis) {
+    PodTable(Logged<Sample> logged, List<PodSample> pods, long keptMillis, @Nullable PodTable earlier) {
         this.keptMillis = keptMillis;
         Sample sample = logged.value();
         uptimeMillis = sample.uptimeMillis();
         timeMillis = logged.timeMillis();
-        width = NUMA_COLUMNS + 2 * sample.numaNodes().size();
-        long[] unsorted = new long[pods.size()];
-        Arrays.setAll(unsorted, i -> key(pods.get(i)));
-        keys = unsorted.clone();
-        Arrays.sort(keys);
-        cells = new double[width * keys.length];
+        rows = PodRows.of(pods, earlier == null ? null : earlier.rows);
+        height = pods.size();
+        cells = new double[height * heldOn(sample.numaNodes().size())];
         Arrays.fill(cells, Double.NaN);
-        for (int i = 0; i < keys.length; i++) {
-            int row = Arrays.binarySearch(keys, unsorted[i]);
-            boolean repeated =
-                    (row > 0 && keys[row - 1] == keys[row]) || (row + 1 < keys.length && keys[row + 1] == keys[row]);
-            if (!repeated
-                    && Plausibility.isMeasured(pods.get(i), sample.machine().totalBytes())) {
-                fill(row * width, pods.get(i), sample);
+        for (int row = 0; row < height; row++) {
+            if (!rows.isRepeated(row)
+                    && Plausibility.isMeasured(pods.get(row), sample.machine().totalBytes())) {
+                fill(row, pods.get(row), sample);
             }
         }
     }
 
-    private void fill(int start, PodSample pod, Sample sample) {
+    private void fill(int row, PodSample pod, Sample sample) {
         PodUsage usage = requireNonNull(pod.usage());
-        cells[start + SWAP_BYTES] =
-                usage.swapBytes() == null ? 0 : usage.swapBytes().doubleValue();
-        cells[start + FOOTPRINT_BYTES] = usage.heldBytes() + cells[start + SWAP_BYTES];
-        cells[start + REFAULT_BYTES] = Point.orNan(usage.refaultPages()) * sample.pageSizeBytes();
-        cells[start + LIMIT_EVENTS] = Point.orNan(usage.limitEvents());
-        cells[start + STALL_SECONDS] = Point.orNan(usage.someStallMicros()) / 1e6;
-        cells[start + OOM_KILLS] = Point.orNan(usage.oomKills());
+        double swapBytes = usage.swapBytes() == null ? 0 : usage.swapBytes().doubleValue();
+        cells[cell(row, SWAP_BYTES)] = swapBytes;
+        cells[cell(row, FOOTPRINT_BYTES)] = usage.heldBytes() + swapBytes;
+        cells[cell(row, REFAULT_BYTES)] = Point.orNan(usage.refaultPages()) * sample.pageSizeBytes();
+        cells[cell(row, LIMIT_EVENTS)] = Point.orNan(usage.limitEvents());
+        cells[cell(row, STALL_SECONDS)] = Point.orNan(usage.someStallMicros()) / 1e6;
+        cells[cell(row, OOM_KILLS)] = Point.orNan(usage.oomKills());
         for (int position = 0; position < sample.numaNodes().size(); position++) {
             NumaReading node = sample.numaNodes().get(position);
             PodNuma residency = pod.on(node.id());
             if (residency != null && residency.heldBytes() <= node.totalBytes()) {
-                cells[start + heldOn(position)] = (double) residency.heldBytes();
-                cells[start + refaultsOn(position)] = Point.orNan(residency.refaultPages()) * sample.pageSizeBytes();
+                cells[cell(row, heldOn(position))] = (double) residency.heldBytes();
+                cells[cell(row, refaultsOn(position))] = Point.orNan(residency.refaultPages()) * sample.pageSizeBytes();
             }
         }
+    }
+
+    private int cell(int row, int column) {
+        return column * height + row;
     }
 
     static int heldOn(int position) {
@@ -83,20 +82,10 @@ final class PodTable implements Timed {
         return heldOn(position) + 1;
     }
 
-    /** FNV-1a. The API server makes UIDs, so nobody can choose two that collide. */
-    static long key(PodSample pod) {
-        String uid = pod.facts().uid();
-        long hash = 0xcbf29ce484222325L;
-        for (int i = 0; i < uid.length(); i++) {
-            hash = (hash ^ uid.charAt(i)) * 0x100000001b3L;
-        }
-        return hash;
-    }
-
     /** Zero for a pod that did not exist yet. */
     double get(long key, int column) {
-        int row = Arrays.binarySearch(keys, key);
-        return row < 0 ? 0 : cells[row * width + column];
+        int row = rows.rowOf(key);
+        return row == PodRows.ABSENT ? 0 : cells[cell(row, column)];
     }
 
     /** For how much uptime the window keeps it. */
@@ -104,10 +93,10 @@ final class PodTable implements Timed {
         return keptMillis;
     }
 
-    /** The sum of what is known. */
+    /** The sum of what is known. Bytes are whole numbers, so it does not depend on the order of the rows. */
     double sum(int column) {
         double sum = 0;
-        for (int cell = column; cell < cells.length; cell += width) {
+        for (int cell = cell(0, column); cell < cell(height, column); cell++) {
             sum += Double.isNaN(cells[cell]) ? 0 : cells[cell];
         }
         return sum;

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.model.Binding;
 import dev.spillway.model.NumaReading;
+import dev.spillway.model.Rule;
 import dev.spillway.policy.Amount;
 import dev.spillway.policy.Policy;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,7 @@ final class Scope {
     private long usableBytes;
     private long highWatermarkBytes;
     private long lowWatermarkBytes;
+    private final Map<Rule, List<Suspect>> rankings = new EnumMap<>(Rule.class);
     private @Nullable List<Resident> residents;
 
     private Scope(Moment moment, @Nullable Integer numaNode, List<Integer> positions) {
@@ -43,8 +47,7 @@ final class Scope {
         List<NumaReading> nodes = moment.sample().numaNodes();
         for (int position = 0; position < nodes.size(); position++) {
             NumaReading node = nodes.get(position);
-            if (node.usableBytes() > 0
-                    && (!node.deviceMemory() || moment.policy().includeDeviceMemory())) {
+            if (counts(node, moment)) {
                 scopes.add(new Scope(moment, node.id(), List.of(position)));
                 counted.add(position);
             }
@@ -53,6 +56,11 @@ final class Scope {
             scopes.add(new Scope(moment, null, counted));
         }
         return scopes;
+    }
+
+    private static boolean counts(NumaReading node, Moment moment) {
+        return node.usableBytes() > 0
+                && (!node.deviceMemory() || moment.policy().includeDeviceMemory());
     }
 
     Moment moment() {
@@ -83,6 +91,13 @@ final class Scope {
 
     long usableBytes() {
         return usableBytes;
+    }
+
+    long machineBytes() {
+        return moment.sample().numaNodes().stream()
+                .filter(node -> counts(node, moment))
+                .mapToLong(NumaReading::usableBytes)
+                .sum();
     }
 
     long bytes(Amount amount) {
@@ -140,6 +155,11 @@ final class Scope {
             residents = new Census(this).residents();
         }
         return residents;
+    }
+
+    /** Every resident, in the order in which that rule would evict them. */
+    List<Suspect> ranked(Rule rule) {
+        return rankings.computeIfAbsent(rule, key -> Suspect.ranked(this, key));
     }
 
     /** The machine has nowhere to spill to. A NUMA node matters only to a pod that is confined to it. */

@@ -34,10 +34,7 @@ record Suspect(Resident resident, long owedBytes, boolean overOwed, long blameBy
                                 .sum());
         boolean anyGrower = residents.stream().anyMatch(resident -> growthBlameBytes(resident, leastGrowth) > 0);
         long minimumBytes = Math.max(1, scope.bytes(scope.policy().victims().minimumSize()));
-        long machineBytes = Scope.all(scope.moment()).stream()
-                .mapToLong(Scope::usableBytes)
-                .max()
-                .orElseThrow();
+        long machineBytes = scope.machineBytes();
         List<Suspect> suspects = new ArrayList<>();
         for (Resident resident : residents) {
             long blameBytes = growthBlameBytes(resident, leastGrowth);
@@ -53,18 +50,21 @@ record Suspect(Resident resident, long owedBytes, boolean overOwed, long blameBy
                     blameBytes > 0 || resident.heldBytes() - owedBytes >= minimumBytes,
                     blameBytes));
         }
-        suspects.sort(Comparator.comparing((Suspect suspect) -> !suspect.overOwed())
-                .thenComparing(
-                        suspect -> Ranking.prefersToStay(suspect.resident().pod()))
-                .thenComparing(suspect -> !suspect.isCause())
-                .thenComparing(
-                        suspect -> new Ranking.Entry(
-                                suspect.resident().pod(),
-                                scope.numaNode(),
-                                suspect.blameBytes(),
-                                suspect.resident().heldBytes() - suspect.owedBytes()),
-                        Ranking.of(scope.policy().victims().ranking())));
+        Comparator<Ranking.Entry> chain = Ranking.of(scope.policy().victims().ranking());
+        suspects.sort((one, other) -> {
+            int byGroup = Integer.compare(one.group(), other.group());
+            return byGroup != 0 ? byGroup : chain.compare(one.entry(scope), other.entry(scope));
+        });
         return suspects;
+    }
+
+    /** Being within what it is owed outweighs asking to stay, which outweighs not being a cause. */
+    private int group() {
+        return (overOwed ? 0 : 4) + (Ranking.prefersToStay(resident.pod()) ? 2 : 0) + (isCause() ? 0 : 1);
+    }
+
+    private Ranking.Entry entry(Scope scope) {
+        return new Ranking.Entry(resident.pod(), scope.numaNode(), blameBytes, resident.heldBytes() - owedBytes);
     }
 
     private static long growthBlameBytes(Resident resident, double leastGrowth) {

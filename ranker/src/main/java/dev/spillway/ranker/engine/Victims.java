@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the pods for one breach. Terminating pods are credited first; one that is too slow gets a shorter grace
@@ -48,14 +49,14 @@ final class Victims {
 
     /** The pod that would head the ranking if the scope were running out. */
     static Optional<Suspect> likely(Scope scope) {
-        return Suspect.ranked(scope, Rule.RUNNING_OUT).stream()
+        return scope.ranked(Rule.RUNNING_OUT).stream()
                 .filter(suspect -> suspect.overOwed()
                         && scope.policy().protections().of(suspect.facts()).isEmpty())
                 .findFirst();
     }
 
     Shortage choose() {
-        List<Suspect> ranked = Suspect.ranked(scope, breach.rule());
+        List<Suspect> ranked = scope.ranked(breach.rule());
         // Evicting the innocent for a cause that is on its way out, and still growing, would only feed it.
         List<Suspect> leaving = ranked.stream()
                 .filter(suspect -> suspect.isCause()
@@ -229,6 +230,17 @@ final class Victims {
         suspects.forEach(suspect -> pass(suspect, reason, detail));
     }
 
+    /** The kubelet keeps to a termination that it has begun, so the first grace period has to end while there is headroom. */
+    private @Nullable Long graceCapSeconds() {
+        if (breach.rule() != Rule.RUNNING_OUT) {
+            return null;
+        }
+        Policy policy = scope.policy();
+        return Math.max(
+                policy.grace().urgent().toSeconds(),
+                (long) secondsLeft - policy.runningOut().reactionTime().toSeconds());
+    }
+
     private Shortage shortage(String note, boolean covered, long bytesToFree, List<Candidate> candidates) {
         return new Shortage(
                 scope.numaNode(),
@@ -238,7 +250,7 @@ final class Victims {
                 covered,
                 bytesToFree,
                 MAX_VICTIMS,
-                null,
+                graceCapSeconds(),
                 scope.policy().victims().backoff().toMillis(),
                 candidates,
                 () -> passedOver.stream().map(Supplier::get).toList());

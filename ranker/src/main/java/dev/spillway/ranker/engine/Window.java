@@ -47,15 +47,16 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
                 first++;
             }
             keptPoints.addAll(points.subList(first, points.size()));
-            tables.stream()
-                    .filter(table ->
-                            isRecent(table, point) && point.uptimeMillis() - table.uptimeMillis() <= table.keptMillis())
-                    .forEach(keptTables::add);
+            for (PodTable table : tables) {
+                if (isRecent(table, point) && point.uptimeMillis() - table.uptimeMillis() <= table.keptMillis()) {
+                    keptTables.add(table);
+                }
+            }
         }
         keptPoints.add(point);
         List<PodSample> pods = sample.pods();
         if (pods != null) {
-            keptTables.add(new PodTable(logged, pods, unbroken ? keptMillis(point) : SPAN_MILLIS));
+            keptTables.add(new PodTable(logged, pods, unbroken ? keptMillis(point) : SPAN_MILLIS, lastTable()));
         }
         return unbroken
                 ? new Window(bootId, numaIds, keptPoints, keptTables)
@@ -83,13 +84,17 @@ record Window(@Nullable String bootId, List<Integer> numaIds, List<Point> points
 
     /** Settled on arrival, from the table just before, which is never older than the warm-up's margin. */
     private long keptMillis(Point now) {
-        PodTable last = tables.isEmpty() ? null : tables.get(tables.size() - 1);
+        PodTable last = lastTable();
         if (last == null
                 || now.timeMillis() - last.timeMillis() > MAX_GAP_MILLIS
                 || last.uptimeMillis() / COARSE_MILLIS != now.uptimeMillis() / COARSE_MILLIS) {
             return SPAN_MILLIS;
         }
         return last.uptimeMillis() / FINE_MILLIS != now.uptimeMillis() / FINE_MILLIS ? COARSE_MILLIS : 0;
+    }
+
+    private @Nullable PodTable lastTable() {
+        return tables.isEmpty() ? null : tables.get(tables.size() - 1);
     }
 
     private static boolean isRecent(Timed entry, Point now) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunningOutTest {
@@ -55,6 +56,19 @@ class RunningOutTest {
         assertThat(decision.candidates())
                 .extracting(candidate -> candidate.pod().name(), Candidate::cause, Candidate::owedBytes)
                 .containsExactly(tuple("service", false, 17 * GIB));
+    }
+
+    /** The rule fires with about 19 GiB left, and ten seconds are set aside to react. */
+    @ParameterizedTest
+    @CsvSource({"600, 19, 22", "1024, 6, 9", "4096, 3, 3"})
+    void theFirstGracePeriodEndsWhileThereIsHeadroom(long mebibytesPerSecond, long leastSeconds, long mostSeconds) {
+        ModelPod leaker = leaker().grows(mebibytesPerSecond * MIB);
+        Long capSeconds = story.untilEviction().graceCapSeconds();
+        assertThat(capSeconds).isBetween(leastSeconds, mostSeconds);
+        leaker.terminating(capSeconds);
+        assertThat(story.run(capSeconds.intValue()).evictions())
+                .as("while it ignores SIGTERM")
+                .hasSize(1);
     }
 
     @Test
