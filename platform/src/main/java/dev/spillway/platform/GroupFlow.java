@@ -25,7 +25,6 @@ import reactor.core.scheduler.Schedulers;
 import reactor.kafka.receiver.KafkaReceiver;
 import reactor.kafka.receiver.ReceiverOffset;
 import reactor.kafka.receiver.ReceiverOptions;
-import reactor.kafka.receiver.ReceiverRecord;
 import reactor.util.retry.Retry;
 
 /**
@@ -36,7 +35,8 @@ import reactor.util.retry.Retry;
 public final class GroupFlow<T> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupFlow.class);
     private static final int MAX_UNFINISHED_RECORDS = 512;
-    private static final int PREFETCHED_POLLS = 4;
+    private static final int MAX_DECODED_RECORDS = 128;
+    private static final int PREFETCHED_POLLS = 2;
     private static final int MAX_CONSUMERS = 16;
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
@@ -50,9 +50,12 @@ public final class GroupFlow<T> implements AutoCloseable {
         default void forget(int partition) {}
     }
 
+    private record Received<T>(ReceiverOffset offset, Optional<Logged<T>> decoded) {}
+
     private final Topic<T> topic;
     private final Handler<T> handler;
     private final Counter badRecords;
+    private final Scheduler decoder;
     private final Scheduler worker;
     private final Set<Integer> owned = ConcurrentHashMap.newKeySet();
     private final Queue<Integer> revoked = new ConcurrentLinkedQueue<>();
@@ -67,6 +70,7 @@ public final class GroupFlow<T> implements AutoCloseable {
         this.topic = topic;
         this.handler = handler;
         badRecords = telemetry.badRecords(topic);
+        decoder = Schedulers.newBoundedElastic(1, Integer.MAX_VALUE, group + "-decoder");
         worker = Schedulers.newBoundedElastic(1, Integer.MAX_VALUE, group);
         Map<String, Object> settings = kafka.consumerSettings();
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
@@ -74,6 +78,9 @@ public final class GroupFlow<T> implements AutoCloseable {
         settings.put(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, CooperativeStickyAssignor.class.getName());
         settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
         settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);
+        // Under a backlog, whatever is fetched ahead has to be copied by every garbage collection.
+        settings.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 256 << 10);
+        settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 128);
         ReceiverOptions<byte[], byte[]> options = ReceiverOptions.<byte[], byte[]>create(settings)
                 .subscription(List.of(topic.name()))
                 .consumerListener(new ReceiverOptions.ConsumerListener() {
@@ -109,20 +116,25 @@ public final class GroupFlow<T> implements AutoCloseable {
                 "assigned.partitions", "Partitions that this replica reads.", owned::size, "topic", topic.name());
     }
 
+    /** Decoding a sample costs more than judging it, so the two run side by side. */
     private Flux<ReceiverOffset> session(ReceiverOptions<byte[], byte[]> options) {
         return KafkaReceiver.create(options)
                 .receive(PREFETCHED_POLLS)
-                .publishOn(worker, MAX_UNFINISHED_RECORDS)
-                .filter(record -> owned.contains(record.partition()))
-                .flatMapSequential(record -> start(record).thenReturn(record.receiverOffset()), MAX_UNFINISHED_RECORDS)
+                .publishOn(decoder, MAX_UNFINISHED_RECORDS)
+                .map(record -> new Received<>(record.receiverOffset(), topic.decode(record, badRecords::increment)))
+                .hide() // Or Reactor would fuse the decoding into the worker's queue, and so onto its thread.
+                .publishOn(worker, MAX_DECODED_RECORDS)
+                .filter(record ->
+                        owned.contains(record.offset().topicPartition().partition()))
+                .flatMapSequential(
+                        record -> start(record.decoded()).thenReturn(record.offset()), MAX_UNFINISHED_RECORDS)
                 .doOnNext(ReceiverOffset::acknowledge);
     }
 
-    private Mono<?> start(ReceiverRecord<byte[], byte[]> record) {
+    private Mono<?> start(Optional<Logged<T>> decoded) {
         for (Integer partition = revoked.poll(); partition != null; partition = revoked.poll()) {
             handler.forget(partition);
         }
-        Optional<Logged<T>> decoded = topic.decode(record, badRecords::increment);
         return decoded.isPresent() ? handler.handle(decoded.get()) : Mono.empty();
     }
 
@@ -147,6 +159,7 @@ public final class GroupFlow<T> implements AutoCloseable {
     @Override
     public void close() {
         subscription.dispose();
+        decoder.dispose();
         worker.dispose();
         try {
             // The receiver commits and closes on a thread of its own.

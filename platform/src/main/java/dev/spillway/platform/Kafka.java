@@ -9,6 +9,7 @@ import dev.spillway.wire.RecordType;
 import dev.spillway.wire.SchemaRegistry;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
@@ -87,6 +88,8 @@ public final class Kafka {
     public Map<String, Object> settings() {
         Map<String, Object> settings = new HashMap<>(properties);
         settings.putIfAbsent(AdminClientConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        // Nothing reads the clients' JMX beans.
+        settings.putIfAbsent(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, List.of());
         return settings;
     }
 

@@ -54,6 +54,11 @@ public final class Publisher implements AutoCloseable {
         return sender;
     }
 
+    /** Makes the producer and finds the topic's leaders, so that the next record need not. A broker may create a topic that is missing. */
+    public void prepare(Topic<?> topic) {
+        sender().doOnProducer(producer -> producer.partitionsFor(topic.name())).block();
+    }
+
     /** Appends a record and returns it with its offset and time, once the broker has it. A null time means now. */
     public <T> Logged<T> append(Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
         return requireNonNull(send(topic, key, value, timeMillis).block());
