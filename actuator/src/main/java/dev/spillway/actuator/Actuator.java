@@ -41,7 +41,8 @@ public final class Actuator implements AutoCloseable {
 
     public Actuator(Kafka kafka, Cluster cluster, Supplier<PolicySet> policy, boolean enforce, Telemetry telemetry) {
         Fleet fleet = new Fleet();
-        bench = new Workbench(cluster, resources.add(new KafkaJournal(kafka, telemetry)), fleet, policy, enforce);
+        KafkaJournal journal = resources.add(new KafkaJournal(kafka, telemetry));
+        bench = new Workbench(cluster, journal, fleet, policy, enforce);
         resources.add(this::finishWalks);
         latency = telemetry.timer(
                 "actuator.decision.latency",
@@ -63,6 +64,9 @@ public final class Actuator implements AutoCloseable {
         resources.add(new Ticker("settling", Settler.PERIOD, () -> {
             if (flow.isActive()) {
                 settler.run();
+            }
+            if (topics.isSound()) {
+                journal.prepare();
             }
         }));
     }

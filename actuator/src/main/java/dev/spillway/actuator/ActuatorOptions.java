@@ -36,9 +36,14 @@ public final class ActuatorOptions {
                 enforce
                         ? "Enforcing: pods will be evicted"
                         : "[dry-run] Nothing will be evicted; pass --enforce to evict");
-        Cluster cluster = pretendPods != null
-                ? new MemoryCluster(PodFiles.read(pretendPods))
-                : resources.add(new KubeCluster(Config.autoConfigure(null), namespace.name(), telemetry));
+        Cluster cluster =
+                pretendPods != null ? new MemoryCluster(PodFiles.read(pretendPods)) : realCluster(telemetry, resources);
         resources.add(new Actuator(kafka, cluster, policy, enforce, telemetry));
+    }
+
+    private Cluster realCluster(Telemetry telemetry, Resources resources) {
+        KubeCluster cluster = resources.add(new KubeCluster(Config.autoConfigure(null), namespace.name(), telemetry));
+        Rehearsal.run(cluster.serialization());
+        return cluster;
     }
 }

@@ -22,6 +22,8 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,16 +93,26 @@ final class Attempt {
             return Optional.of(new Refusal(Result.INVALID, "its sample is dated in the future", true));
         }
         return admit(intent.offset(), intent.timeMillis())
-                .or(this::paused)
-                .or(() -> inspect(fetch()))
+                .or(this::readAgain)
                 .or(() -> journal.nowMillis() - intent.timeMillis() > MAX_INTENT_AGE_MILLIS
                         ? Optional.of(new Refusal(
                                 Result.NOT_EVICTED, "the checks took too long after the intent was written", true))
                         : Optional.empty());
     }
 
-    private Optional<Refusal> paused() {
-        return cluster.pause().map(reason -> new Refusal(Result.PAUSED, reason, true));
+    /** The two reads go out together. A pause is the answer, whatever the pod's read gives. */
+    private Optional<Refusal> readAgain() {
+        CompletableFuture<Optional<String>> pause = cluster.pauseAsync();
+        Supplier<Optional<Refusal>> ofPod;
+        try {
+            Optional<Cluster.LivePod> found = fetch();
+            ofPod = () -> inspect(found);
+        } catch (Cluster.UnreadableException e) {
+            ofPod = () -> Optional.of(Walk.unreadable(e));
+        }
+        return pause.join()
+                .map(reason -> new Refusal(Result.PAUSED, reason, true))
+                .or(ofPod);
     }
 
     /** Believes nothing that the decision says of the pod. */

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** All that the actuator reads of a cluster or does to it. It cannot delete a pod. */
@@ -64,6 +65,11 @@ public interface Cluster {
 
     /** Why evictions are paused, if they are. Never throws: unreadable means paused. */
     Optional<String> pause();
+
+    /** Like {@link #pause}, but the caller may make another call while this one is under way. */
+    default CompletableFuture<Optional<String>> pauseAsync() {
+        return CompletableFuture.completedFuture(pause());
+    }
 
     /** One request, with the UID as its precondition. Never throws: no answer is UNKNOWN. */
     Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId);

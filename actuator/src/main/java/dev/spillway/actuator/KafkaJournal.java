@@ -81,6 +81,11 @@ public final class KafkaJournal implements Journal, AutoCloseable {
         return stored;
     }
 
+    /** Readies the producer for an intent that may be days away. The topic must exist. */
+    void prepare() {
+        publisher.prepare(kafka.outcomes());
+    }
+
     /** Waits until the ledger holds all that was written before this replica started. */
     @Override
     public Ledger ledger() {

@@ -8,6 +8,7 @@ import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.platform.Failures;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.policy.v1.Eviction;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
@@ -34,22 +35,26 @@ public final class EvictionApi {
         this.client = client;
     }
 
+    /** The UID is its precondition, so that it cannot hit a successor of the same name. */
+    public static Eviction request(PodRef pod, long graceSeconds, String decisionId) {
+        return new EvictionBuilder()
+                .withNewMetadata()
+                .withNamespace(pod.namespace())
+                .withName(pod.name())
+                .addToAnnotations("requested-by", "spillway")
+                .addToAnnotations("spillway.dev/decision", decisionId)
+                .endMetadata()
+                .withDeleteOptions(new DeleteOptionsBuilder()
+                        .withGracePeriodSeconds(graceSeconds)
+                        .withNewPreconditions()
+                        .withUid(pod.uid())
+                        .endPreconditions()
+                        .build())
+                .build();
+    }
+
     public Cluster.Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
-        String body = client.getKubernetesSerialization()
-                .asJson(new EvictionBuilder()
-                        .withNewMetadata()
-                        .withNamespace(pod.namespace())
-                        .withName(pod.name())
-                        .addToAnnotations("requested-by", "spillway")
-                        .addToAnnotations("spillway.dev/decision", decisionId)
-                        .endMetadata()
-                        .withDeleteOptions(new DeleteOptionsBuilder()
-                                .withGracePeriodSeconds(graceSeconds)
-                                .withNewPreconditions()
-                                .withUid(pod.uid())
-                                .endPreconditions()
-                                .build())
-                        .build());
+        String body = client.getKubernetesSerialization().asJson(request(pod, graceSeconds, decisionId));
         long timeoutSeconds = Settler.REQUEST_TIMEOUT.toSeconds();
         String url = URLUtils.join(
                         client.getMasterUrl().toString(),

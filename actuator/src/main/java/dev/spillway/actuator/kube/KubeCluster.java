@@ -21,6 +21,7 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,6 +31,9 @@ import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,11 +53,15 @@ public final class KubeCluster implements Cluster, AutoCloseable {
     private final NodeCache nodes;
     private final Tainter tainter;
     private final Counter sideEffectFailures;
+    /** One thread for each walk, at most. */
+    private final ExecutorService pauseReaders = Executors.newCachedThreadPool();
+
     private volatile boolean paused;
 
     /** It lifts expired taints by itself, in dry-run too, so that going back to dry-run leaves no node tainted. */
     public KubeCluster(Config config, String namespace, Telemetry telemetry) {
         client = resources.add(connect(config));
+        resources.add(pauseReaders::shutdown);
         pauseSwitch = new PauseSwitch(client, namespace);
         nodes = resources.add(new NodeCache(client));
         tainter = new Tainter(client, nodes::views);
@@ -71,6 +79,10 @@ public final class KubeCluster implements Cluster, AutoCloseable {
                 "actuator.paused",
                 "1 while evictions are paused, or the pause switch cannot be read.",
                 () -> paused ? 1 : 0);
+    }
+
+    public KubernetesSerialization serialization() {
+        return client.getKubernetesSerialization();
     }
 
     /** A client that never retries by itself. */
@@ -108,6 +120,11 @@ public final class KubeCluster implements Cluster, AutoCloseable {
     @Override
     public Optional<String> pause() {
         return pauseSwitch.reason();
+    }
+
+    @Override
+    public CompletableFuture<Optional<String>> pauseAsync() {
+        return CompletableFuture.supplyAsync(this::pause, pauseReaders);
     }
 
     @Override
