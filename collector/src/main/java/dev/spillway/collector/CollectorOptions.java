@@ -9,11 +9,7 @@ import dev.spillway.platform.Resources;
 import dev.spillway.platform.Telemetry;
 import dev.spillway.platform.Ticker;
 import dev.spillway.policy.pods.PodFiles;
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +21,6 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The collector's flags, and the running collector that they describe. */
 public final class CollectorOptions {
@@ -83,7 +78,7 @@ public final class CollectorOptions {
                 ? PodSource.fixed(PodFiles.read(podsFile))
                 : resources.add(new PodWatch(
                         resources.add(new KubernetesClientBuilder()
-                                .withKubernetesSerialization(podsAndNodesOnly())
+                                .withKubernetesSerialization(SlimObjects.serialization())
                                 .editOrNewConfig()
                                 .withRequestRetryBackoffLimit(0)
                                 .endConfig()
@@ -101,13 +96,6 @@ public final class CollectorOptions {
         telemetry.liveness(() -> ticker.sinceLastTick().compareTo(STUCK_AFTER) > 0
                 ? Optional.of("sampling is stuck")
                 : Optional.empty());
-    }
-
-    /** By default the client loads every Kubernetes model class, at a cost of megabytes on every node. */
-    private static KubernetesSerialization podsAndNodesOnly() {
-        KubernetesSerialization serialization = new KubernetesSerialization(new JsonMapper(), false);
-        List.of(Pod.class, Node.class, Status.class).forEach(serialization::registerKubernetesResource);
-        return serialization;
     }
 
     /** A frame is used up only when it is delivered. */
