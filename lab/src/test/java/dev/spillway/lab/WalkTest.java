@@ -163,7 +163,7 @@ class WalkTest extends ActuatorRig {
     void row13AStaleUidIsNeverPostedEvenIfThePodIsReplacedAfterTheIntent() {
         Candidate first = run(pod("web-0"), true);
         cluster = intercepting("evict", (arguments, call) -> org.assertj.core.api.Assertions.fail("posted"));
-        cluster = intercepting("pause", (arguments, call) -> {
+        cluster = intercepting("pauseAsync", (arguments, call) -> {
             plane.admin()
                     .pods()
                     .inNamespace(namespace)
@@ -250,7 +250,7 @@ class WalkTest extends ActuatorRig {
     @Test
     void row25ThePodIsReadAfreshSoALateOptOutHolds() {
         Decision decision = decision(run(pod("a"), true));
-        cluster = intercepting("pause", (arguments, call) -> {
+        cluster = intercepting("pauseAsync", (arguments, call) -> {
             plane.admin()
                     .pods()
                     .inNamespace(namespace)
@@ -310,6 +310,27 @@ class WalkTest extends ActuatorRig {
         assertThat(plane.admin().pods().inNamespace(namespace).list().getItems())
                 .extracting(pod -> pod.getMetadata().getDeletionGracePeriodSeconds())
                 .containsExactly(3L, 30L);
+    }
+
+    @Test
+    void aDecisionsGraceCapHoldsDownToTheUrgentOneAndSparesGuaranteedPods() {
+        policy = "budgets: {node: {evictions: 9}}";
+        Map<Candidate, Integer> capSeconds = Map.of(
+                run(pod("a"), true),
+                12,
+                run(pod("b"), true),
+                0,
+                run(pod("c"), true),
+                500,
+                run(Pods.requesting(pod("g"), "1Gi", "1", true), true),
+                12);
+        capSeconds.forEach((victim, seconds) -> {
+            journal.advance(Duration.ofSeconds(11));
+            walk(Records.edited(decision(victim), Decision.class, json -> json.put("graceCapSeconds", seconds)));
+        });
+        assertThat(plane.admin().pods().inNamespace(namespace).list().getItems())
+                .extracting(pod -> pod.getMetadata().getDeletionGracePeriodSeconds())
+                .containsExactly(12L, 3L, 30L, 30L);
     }
 
     @Test

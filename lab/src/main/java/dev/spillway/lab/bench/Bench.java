@@ -7,6 +7,7 @@ import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.Commands;
 import dev.spillway.platform.Resources;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -84,7 +85,15 @@ public final class Bench implements Callable<Integer> {
             throws Exception {
         plane.installChart();
         if (wants(Part.LATENCY)) {
-            new Latency().measure(scorecard, folder, broker, plane, quick ? 100 : 1000, quick ? 40 : 200);
+            new Latency()
+                    .measure(
+                            scorecard,
+                            folder,
+                            broker,
+                            plane,
+                            quick ? 100 : 1000,
+                            quick ? 40 : 200,
+                            Duration.ofSeconds(quick ? 15 : 60));
         }
         if (wants(Part.COLLECTOR)) {
             Footprint.measure(scorecard, folder, broker, plane, quick ? 15 : 70);

@@ -55,7 +55,7 @@ final class Footprint {
                     .add(ServiceProcess.start(
                             "collector",
                             folder,
-                            Map.of("KUBECONFIG", plane.kubeconfigOf("collector").toString()),
+                            plane.podEnvironmentOf("collector"),
                             List.of(),
                             "--bootstrap-servers=" + kafka.bootstrapServers(),
                             "--topic-prefix=footprint.",

@@ -3,11 +3,9 @@ package dev.spillway.lab.bench;
 import static dev.spillway.model.Units.GIB;
 import static java.util.Objects.requireNonNull;
 
-import dev.spillway.actuator.Actuator;
-import dev.spillway.actuator.Cluster;
-import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
+import dev.spillway.lab.rig.AuditLog;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.ControlPlane;
@@ -17,22 +15,28 @@ import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
-import dev.spillway.model.PodRef;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
 import dev.spillway.platform.Kafka;
 import dev.spillway.platform.Resources;
-import dev.spillway.platform.Telemetry;
-import dev.spillway.policy.PolicySet;
-import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.platform.TopicTail;
 import dev.spillway.testkit.Pods;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -40,25 +44,37 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * From the start of a sample's reading to the eviction request, under a reporting fleet: a ranker process, the real
- * actuator in this process, and a real API server. The baseline passes a record through three topics under the same load.
+ * From the start of a sample's reading to the eviction request, under a reporting fleet: a ranker process, an actuator
+ * process, and a real API server, whose audit log times the request. The baseline passes a record through three topics under the same load.
  */
 final class Latency {
     private static final int WARM_UP_EVICTIONS = 40;
     private static final String POLICY =
             "breaker: {minNodes: 100000}\nbudgets: {cluster: {evictions: 100000}, namespace: {evictions: 100000}}";
 
-    private final Map<String, Long> readNanos = new ConcurrentHashMap<>();
-    private final Map<String, Long> requestNanos = new ConcurrentHashMap<>();
+    private final Map<String, Instant> readTimes = new ConcurrentHashMap<>();
 
-    void measure(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane, int nodes, int evictions)
+    /** The fleet is calm at first. A minute of that fills the ranker's windows. */
+    void measure(
+            Scorecard scorecard,
+            Path folder,
+            BrokerProcess broker,
+            ControlPlane plane,
+            int nodes,
+            int evictions,
+            Duration calm)
             throws Exception {
         Kafka kafka = broker.topics("latency.", 12);
         plane.namespace("apps", "baseline");
         List<BusyNode> fleet = BusyNode.fleet(nodes, 110, 0);
+        // Neighbours in the list report within the same tenth of a second, so their evictions would come in bursts.
+        IntFunction<BusyNode> leaking = i -> fleet.get(i * 11 % nodes);
         List<String> uids = IntStream.range(0, WARM_UP_EVICTIONS + evictions)
-                .mapToObj(i -> plane.run(
-                                Pods.named("apps", "leaker-" + i, "node-" + i).build())
+                .mapToObj(i -> plane.run(Pods.named(
+                                        "apps",
+                                        "leaker-" + i,
+                                        leaking.apply(i).model().name())
+                                .build())
                         .getMetadata()
                         .getUid())
                 .toList();
@@ -73,73 +89,91 @@ final class Latency {
                             "--bootstrap-servers=" + kafka.bootstrapServers(),
                             "--topic-prefix=latency."))
                     .awaitReady();
-            PolicySet policy = PolicyFiles.parse(POLICY, "policy");
-            Telemetry telemetry = new Telemetry("bench");
-            resources.add(new Actuator(
+            resources
+                    .add(ServiceProcess.start(
+                            "actuator",
+                            folder,
+                            Map.of("KUBECONFIG", plane.kubeconfigOf("actuator").toString()),
+                            List.of(),
+                            "--bootstrap-servers=" + kafka.bootstrapServers(),
+                            "--topic-prefix=latency.",
+                            "--enforce",
+                            "--policy=" + Files.writeString(folder.resolve("latency.yaml"), POLICY)))
+                    .awaitReady();
+            FleetLoad load = resources.add(new FleetLoad(kafka, fleet)).start((sample, time) -> {
+                if (sample.pods() != null) {
+                    readTimes.put(sample.node() + "@" + sample.uptimeMillis(), time);
+                }
+            });
+            Map<String, BusyNode> byName =
+                    fleet.stream().collect(Collectors.toMap(node -> node.model().name(), node -> node));
+            Set<String> evicted = ConcurrentHashMap.newKeySet();
+            resources.add(new TopicTail<>(
                     kafka,
-                    timed(resources.add(new KubeCluster(
-                            ControlPlane.config(plane.kubeconfigOf("actuator")), "spillway", telemetry))),
-                    () -> policy,
-                    true,
-                    telemetry));
-            FleetLoad load = resources
-                    .add(new FleetLoad(kafka, fleet))
-                    .start((sample, nanos) -> readNanos.put(sample.node() + "@" + sample.uptimeMillis(), nanos));
-            Thread.sleep(15_000);
+                    kafka.outcomes(),
+                    0,
+                    record -> {
+                        Outcome outcome = record.value();
+                        if (outcome.result() == Result.EVICTED && evicted.add(outcome.node())) {
+                            load.change(() -> requireNonNull(byName.get(outcome.node()))
+                                    .model()
+                                    .pods()
+                                    .removeIf(pod -> pod.heldBytes() > 20 * GIB));
+                        }
+                    },
+                    () -> {}));
+            Thread.sleep(calm.toMillis());
             for (int i = 0; i < uids.size(); i++) {
                 int number = i;
-                load.change(() -> fleet.get(number).leak("leaker-" + number, uids.get(number)));
-                load.change(() -> fleet.subList(0, number)
-                        .forEach(node -> node.model()
-                                .pods()
-                                .removeIf(pod ->
-                                        requestNanos.containsKey(node.model().name()) && pod.heldBytes() > 20 * GIB)));
-                Thread.sleep(213);
+                load.change(() -> leaking.apply(number).leak("leaker-" + number, uids.get(number)));
+                Thread.sleep(220);
             }
-            Tools.await("every eviction", () -> requestNanos.size() == uids.size());
-            load.change(() -> fleet.forEach(node -> node.model().pods().removeIf(pod -> pod.heldBytes() > 20 * GIB)));
+            Tools.await("every eviction", () -> evicted.size() == uids.size());
             hops = threeHops(broker.topics("hops.", 1), evictions);
         }
-        report(scorecard, kafka, nodes, evictions, hops);
+        report(scorecard, kafka, plane.auditLog(), nodes, hops);
     }
 
-    private void report(Scorecard scorecard, Kafka kafka, int nodes, int evictions, double[] hops) {
-        Map<String, Decision> firstByNode = new HashMap<>();
-        new KafkaHistory(kafka)
-                .decisionList(Span.ALL).stream()
-                        .filter(decision -> decision.kind() == Kind.EVICT)
-                        .forEach(decision -> firstByNode.putIfAbsent(decision.node(), decision));
-        double[] millis = IntStream.range(0, WARM_UP_EVICTIONS + evictions)
-                .mapToObj(i -> "node-" + i)
-                .mapToDouble(node -> (requireNonNull(requestNanos.get(node))
-                                - requireNonNull(readNanos.get(node + "@"
-                                        + requireNonNull(firstByNode.get(node))
-                                                .origin()
-                                                .uptimeMillis())))
-                        / 1e6)
-                .toArray();
-        double[] warm = Arrays.copyOfRange(millis, WARM_UP_EVICTIONS, millis.length);
+    private void report(Scorecard scorecard, Kafka kafka, AuditLog audit, int nodes, double[] hops) throws IOException {
+        Map<String, Instant> requested = audit.firstRequests("create");
+        Map<String, Instant> inspected = audit.firstRequests("get");
+        Map<String, Instant> read = new HashMap<>();
+        for (Decision decision : new KafkaHistory(kafka).decisionList(Span.ALL)) {
+            if (decision.kind() == Kind.EVICT) {
+                read.putIfAbsent(
+                        decision.candidates().get(0).pod().name(),
+                        requireNonNull(readTimes.get(
+                                decision.node() + "@" + decision.origin().uptimeMillis())));
+            }
+        }
+        List<String> inOrder = requested.keySet().stream()
+                .sorted(Comparator.comparing(pod -> requireNonNull(read.get(pod))))
+                .toList();
+        List<String> warm = inOrder.subList(WARM_UP_EVICTIONS, inOrder.size());
+        double[] millis = millisBetween(read, requested, warm);
         scorecard.row(
-                percentile(warm, 0.99) < 100,
-                "Sample read to eviction request, " + nodes + " nodes, " + evictions + " evictions",
-                spread(warm),
+                percentile(millis, 0.99) < 100,
+                "Sample read to eviction request, " + nodes + " nodes, " + warm.size() + " evictions",
+                spread(millis),
                 spread(hops));
         scorecard.row(
                 null,
-                "The same, for the first " + WARM_UP_EVICTIONS + " after a start",
-                spread(Arrays.copyOf(millis, WARM_UP_EVICTIONS)),
+                "Of that, until the actuator's first read of the pod",
+                spread(millisBetween(read, inspected, warm)),
+                "");
+        scorecard.row(
+                null,
+                "The first " + WARM_UP_EVICTIONS + " after a start",
+                spread(millisBetween(read, requested, inOrder.subList(0, WARM_UP_EVICTIONS))),
                 "");
     }
 
-    private Cluster timed(Cluster real) {
-        return (Cluster) java.lang.reflect.Proxy.newProxyInstance(
-                Cluster.class.getClassLoader(), new Class<?>[] {Cluster.class}, (proxy, method, arguments) -> {
-                    if (method.getName().equals("evict")) {
-                        requestNanos.putIfAbsent(
-                                ((PodRef) arguments[0]).name().replace("leaker", "node"), System.nanoTime());
-                    }
-                    return method.invoke(real, arguments);
-                });
+    private static double[] millisBetween(Map<String, Instant> from, Map<String, Instant> to, List<String> pods) {
+        return pods.stream()
+                .mapToDouble(pod -> Duration.between(requireNonNull(from.get(pod)), requireNonNull(to.get(pod)))
+                                .toNanos()
+                        / 1e6)
+                .toArray();
     }
 
     private static double[] threeHops(Kafka kafka, int trips) throws Exception {

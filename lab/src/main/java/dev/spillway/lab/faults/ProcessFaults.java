@@ -90,7 +90,7 @@ final class ProcessFaults {
                 start("actuator", "--enforce").awaitReady(),
                 start("actuator", "--enforce").awaitReady()));
         fleet = BusyNode.fleet(nodes, 110, 0);
-        load = resources.add(new FleetLoad(kafka, fleet)).start((sample, nanos) -> {});
+        load = resources.add(new FleetLoad(kafka, fleet)).start((sample, time) -> {});
     }
 
     private ServiceProcess start(String service, String... flags) throws IOException {

@@ -70,6 +70,7 @@ public final class ControlPlane implements AutoCloseable {
                 folder.resolve("tokens.csv"),
                 adminToken + ",admin,admin,system:masters\n" + kubeletToken
                         + ",system:node:guest,guest,system:nodes\n");
+        Files.writeString(folder.resolve("audit.yaml"), AuditLog.POLICY);
         String peer = "http://127.0.0.1:" + EmbeddedBroker.freePort(0);
         start(
                 "etcd",
@@ -96,6 +97,8 @@ public final class ControlPlane implements AutoCloseable {
                 "--tls-private-key-file=" + file("tls.key"),
                 "--token-auth-file=" + file("tokens.csv"),
                 "--authorization-mode=Node,RBAC",
+                "--audit-policy-file=" + file("audit.yaml"),
+                "--audit-log-path=" + file("audit.log"),
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-account-key-file=" + file("tls.key"),
                 "--service-account-signing-key-file=" + file("tls.key"),
@@ -135,6 +138,10 @@ public final class ControlPlane implements AutoCloseable {
     public void restartApiServer() throws IOException {
         apiServer.close();
         apiServer = startApiServer();
+    }
+
+    public AuditLog auditLog() {
+        return new AuditLog(folder.resolve("audit.log"));
     }
 
     public Child apiServer() {
@@ -243,7 +250,27 @@ public final class ControlPlane implements AutoCloseable {
 
     /** The credentials of one of the chart's service accounts. */
     public Path kubeconfigOf(String service) throws IOException {
-        String token = admin.serviceAccounts()
+        return kubeconfig(service, "127.0.0.1", tokenOf(service));
+    }
+
+    /** What a pod of that service is given in place of a kubeconfig: an address, and files with a token and a certificate. */
+    public Map<String, String> podEnvironmentOf(String service) throws IOException {
+        Path token = Files.writeString(folder.resolve(service + ".token"), tokenOf(service));
+        return Map.of(
+                "KUBERNETES_AUTH_TRYKUBECONFIG",
+                "false",
+                "KUBERNETES_SERVICE_HOST",
+                "127.0.0.1",
+                "KUBERNETES_SERVICE_PORT",
+                "" + port,
+                "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN",
+                token.toString(),
+                "KUBERNETES_CERTS_CA_FILE",
+                file("tls.crt"));
+    }
+
+    private String tokenOf(String service) {
+        return admin.serviceAccounts()
                 .inNamespace("spillway")
                 .withName("spillway-" + service)
                 .tokenRequest(new TokenRequestBuilder()
@@ -253,7 +280,6 @@ public final class ControlPlane implements AutoCloseable {
                         .build())
                 .getStatus()
                 .getToken();
-        return kubeconfig(service, "127.0.0.1", token);
     }
 
     public static Config config(Path kubeconfig) throws IOException {

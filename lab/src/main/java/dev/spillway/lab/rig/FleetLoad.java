@@ -6,6 +6,7 @@ import dev.spillway.model.Sample;
 import dev.spillway.platform.Kafka;
 import dev.spillway.platform.Resources;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.ObjLongConsumer;
+import java.util.function.BiConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -80,7 +81,7 @@ public final class FleetLoad implements AutoCloseable {
 
     /** Sends each node's sample once a second, spread over the second, until closed. {@code onRead} gets each with the time at which its reading began. */
     @SuppressWarnings("FutureReturnValueIgnored") // Like a collector, it drops what it cannot deliver.
-    public FleetLoad start(ObjLongConsumer<Sample> onRead) {
+    public FleetLoad start(BiConsumer<Sample, Instant> onRead) {
         AtomicLong slice = new AtomicLong();
         ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
         Future<?> running = clock.scheduleAtFixedRate(
@@ -91,9 +92,9 @@ public final class FleetLoad implements AutoCloseable {
                     for (int i = (int) (slice.getAndIncrement() % SLICES_PER_SECOND);
                             i < nodes.size();
                             i += SLICES_PER_SECOND) {
-                        long readNanos = System.nanoTime();
+                        Instant readAt = Instant.now();
                         Sample sample = nodes.get(i).next();
-                        onRead.accept(sample, readNanos);
+                        onRead.accept(sample, readAt);
                         send(sample, null);
                     }
                 },
