@@ -50,7 +50,7 @@ final class RunningOut {
         if (projectedBytes < headroomBytes - (double) scope.watermarkHeadroomBytes()) {
             return new Finding.Quiet(Restraint.Reason.GROWTH_BOUNDED);
         }
-        double secondsLeft = Math.max(0, headroomBytes) / fall;
+        double secondsLeft = confirmedSecondsLeft(scope);
         List<Reading> readings = List.of(
                 new Reading("headroom", (long) headroomBytes, thresholdBytes, Unit.BYTES),
                 new Reading("fall", (long) fall, null, Unit.BYTES_PER_SECOND),
@@ -92,6 +92,12 @@ final class RunningOut {
                 && points.get(points.size() - 1).uptimeMillis()
                                 - tables.get(tables.size() - 1).uptimeMillis()
                         <= rule.trend().toMillis() / 4;
+    }
+
+    /** Of a scope whose headroom is falling. */
+    static double confirmedSecondsLeft(Scope scope) {
+        double fall = scope.fallBytesPerSecond();
+        return Math.max(0, confirmedHeadroomBytes(scope, fall)) / fall;
     }
 
     /** One sample that dives far below the trend is not believed until the next agrees. */

@@ -63,8 +63,7 @@ final class Victims {
                         && isTerminating(suspect)
                         && suspect.resident().growthBytesPerSecond() > 0)
                 .toList();
-        boolean causesOnly = leaving.stream()
-                .anyMatch(suspect -> !isOverdue(suspect.resident().pod(), scope.moment()));
+        boolean causesOnly = leaving.stream().anyMatch(this::mayAwaitItsKill);
         ranked.forEach(suspect -> sort(suspect, breach.rule() == Rule.LAST_RESORT && leaving.isEmpty(), causesOnly));
         boolean cause = evictable.stream().anyMatch(Suspect::isCause);
         long bytesToFree = bytesToFree();
@@ -113,6 +112,17 @@ final class Victims {
                         .limit(Shortage.MAX_CANDIDATES)
                         .map(suspect -> suspect.candidate(breach.horizonSeconds(), false))
                         .toList());
+    }
+
+    /** Not overdue, or overdue only by a shorter grace period. The kubelet may still be working to the first one. */
+    private boolean mayAwaitItsKill(Suspect suspect) {
+        PodSample pod = suspect.resident().pod();
+        long cutSeconds = Math.max(
+                0,
+                scope.policy().grace().secondsFor(pod.facts(), false)
+                        - requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L));
+        return graceLeftSeconds(pod, scope.moment()) + (double) cutSeconds
+                >= (double) -scope.policy().runningOut().reactionTime().toSeconds();
     }
 
     /** Removing the causes ends the fall. Whatever shortage is left then is a matter for a later sample. */
@@ -238,7 +248,8 @@ final class Victims {
         Policy policy = scope.policy();
         return Math.max(
                 policy.grace().urgent().toSeconds(),
-                (long) secondsLeft - policy.runningOut().reactionTime().toSeconds());
+                (long) RunningOut.confirmedSecondsLeft(scope)
+                        - policy.runningOut().reactionTime().toSeconds());
     }
 
     private Shortage shortage(String note, boolean covered, long bytesToFree, List<Candidate> candidates) {

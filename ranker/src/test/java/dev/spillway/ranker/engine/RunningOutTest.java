@@ -72,6 +72,28 @@ class RunningOutTest {
     }
 
     @Test
+    void oneSampleThatDivesDoesNotCutTheGracePeriod() {
+        leaker();
+        story.run(72);
+        assertThat(story.evictions()).isEmpty();
+        story.node.pod("spike").holds(0, 12 * GIB);
+        assertThat(story.untilEviction().graceCapSeconds()).isGreaterThan(15);
+    }
+
+    @Test
+    void nobodyGoesForAGrowingCauseWhileTheKubeletMayBeKeepingToItsFirstGracePeriod() {
+        story.node.pod("idle").boundTo(0).holds(0, 25 * GIB);
+        ModelPod leaker = leaker().grace(60).grows(300 * MIB);
+        leaker.terminating(story.untilEviction().graceCapSeconds()).grows(600 * MIB);
+        assertThat(story.untilEviction().candidates()).singleElement().matches(Candidate::shortenGrace);
+        leaker.terminating(3).grows(200 * MIB);
+        assertThat(story.run(68).evictions()).hasSize(2);
+        assertThat(Story.names(story.untilEviction()))
+                .as("when no grace period can explain it")
+                .containsExactly("idle");
+    }
+
+    @Test
     void aBurstThatStopsWithAThirdToSpareIsHealthy() {
         ModelPod burst = story.node.pod("burst").boundTo(0).holds(0, 0).grows(3 * GIB);
         story.run(14);
