@@ -13,6 +13,7 @@ import dev.spillway.model.Outcome;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
+import dev.spillway.model.Rule;
 import dev.spillway.model.Units;
 import dev.spillway.policy.GraceCaps;
 import dev.spillway.policy.Guards;
@@ -41,6 +42,7 @@ final class Attempt {
     /** An intent that is older than this is abandoned, so that {@link Settler} can know when no request is in flight. */
     static final long MAX_INTENT_AGE_MILLIS = 3_000;
 
+    private static final long MAX_POD_AGE_MILLIS = 100;
     private static final long MAX_CLOCK_SKEW_MILLIS = 10_000;
     private static final Set<Result> FINAL_ANSWERS =
             EnumSet.of(Result.DENIED_BY_WEBHOOK, Result.UNKNOWN, Result.THROTTLED);
@@ -100,19 +102,26 @@ final class Attempt {
                         : Optional.empty());
     }
 
-    /** The two reads go out together. A pause is the answer, whatever the pod's read gives. */
+    /** The two reads go out together, but the pod's must be the last word. A pause is the answer, whatever that gives. */
     private Optional<Refusal> readAgain() {
         CompletableFuture<Optional<String>> pause = cluster.pauseAsync();
-        Supplier<Optional<Refusal>> ofPod;
-        try {
-            Optional<Cluster.LivePod> found = fetch();
-            ofPod = () -> inspect(found);
-        } catch (Cluster.UnreadableException e) {
-            ofPod = () -> Optional.of(Walk.unreadable(e));
-        }
+        Supplier<Optional<Cluster.LivePod>> found = fetchNow();
+        long fetchedMillis = journal.nowMillis();
         return pause.join()
                 .map(reason -> new Refusal(Result.PAUSED, reason, true))
-                .or(ofPod);
+                .or(() -> inspect(journal.nowMillis() - fetchedMillis > MAX_POD_AGE_MILLIS ? fetch() : found.get()));
+    }
+
+    /** Reads the pod at once, and keeps a failure until the result is asked for. */
+    private Supplier<Optional<Cluster.LivePod>> fetchNow() {
+        try {
+            Optional<Cluster.LivePod> found = fetch();
+            return () -> found;
+        } catch (Cluster.UnreadableException e) {
+            return () -> {
+                throw e;
+            };
+        }
     }
 
     /** Believes nothing that the decision says of the pod. */
@@ -148,7 +157,12 @@ final class Attempt {
         GraceCaps caps = walk.policy().grace();
         long seconds = caps.secondsFor(facts, decision.urgent());
         if (decision.graceCapSeconds() != null && caps.mayShorten(facts)) {
-            seconds = Math.min(seconds, Math.max(caps.secondsFor(facts, true), decision.graceCapSeconds()));
+            // That rule's cap is the time that was left at its sample.
+            long spentMillis = decision.rule() == Rule.RUNNING_OUT
+                    ? Math.max(0, journal.nowMillis() - decision.origin().timeMillis())
+                    : 0;
+            seconds = Math.min(
+                    seconds, Math.max(caps.secondsFor(facts, true), decision.graceCapSeconds() - spentMillis / 1000));
         }
         Long running = facts.deletionGraceSeconds();
         if (running != null && !(candidate.shortenGrace() && caps.mayShorten(facts) && seconds < running)) {

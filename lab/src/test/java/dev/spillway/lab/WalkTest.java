@@ -32,6 +32,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -251,15 +253,7 @@ class WalkTest extends ActuatorRig {
     void row25ThePodIsReadAfreshSoALateOptOutHolds() {
         Decision decision = decision(run(pod("a"), true));
         cluster = intercepting("pauseAsync", (arguments, call) -> {
-            plane.admin()
-                    .pods()
-                    .inNamespace(namespace)
-                    .withName("a")
-                    .edit(pod -> new PodBuilder(pod)
-                            .editMetadata()
-                            .addToAnnotations(Annotations.PROTECT, "true")
-                            .endMetadata()
-                            .build());
+            protect("a");
             return call.get();
         });
         assertThat(results(decision)).containsExactly(Result.PROTECTED);
@@ -331,6 +325,40 @@ class WalkTest extends ActuatorRig {
         assertThat(plane.admin().pods().inNamespace(namespace).list().getItems())
                 .extracting(pod -> pod.getMetadata().getDeletionGracePeriodSeconds())
                 .containsExactly(12L, 3L, 30L, 30L);
+    }
+
+    @Test
+    void aDecisionThatWaitedHasThatMuchLessGraceToGive() {
+        Decision decision =
+                Records.edited(decision(run(pod("a"), true)), Decision.class, json -> json.put("graceCapSeconds", 25));
+        journal.advance(Duration.ofSeconds(15));
+        assertThat(walk(decision)).extracting(Outcome::graceSeconds).containsOnly(10L);
+    }
+
+    @Test
+    void aPodIsReadOnceMoreAfterASlowAnswerOnThePause() {
+        Decision decision = decision(run(pod("a"), true));
+        cluster = intercepting("pauseAsync", (arguments, call) -> new CompletableFuture<Optional<String>>() {
+            @Override
+            public Optional<String> join() {
+                protect("a");
+                journal.advance(Duration.ofSeconds(2));
+                return Optional.empty();
+            }
+        });
+        assertThat(results(decision)).containsExactly(Result.PROTECTED);
+    }
+
+    private void protect(String name) {
+        plane.admin()
+                .pods()
+                .inNamespace(namespace)
+                .withName(name)
+                .edit(pod -> new PodBuilder(pod)
+                        .editMetadata()
+                        .addToAnnotations(Annotations.PROTECT, "true")
+                        .endMetadata()
+                        .build());
     }
 
     @Test
