@@ -35,7 +35,7 @@ import reactor.util.retry.Retry;
 public final class GroupFlow<T> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupFlow.class);
     private static final int MAX_UNFINISHED_RECORDS = 512;
-    private static final int MAX_DECODED_RECORDS = 128;
+    private static final int MAX_DECODED_RECORDS = 32;
     private static final int PREFETCHED_POLLS = 2;
     private static final int MAX_CONSUMERS = 16;
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);

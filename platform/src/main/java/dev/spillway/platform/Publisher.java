@@ -56,6 +56,7 @@ public final class Publisher implements AutoCloseable {
 
     /** Makes the producer and finds the topic's leaders, so that the next record need not. A broker may create a topic that is missing. */
     public void prepare(Topic<?> topic) {
+        topic.codec().prepare();
         sender().doOnProducer(producer -> producer.partitionsFor(topic.name())).block();
     }
 

@@ -29,14 +29,18 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
 
     private final Kafka kafka;
     private final Publisher publisher;
-    private final Runnable onBadDecision;
+    private final KeptReader<Decision> decisions;
+    private final KeptReader<Sample> samples;
     private final List<Mono<?>> unacknowledged = new ArrayList<>();
     private final Map<Kind, Counter> appended = new EnumMap<>(Kind.class);
 
     KafkaLog(Kafka kafka, Telemetry telemetry) {
         this.kafka = kafka;
         publisher = new Publisher(kafka, Duration.ofSeconds(10));
-        onBadDecision = telemetry.badRecords(kafka.decisions())::increment;
+        Counter badDecisions = telemetry.badRecords(kafka.decisions());
+        decisions = new KeptReader<>(() -> new TopicReader<>(kafka, kafka.decisions(), badDecisions::increment));
+        // Bad samples were counted when they were first judged.
+        samples = new KeptReader<>(() -> new TopicReader<>(kafka, kafka.samples(), () -> {}));
         for (Kind kind : Kind.values()) {
             appended.put(
                     kind,
@@ -47,17 +51,12 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
 
     @Override
     public void decisionsSince(long timeMillis, Consumer<Decision> sink) {
-        try (TopicReader<Decision> reader = new TopicReader<>(kafka, kafka.decisions(), onBadDecision)) {
-            reader.readSince(timeMillis, record -> sink.accept(record.value()));
-        }
+        decisions.use(reader -> reader.readSince(timeMillis, record -> sink.accept(record.value())));
     }
 
     @Override
     public void samplesBefore(int partition, long timeMillis, long offset, Consumer<Logged<Sample>> sink) {
-        // These were counted when they were first judged.
-        try (TopicReader<Sample> reader = new TopicReader<>(kafka, kafka.samples(), () -> {})) {
-            reader.read(partition, reader.offsetAt(partition, timeMillis), offset, sink);
-        }
+        samples.use(reader -> reader.read(partition, reader.offsetAt(partition, timeMillis), offset, sink));
     }
 
     /** The record's time is its sample's, so that the topic can be searched by the broker's clock alone. */
@@ -93,6 +92,8 @@ final class KafkaLog implements Partition.Log, AutoCloseable {
 
     @Override
     public void close() {
+        decisions.close();
+        samples.close();
         publisher.close();
     }
 }

@@ -58,6 +58,11 @@ public final class Codec<T> {
         return bytes.toByteArray();
     }
 
+    /** Asks the registry, if there is one, for the schema's id now, so that the first record need not. */
+    public void prepare() {
+        header();
+    }
+
     private byte[] header() {
         byte[] known = header;
         if (known == null) {
