@@ -1,13 +1,15 @@
 package dev.spillway.lab.bench;
 
+import dev.spillway.lab.rig.Child;
 import dev.spillway.platform.Kafka;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** The throughput baseline: reads a samples topic and only decodes it. Prints its rate, from the first record to the last. */
+/** The throughput baseline: reads a samples topic and only decodes it. Prints its {@link Rates} and its CPU seconds. */
 public final class BareConsumer {
     private BareConsumer() {}
 
@@ -20,14 +22,17 @@ public final class BareConsumer {
                     .toList());
             long records = 0;
             long checksum = 0;
-            long startNanos = 0;
-            while (records < Long.parseLong(args[2])) {
+            Rates.Meter meter = new Rates.Meter(Long.parseLong(args[2]));
+            Optional<Rates> rates = Optional.empty();
+            while (rates.isEmpty()) {
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
-                    startNanos = records++ == 0 ? System.nanoTime() : startNanos;
                     checksum += kafka.samples().codec().decode(record.value()).uptimeMillis();
+                    records++;
                 }
+                rates = meter.count(records);
             }
-            System.out.println(Math.round(records * 1e9 / (double) (System.nanoTime() - startNanos)) + " " + checksum);
+            System.out.println(rates.get().whole() + " " + rates.get().sustained() + " "
+                    + Child.cpuSeconds(ProcessHandle.current()) + " " + checksum);
         }
     }
 }

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
         name = "lab/bench",
         mixinStandardHelpOptions = true,
         description =
-                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about ten minutes on an idle machine.")
+                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about a quarter of an hour on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,
@@ -51,7 +51,7 @@ public final class Bench implements Callable<Integer> {
         try (Resources resources = new Resources().closedOnExit()) {
             BrokerProcess broker = resources.add(new BrokerProcess(folder));
             if (wants(Part.THROUGHPUT)) {
-                Throughput.measure(scorecard, folder, broker, nodes, 75);
+                Throughput.measure(scorecard, folder, broker, nodes, 75, quick ? 1 : 3);
             }
             if (wants(Part.TRAFFIC)) {
                 Traffic.measure(scorecard, broker);

@@ -28,14 +28,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -49,6 +50,10 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class Latency {
     private static final int WARM_UP_EVICTIONS = 40;
+
+    /** Sixty times the pace that the default budget allows a whole cluster. */
+    private static final int MEAN_GAP_MILLIS = 500;
+
     private static final String POLICY =
             "breaker: {minNodes: 100000}\nbudgets: {cluster: {evictions: 100000}, namespace: {evictions: 100000}}";
 
@@ -67,13 +72,15 @@ final class Latency {
         Kafka kafka = broker.topics("latency.", 12);
         plane.namespace("apps", "baseline");
         List<BusyNode> fleet = BusyNode.fleet(nodes, 110, 0);
-        // Neighbours in the list report within the same tenth of a second, so their evictions would come in bursts.
-        IntFunction<BusyNode> leaking = i -> fleet.get(i * 11 % nodes);
+        // Nodes report at their own points in the second, so a random choice of them makes evictions overlap by chance.
+        Random random = new Random(7);
+        List<BusyNode> leaking = new ArrayList<>(fleet);
+        Collections.shuffle(leaking, random);
         List<String> uids = IntStream.range(0, WARM_UP_EVICTIONS + evictions)
                 .mapToObj(i -> plane.run(Pods.named(
                                         "apps",
                                         "leaker-" + i,
-                                        leaking.apply(i).model().name())
+                                        leaking.get(i).model().name())
                                 .build())
                         .getMetadata()
                         .getUid())
@@ -125,8 +132,8 @@ final class Latency {
             Thread.sleep(calm.toMillis());
             for (int i = 0; i < uids.size(); i++) {
                 int number = i;
-                load.change(() -> leaking.apply(number).leak("leaker-" + number, uids.get(number)));
-                Thread.sleep(220);
+                load.change(() -> leaking.get(number).leak("leaker-" + number, uids.get(number)));
+                Thread.sleep((long) (random.nextExponential() * MEAN_GAP_MILLIS));
             }
             Tools.await("every eviction", () -> evicted.size() == uids.size());
             hops = threeHops(broker.topics("hops.", 1), evictions);
@@ -149,22 +156,22 @@ final class Latency {
         List<String> inOrder = requested.keySet().stream()
                 .sorted(Comparator.comparing(pod -> requireNonNull(read.get(pod))))
                 .toList();
-        List<String> warm = inOrder.subList(WARM_UP_EVICTIONS, inOrder.size());
-        double[] millis = millisBetween(read, requested, warm);
+        double[] millis = millisBetween(read, requested, inOrder);
         scorecard.row(
                 percentile(millis, 0.99) < 100,
-                "Sample read to eviction request, " + nodes + " nodes, " + warm.size() + " evictions",
+                "Sample read to eviction request, " + nodes + " nodes, " + millis.length + " evictions",
                 spread(millis),
                 spread(hops));
         scorecard.row(
                 null,
-                "Of that, until the actuator's first read of the pod",
-                spread(millisBetween(read, inspected, warm)),
+                "The same, without the first " + WARM_UP_EVICTIONS + " after a start",
+                spread(Arrays.copyOfRange(millis, WARM_UP_EVICTIONS, millis.length)),
                 "");
+        scorecard.row(null, "The first after a start", Math.round(millis[0]) + " ms", "");
         scorecard.row(
                 null,
-                "The first " + WARM_UP_EVICTIONS + " after a start",
-                spread(millisBetween(read, requested, inOrder.subList(0, WARM_UP_EVICTIONS))),
+                "Sample read to the actuator's first read of the pod",
+                spread(millisBetween(read, inspected, inOrder)),
                 "");
     }
 

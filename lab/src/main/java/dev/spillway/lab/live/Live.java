@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
                 "Run leaks, thrashing and healthy churn on a NUMA guest, with the kubelet alone and with Spillway enforcing. Takes about an hour.")
 public final class Live implements Callable<Integer> {
     private static final double LEAST_THROUGHPUT = 0.9;
-    private static final List<Integer> LEAK_RATES = List.of(30, 50, 70, 100);
+    private static final List<Integer> LEAK_RATES = List.of(50, 100, 140, 200);
 
     /** The default policy, less the budgets that thirty runs on one node would spend. */
     private static final String POLICY = "budgets: {node: {evictions: 100}, cluster: {evictions: 100}}\n";
