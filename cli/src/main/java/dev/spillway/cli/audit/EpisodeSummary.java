@@ -1,13 +1,12 @@
 package dev.spillway.cli.audit;
 
-import dev.spillway.model.Origin;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.cli.text.Times;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
+import dev.spillway.model.Origin;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Result;
 import dev.spillway.model.Rule;

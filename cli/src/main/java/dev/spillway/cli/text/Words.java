@@ -1,10 +1,9 @@
 package dev.spillway.cli.text;
 
-import dev.spillway.model.Kind;
-
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
 import dev.spillway.model.FitSummary;
+import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PassedOver;
 import dev.spillway.model.PodRef;

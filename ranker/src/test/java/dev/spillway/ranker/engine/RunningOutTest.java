@@ -4,6 +4,7 @@ import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
@@ -72,12 +73,17 @@ class RunningOutTest {
     }
 
     @Test
-    void oneSampleThatDivesDoesNotCutTheGracePeriod() {
+    void theGraceCapRestsOnTheHeadroomThatTheRuleBelieved() {
         leaker();
         story.run(72);
         assertThat(story.evictions()).isEmpty();
         story.node.pod("spike").holds(0, 12 * GIB);
-        assertThat(story.untilEviction().graceCapSeconds()).isGreaterThan(15);
+        Decision decision = story.run(1).evictions().get(0);
+        assertThat(decision.readings().get(0).value())
+                .as("the sample shows 7 GiB")
+                .isGreaterThan(15 * GIB);
+        assertThat(decision.graceCapSeconds())
+                .isCloseTo(decision.readings().get(2).value() - 10, within(1L));
     }
 
     @Test
