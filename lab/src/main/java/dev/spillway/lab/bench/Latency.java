@@ -116,19 +116,7 @@ final class Latency {
                     fleet.stream().collect(Collectors.toMap(node -> node.model().name(), node -> node));
             Set<String> evicted = ConcurrentHashMap.newKeySet();
             resources.add(new TopicTail<>(
-                    kafka,
-                    kafka.outcomes(),
-                    0,
-                    record -> {
-                        Outcome outcome = record.value();
-                        if (outcome.result() == Result.EVICTED && evicted.add(outcome.node())) {
-                            load.change(() -> requireNonNull(byName.get(outcome.node()))
-                                    .model()
-                                    .pods()
-                                    .removeIf(pod -> pod.heldBytes() > 20 * GIB));
-                        }
-                    },
-                    () -> {}));
+                    kafka, kafka.outcomes(), 0, record -> react(record.value(), byName, evicted, load), () -> {}));
             Thread.sleep(calm.toMillis());
             for (int i = 0; i < uids.size(); i++) {
                 int number = i;
@@ -139,6 +127,16 @@ final class Latency {
             hops = threeHops(broker.topics("hops.", 1), evictions);
         }
         report(scorecard, kafka, plane.auditLog(), nodes, hops);
+    }
+
+    /** An evicted leaker leaves its node's model. */
+    private static void react(Outcome outcome, Map<String, BusyNode> byName, Set<String> evicted, FleetLoad load) {
+        if (outcome.result() == Result.EVICTED && evicted.add(outcome.node())) {
+            load.change(() -> requireNonNull(byName.get(outcome.node()))
+                    .model()
+                    .pods()
+                    .removeIf(pod -> pod.heldBytes() > 20 * GIB));
+        }
     }
 
     private void report(Scorecard scorecard, Kafka kafka, AuditLog audit, int nodes, double[] hops) throws IOException {
