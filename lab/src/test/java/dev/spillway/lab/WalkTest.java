@@ -144,21 +144,9 @@ class WalkTest extends ActuatorRig {
         Decision decision = decision(run(pod("cause"), true), run(pod("b"), false), run(pod("c"), false));
         guard("cause");
         assertThat(results(decision)).containsExactly(Result.BLOCKED_BY_PDB);
-        assertThat(results(Records.edited(
-                        decision,
-                        Decision.class,
-                        json -> json.put("id", "last")
-                                .put("rule", "LAST_RESORT")
-                                .put("bytesToFree", 9 * GIB))))
-                .containsExactly(Result.BLOCKED_BY_PDB, Result.EVICTED);
+        assertThat(results(asLastResort(decision, "last"))).containsExactly(Result.BLOCKED_BY_PDB, Result.EVICTED);
         journal.advance(Duration.ofSeconds(20));
-        assertThat(results(Records.edited(
-                        decision,
-                        Decision.class,
-                        json -> json.put("id", "again")
-                                .put("rule", "LAST_RESORT")
-                                .put("bytesToFree", 9 * GIB))))
-                .containsExactly(Result.BLOCKED_BY_PDB);
+        assertThat(results(asLastResort(decision, "again"))).containsExactly(Result.BLOCKED_BY_PDB);
     }
 
     @Test
@@ -347,6 +335,13 @@ class WalkTest extends ActuatorRig {
             }
         });
         assertThat(results(decision)).containsExactly(Result.PROTECTED);
+    }
+
+    private static Decision asLastResort(Decision decision, String id) {
+        return Records.edited(
+                decision,
+                Decision.class,
+                json -> json.put("id", id).put("rule", "LAST_RESORT").put("bytesToFree", 9 * GIB));
     }
 
     private void protect(String name) {
