@@ -12,7 +12,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,7 +37,7 @@ import reactor.util.retry.Retry;
 public final class GroupFlow<T> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupFlow.class);
     private static final int MAX_UNFINISHED_RECORDS = 512;
-    private static final int MAX_DECODED_RECORDS = 32;
+    private static final int MAX_WAITING_RECORDS = 256;
     private static final int PREFETCHED_POLLS = 2;
     private static final int MAX_CONSUMERS = 16;
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);
@@ -50,12 +52,10 @@ public final class GroupFlow<T> implements AutoCloseable {
         default void forget(int partition) {}
     }
 
-    private record Received<T>(ReceiverOffset offset, Optional<Logged<T>> decoded) {}
-
     private final Topic<T> topic;
     private final Handler<T> handler;
     private final Counter badRecords;
-    private final Scheduler decoder;
+
     private final Scheduler worker;
     private final Set<Integer> owned = ConcurrentHashMap.newKeySet();
     private final Queue<Integer> revoked = new ConcurrentLinkedQueue<>();
@@ -70,7 +70,7 @@ public final class GroupFlow<T> implements AutoCloseable {
         this.topic = topic;
         this.handler = handler;
         badRecords = telemetry.badRecords(topic);
-        decoder = Schedulers.newBoundedElastic(1, Integer.MAX_VALUE, group + "-decoder");
+
         worker = Schedulers.newBoundedElastic(1, Integer.MAX_VALUE, group);
         Map<String, Object> settings = kafka.consumerSettings();
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
@@ -81,7 +81,8 @@ public final class GroupFlow<T> implements AutoCloseable {
         // Under a backlog, whatever is fetched ahead has to be copied by every garbage collection.
         settings.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 256 << 10);
         settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 128);
-        ReceiverOptions<byte[], byte[]> options = ReceiverOptions.<byte[], byte[]>create(settings)
+        ReceiverOptions<byte[], Supplier<T>> options = ReceiverOptions.<byte[], Supplier<T>>create(settings)
+                .withValueDeserializer(topic.deserializer())
                 .subscription(List.of(topic.name()))
                 .consumerListener(new ReceiverOptions.ConsumerListener() {
                     @Override
@@ -116,25 +117,21 @@ public final class GroupFlow<T> implements AutoCloseable {
                 "assigned.partitions", "Partitions that this replica reads.", owned::size, "topic", topic.name());
     }
 
-    /** Decoding a sample costs more than judging it, so the two run side by side. */
-    private Flux<ReceiverOffset> session(ReceiverOptions<byte[], byte[]> options) {
+    /** The worker decodes too: a record is quickest to judge on the core that has just decoded it. */
+    private Flux<ReceiverOffset> session(ReceiverOptions<byte[], Supplier<T>> options) {
         return KafkaReceiver.create(options)
                 .receive(PREFETCHED_POLLS)
-                .publishOn(decoder, MAX_UNFINISHED_RECORDS)
-                .map(record -> new Received<>(record.receiverOffset(), topic.decode(record, badRecords::increment)))
-                .hide() // Or Reactor would fuse the decoding into the worker's queue, and so onto its thread.
-                .publishOn(worker, MAX_DECODED_RECORDS)
-                .filter(record ->
-                        owned.contains(record.offset().topicPartition().partition()))
-                .flatMapSequential(
-                        record -> start(record.decoded()).thenReturn(record.offset()), MAX_UNFINISHED_RECORDS)
+                .publishOn(worker, MAX_WAITING_RECORDS)
+                .filter(record -> owned.contains(record.partition()))
+                .flatMapSequential(record -> start(record).thenReturn(record.receiverOffset()), MAX_UNFINISHED_RECORDS)
                 .doOnNext(ReceiverOffset::acknowledge);
     }
 
-    private Mono<?> start(Optional<Logged<T>> decoded) {
+    private Mono<?> start(ConsumerRecord<byte[], Supplier<T>> record) {
         for (Integer partition = revoked.poll(); partition != null; partition = revoked.poll()) {
             handler.forget(partition);
         }
+        Optional<Logged<T>> decoded = topic.decode(record, badRecords::increment);
         return decoded.isPresent() ? handler.handle(decoded.get()) : Mono.empty();
     }
 
@@ -159,7 +156,7 @@ public final class GroupFlow<T> implements AutoCloseable {
     @Override
     public void close() {
         subscription.dispose();
-        decoder.dispose();
+
         worker.dispose();
         try {
             // The receiver commits and closes on a thread of its own.

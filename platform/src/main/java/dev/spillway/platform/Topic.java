@@ -4,7 +4,9 @@ import dev.spillway.model.Logged;
 import dev.spillway.wire.BadRecordException;
 import dev.spillway.wire.Codec;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,11 +14,18 @@ import org.slf4j.LoggerFactory;
 public record Topic<T>(String name, Codec<T> codec) {
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
 
+    /** Kafka's client decompresses hundreds of records in one poll, so the bad ones have to be let go inside it. */
+    Deserializer<Supplier<T>> deserializer() {
+        return (topic, bytes) -> codec.defer(bytes);
+    }
+
     /** Decodes a record. One that never will is logged with its offset, reported to {@code onBad} and left out. */
-    Optional<Logged<T>> decode(ConsumerRecord<byte[], byte[]> record, Runnable onBad) {
+    Optional<Logged<T>> decode(ConsumerRecord<byte[], Supplier<T>> record, Runnable onBad) {
         try {
-            return Optional.of(new Logged<>(
-                    record.partition(), record.offset(), record.timestamp(), codec.decode(record.value())));
+            // No deserializer is called for a record with no value.
+            T value =
+                    record.value() == null ? codec.decode(null) : record.value().get();
+            return Optional.of(new Logged<>(record.partition(), record.offset(), record.timestamp(), value));
         } catch (BadRecordException e) {
             LOG.warn(
                     "Skipped a bad record in {} partition {} at offset {}: {}",

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -21,7 +22,7 @@ public final class TopicReader<T> implements AutoCloseable {
 
     private final Topic<T> topic;
     private final Runnable onBad;
-    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final KafkaConsumer<byte[], Supplier<T>> consumer;
 
     /** {@code onBad} runs for each record that cannot be decoded. */
     public TopicReader(Kafka kafka, Topic<T> topic, Runnable onBad) {
@@ -30,7 +31,7 @@ public final class TopicReader<T> implements AutoCloseable {
         Map<String, Object> settings = kafka.consumerSettings();
         // A fetch that waits at the log's end delays the next seek by as much.
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
-        consumer = new KafkaConsumer<>(settings);
+        consumer = new KafkaConsumer<>(settings, null, topic.deserializer());
     }
 
     public List<Integer> partitions() {
@@ -69,7 +70,7 @@ public final class TopicReader<T> implements AutoCloseable {
         seek(Map.of(partition, fromOffset));
         long progressNanos = System.nanoTime();
         while (consumer.position(key(partition)) < toOffset) {
-            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+            for (ConsumerRecord<byte[], Supplier<T>> record : consumer.poll(POLL)) {
                 if (record.offset() < toOffset) {
                     topic.decode(record, onBad).ifPresent(sink);
                 }
@@ -96,7 +97,7 @@ public final class TopicReader<T> implements AutoCloseable {
 
     /** Waits briefly for more records. After a failure, seek before polling again. */
     public void poll(Consumer<Logged<T>> sink) {
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+        for (ConsumerRecord<byte[], Supplier<T>> record : consumer.poll(POLL)) {
             topic.decode(record, onBad).ifPresent(sink);
         }
     }
