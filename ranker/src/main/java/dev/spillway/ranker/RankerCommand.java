@@ -1,11 +1,14 @@
 package dev.spillway.ranker;
 
 import dev.spillway.platform.Commands;
+import dev.spillway.platform.Kafka;
 import dev.spillway.platform.KafkaOptions;
 import dev.spillway.platform.PolicyOption;
 import dev.spillway.platform.Resources;
 import dev.spillway.platform.ServiceCommand;
 import dev.spillway.platform.Telemetry;
+import dev.spillway.policy.PolicySet;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -32,6 +35,9 @@ public final class RankerCommand extends ServiceCommand {
 
     @Override
     protected void start(Telemetry telemetry, Resources resources) {
-        resources.add(new Ranker(kafkaOptions.kafka(), policy.watch(telemetry, resources), telemetry, sample -> {}));
+        Kafka kafka = kafkaOptions.kafka();
+        Supplier<PolicySet> policies = policy.watch(telemetry, resources);
+        Rehearsal.run();
+        resources.add(new Ranker(kafka, policies, telemetry, sample -> {}));
     }
 }
