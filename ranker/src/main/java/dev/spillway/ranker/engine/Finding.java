@@ -5,6 +5,7 @@ import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What one rule makes of one scope. */
 sealed interface Finding {
@@ -18,6 +19,7 @@ sealed interface Finding {
      * The scope is short.
      *
      * @param horizonSeconds how far ahead growth counts towards need and relief
+     * @param graceCapSeconds the longest grace period that would end in time, where the rule can tell
      * @param accounted false when pods are not what took the memory
      * @param helps whether removing that pod would help anyone else
      */
@@ -27,6 +29,7 @@ sealed interface Finding {
             List<Reading> readings,
             long needBytes,
             double horizonSeconds,
+            @Nullable Long graceCapSeconds,
             boolean accounted,
             Predicate<Resident> helps)
             implements Finding {}

@@ -44,6 +44,7 @@ final class LastResort {
                 readings,
                 scope.watermarkHeadroomBytes() + scope.marginBytes() - headroomBytes,
                 0,
+                null,
                 scope.podsAccountForShortage(),
                 resident -> true);
     }

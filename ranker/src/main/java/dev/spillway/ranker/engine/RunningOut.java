@@ -4,6 +4,7 @@ import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Unit;
 import dev.spillway.model.Units;
+import dev.spillway.policy.Policy;
 import dev.spillway.policy.Rules;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -50,7 +51,7 @@ final class RunningOut {
         if (projectedBytes < headroomBytes - (double) scope.watermarkHeadroomBytes()) {
             return new Finding.Quiet(Restraint.Reason.GROWTH_BOUNDED);
         }
-        double secondsLeft = confirmedSecondsLeft(scope);
+        double secondsLeft = Math.max(0, headroomBytes) / fall;
         List<Reading> readings = List.of(
                 new Reading("headroom", (long) headroomBytes, thresholdBytes, Unit.BYTES),
                 new Reading("fall", (long) fall, null, Unit.BYTES_PER_SECOND),
@@ -64,8 +65,16 @@ final class RunningOut {
                 readings,
                 (long) Math.max(0, projectedBytes - headroomBytes) + scope.marginBytes(),
                 horizonSeconds,
+                graceCapSeconds(scope.policy(), secondsLeft),
                 accounted,
                 resident -> true);
+    }
+
+    /** The kubelet keeps to a termination that it has begun, so the first grace period has to end while there is headroom. */
+    private static long graceCapSeconds(Policy policy, double secondsLeft) {
+        return Math.max(
+                policy.grace().urgent().toSeconds(),
+                (long) secondsLeft - policy.runningOut().reactionTime().toSeconds());
     }
 
     /** Heaps in a sawtooth do not all peak together, so only the largest of them counts. */
@@ -92,12 +101,6 @@ final class RunningOut {
                 && points.get(points.size() - 1).uptimeMillis()
                                 - tables.get(tables.size() - 1).uptimeMillis()
                         <= rule.trend().toMillis() / 4;
-    }
-
-    /** Of a scope whose headroom is falling. */
-    static double confirmedSecondsLeft(Scope scope) {
-        double fall = scope.fallBytesPerSecond();
-        return Math.max(0, confirmedHeadroomBytes(scope, fall)) / fall;
     }
 
     /** One sample that dives far below the trend is not believed until the next agrees. */

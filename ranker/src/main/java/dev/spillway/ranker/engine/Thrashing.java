@@ -106,6 +106,7 @@ final class Thrashing {
                 List.copyOf(readings),
                 needBytes,
                 (double) sustainSeconds,
+                null,
                 scope.podsAccountForShortage(),
                 helps);
     }

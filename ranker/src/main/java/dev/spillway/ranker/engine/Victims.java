@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the pods for one breach. Terminating pods are credited first; one that is too slow gets a shorter grace
@@ -121,8 +120,7 @@ final class Victims {
                 0,
                 scope.policy().grace().secondsFor(pod.facts(), false)
                         - requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L));
-        return graceLeftSeconds(pod, scope.moment()) + (double) cutSeconds
-                >= (double) -scope.policy().runningOut().reactionTime().toSeconds();
+        return !isOverdue(pod, scope.moment(), cutSeconds);
     }
 
     /** Removing the causes ends the fall. Whatever shortage is left then is a matter for a later sample. */
@@ -214,7 +212,11 @@ final class Victims {
     }
 
     static boolean isOverdue(PodSample pod, Moment moment) {
-        return graceLeftSeconds(pod, moment)
+        return isOverdue(pod, moment, 0);
+    }
+
+    private static boolean isOverdue(PodSample pod, Moment moment, long allowanceSeconds) {
+        return graceLeftSeconds(pod, moment) + (double) allowanceSeconds
                 < (double) -moment.policy().runningOut().reactionTime().toSeconds();
     }
 
@@ -240,18 +242,6 @@ final class Victims {
         suspects.forEach(suspect -> pass(suspect, reason, detail));
     }
 
-    /** The kubelet keeps to a termination that it has begun, so the first grace period has to end while there is headroom. */
-    private @Nullable Long graceCapSeconds() {
-        if (breach.rule() != Rule.RUNNING_OUT) {
-            return null;
-        }
-        Policy policy = scope.policy();
-        return Math.max(
-                policy.grace().urgent().toSeconds(),
-                (long) RunningOut.confirmedSecondsLeft(scope)
-                        - policy.runningOut().reactionTime().toSeconds());
-    }
-
     private Shortage shortage(String note, boolean covered, long bytesToFree, List<Candidate> candidates) {
         return new Shortage(
                 scope.numaNode(),
@@ -261,7 +251,7 @@ final class Victims {
                 covered,
                 bytesToFree,
                 MAX_VICTIMS,
-                graceCapSeconds(),
+                breach.graceCapSeconds(),
                 scope.policy().victims().backoff().toMillis(),
                 candidates,
                 () -> passedOver.stream().map(Supplier::get).toList());
