@@ -7,6 +7,7 @@ import dev.spillway.cli.audit.FleetStatus;
 import dev.spillway.cli.text.Output;
 import dev.spillway.collector.PodReader;
 import dev.spillway.collector.PodSource;
+import dev.spillway.collector.RootOption;
 import dev.spillway.collector.Sampler;
 import dev.spillway.collector.WatchedPod;
 import dev.spillway.collector.kernel.Cgroups;
@@ -25,7 +26,6 @@ import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewB
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -79,12 +79,8 @@ final class DoctorCommand implements Callable<Integer> {
             description = "Any of kernel, kafka, registry, rbac. Default: all.")
     private Set<Area> only = EnumSet.noneOf(Area.class);
 
-    @Option(
-            names = "--root",
-            paramLabel = "DIR",
-            defaultValue = "/",
-            description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
-    private Path root;
+    @Mixin
+    private RootOption root;
 
     @Option(
             names = "--release",
@@ -159,7 +155,7 @@ final class DoctorCommand implements Callable<Integer> {
     }
 
     private void kernel() {
-        KernelFiles files = new KernelFiles(root);
+        KernelFiles files = new KernelFiles(root.path());
         Sample sample = new Sampler("", PodSource.fixed(List.of()), null).next(files, 0);
         Cgroups cgroups = new Cgroups(files, sample.pageSizeBytes());
         checks.add(new Check(
@@ -173,7 +169,8 @@ final class DoctorCommand implements Callable<Integer> {
                     Area.KERNEL,
                     Grade.WARN,
                     "no pod cgroups were found",
-                    "On a Kubernetes node, mount the host's /sys/fs/cgroup at " + root.resolve("sys/fs/cgroup") + "."));
+                    "On a Kubernetes node, mount the host's /sys/fs/cgroup at "
+                            + root.path().resolve("sys/fs/cgroup") + "."));
         }
         List<PodSample> pods = new PodReader()
                 .read(

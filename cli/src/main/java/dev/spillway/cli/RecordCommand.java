@@ -6,6 +6,7 @@ import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.cli.history.WholeFile;
 import dev.spillway.cli.text.Output;
 import dev.spillway.collector.PodReader;
+import dev.spillway.collector.RootOption;
 import dev.spillway.collector.WatchedPod;
 import dev.spillway.collector.kernel.Cgroups;
 import dev.spillway.collector.kernel.HostReader;
@@ -79,12 +80,8 @@ final class RecordCommand implements Callable<Integer> {
             description = "Default: ${DEFAULT-VALUE}.")
     private Duration interval;
 
-    @Option(
-            names = "--root",
-            paramLabel = "DIR",
-            defaultValue = "/",
-            description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
-    private Path root;
+    @Mixin
+    private RootOption root;
 
     @Option(names = "--pods", paramLabel = "FILE", description = "Take the pods from this PodList, in JSON.")
     private @Nullable Path podsFile;
@@ -143,7 +140,7 @@ final class RecordCommand implements Callable<Integer> {
             long startNanos = System.nanoTime();
             do {
                 Map<String, String> texts = new TreeMap<>();
-                KernelFiles files = new KernelFiles(root, texts::put);
+                KernelFiles files = new KernelFiles(root.path(), texts::put);
                 HostReading host = new HostReader(files, null).read();
                 new PodReader().read(new Cgroups(files, host.pageSizeBytes()), host, watched);
                 for (Map.Entry<String, String> text : texts.entrySet()) {

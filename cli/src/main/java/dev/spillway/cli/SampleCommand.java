@@ -4,6 +4,7 @@ import dev.spillway.cli.text.Json;
 import dev.spillway.cli.text.Output;
 import dev.spillway.cli.text.Table;
 import dev.spillway.collector.PodReader;
+import dev.spillway.collector.RootOption;
 import dev.spillway.collector.WatchedPod;
 import dev.spillway.collector.kernel.Cgroups;
 import dev.spillway.collector.kernel.HostReader;
@@ -24,12 +25,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 @Command(name = "sample", description = "Print one sample of this machine. Needs no Kafka and no cluster.")
 final class SampleCommand implements Runnable {
-    @Option(
-            names = "--root",
-            paramLabel = "DIR",
-            defaultValue = "/",
-            description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
-    private Path root;
+    @Mixin
+    private RootOption root;
 
     @Option(
             names = "--pods",
@@ -45,7 +42,7 @@ final class SampleCommand implements Runnable {
 
     @Override
     public void run() {
-        KernelFiles files = new KernelFiles(root);
+        KernelFiles files = new KernelFiles(root.path());
         HostReading host = new HostReader(files, pageSizeBytes).read();
         Cgroups cgroups = new Cgroups(files, host.pageSizeBytes());
         List<WatchedPod> listed = podsFile != null

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The collector's flags, and the running collector that they describe. */
@@ -29,12 +30,8 @@ public final class CollectorOptions {
     @Option(names = "--node-name", paramLabel = "NAME", description = "This Kubernetes node. Default: the host's name.")
     private @Nullable String nodeName;
 
-    @Option(
-            names = "--root",
-            paramLabel = "DIR",
-            defaultValue = "/",
-            description = "The folder that holds proc/ and sys/. Default: ${DEFAULT-VALUE}")
-    private Path root;
+    @Mixin
+    private RootOption root;
 
     @Option(
             names = "--interval",
@@ -73,7 +70,10 @@ public final class CollectorOptions {
         String node = nodeName != null ? nodeName : trace != null ? trace.node() : hostName();
         // Fails now, with the file and the mount, and not once a second in a log.
         new Sampler(node, PodSource.fixed(List.of()), pageSizeBytes)
-                .next(new KernelFiles(trace == null ? root : trace.frames().get(0)), 0);
+                .next(
+                        new KernelFiles(
+                                trace == null ? root.path() : trace.frames().get(0)),
+                        0);
         PodSource pods = podsFile != null
                 ? PodSource.fixed(PodFiles.read(podsFile))
                 : resources.add(new PodWatch(
@@ -88,10 +88,12 @@ public final class CollectorOptions {
         Collector collector = resources.add(new Collector(
                 kafka,
                 new Sampler(node, pods, pageSizeBytes),
-                requireNonNullElse(cpuManagerState, root.resolve("var/lib/kubelet/cpu_manager_state")),
+                requireNonNullElse(cpuManagerState, root.path().resolve("var/lib/kubelet/cpu_manager_state")),
                 telemetry));
         Ticker ticker = resources.add(new Ticker(
-                "sampling", interval, trace == null ? () -> collector.tick(root) : playback(trace, pods, collector)));
+                "sampling",
+                interval,
+                trace == null ? () -> collector.tick(root.path()) : playback(trace, pods, collector)));
         telemetry.readiness(ticker::problem);
         telemetry.liveness(() -> ticker.sinceLastTick().compareTo(STUCK_AFTER) > 0
                 ? Optional.of("sampling is stuck")
