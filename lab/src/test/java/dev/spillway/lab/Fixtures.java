@@ -6,6 +6,7 @@ import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
 import dev.spillway.platform.Commands;
 import dev.spillway.platform.Kafka;
@@ -104,6 +105,17 @@ final class Fixtures {
         } finally {
             System.clearProperty("kubeconfig");
         }
+    }
+
+    /** Waits for the last outcome of every EVICT decision that is on the topic now. */
+    static void awaitEveryOutcome(Kafka kafka) {
+        long evictDecisions = new KafkaHistory(kafka)
+                .decisionList(Span.ALL).stream()
+                        .filter(decision -> decision.kind() == Kind.EVICT)
+                        .count();
+        Tools.await(
+                "every outcome",
+                () -> outcomes(kafka).stream().filter(Outcome::last).count() == evictDecisions);
     }
 
     static List<Outcome> outcomes(Kafka kafka) {

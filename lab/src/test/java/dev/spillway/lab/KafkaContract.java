@@ -8,11 +8,9 @@ import dev.spillway.actuator.Actuator;
 import dev.spillway.actuator.MemoryCluster;
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.audit.Follower;
-import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.FleetLoad;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Result;
@@ -111,16 +109,7 @@ abstract class KafkaContract {
                 nodes.subList(0, 2).forEach(node -> node.pods().clear());
                 play(kafka, publisher, 20);
             }
-            long evictions = new KafkaHistory(kafka)
-                    .decisionList(Span.ALL).stream()
-                            .filter(decision -> decision.kind() == Kind.EVICT)
-                            .count();
-            Tools.await(
-                    "the outcomes",
-                    () -> Fixtures.outcomes(kafka).stream()
-                                    .filter(Outcome::last)
-                                    .count()
-                            == evictions);
+            Fixtures.awaitEveryOutcome(kafka);
         }
         assertThat(Fixtures.spillway(Fixtures.flags(kafka, "replay", "--verify"))
                         .out())

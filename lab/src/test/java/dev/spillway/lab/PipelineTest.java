@@ -14,8 +14,6 @@ import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.Kind;
-import dev.spillway.model.Outcome;
 import dev.spillway.platform.Kafka;
 import dev.spillway.platform.Resources;
 import dev.spillway.policy.Protection;
@@ -86,7 +84,7 @@ class PipelineTest {
                     "every frame to be judged",
                     () -> services.get("ranker").metric("spillway_ranker_samples_total")
                             == trace.frames().size());
-            awaitEveryOutcome(kafka);
+            Fixtures.awaitEveryOutcome(kafka);
             assertThat(Recording.terminating(plane, "recorded")).containsExactly("leaker");
             assertThat(services.get("actuator")
                             .child()
@@ -105,16 +103,6 @@ class PipelineTest {
                     () -> services.get("ranker").metric("spillway_policy_last_reload_successful") == 0);
             eachIsHealthyAndStopsCleanly(services.values());
         }
-    }
-
-    private static void awaitEveryOutcome(Kafka kafka) {
-        long evictDecisions = new KafkaHistory(kafka)
-                .decisionList(Span.ALL).stream()
-                        .filter(decision -> decision.kind() == Kind.EVICT)
-                        .count();
-        Tools.await(
-                "every outcome",
-                () -> Fixtures.outcomes(kafka).stream().filter(Outcome::last).count() == evictDecisions);
     }
 
     private static void eachIsHealthyAndStopsCleanly(Collection<ServiceProcess> services) throws Exception {

@@ -1,6 +1,5 @@
 package dev.spillway.lab.bench;
 
-import dev.spillway.lab.rig.Child;
 import dev.spillway.platform.Kafka;
 import java.time.Duration;
 import java.util.Map;
@@ -32,7 +31,7 @@ public final class BareConsumer {
                 rates = meter.count(records);
             }
             System.out.println(rates.get().whole() + " " + rates.get().sustained() + " "
-                    + Child.cpuSeconds(ProcessHandle.current()) + " " + checksum);
+                    + Usage.cpuSeconds(ProcessHandle.current().pid()) + " " + checksum);
         }
     }
 }

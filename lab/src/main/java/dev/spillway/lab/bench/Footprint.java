@@ -23,11 +23,9 @@ import dev.spillway.testkit.Pods;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,7 +39,6 @@ import java.util.stream.Stream;
  */
 final class Footprint {
     private static final int PODS = 110;
-    private static final double TICKS_PER_SECOND = 100;
 
     private Footprint() {}
 
@@ -168,24 +165,11 @@ final class Footprint {
                 + "'; for ((i = 0; i < 3600; i++)); do if ((i % 10)); then cat \"${host[@]}\"; else cat \"${all[@]}\"; fi >/dev/null; sleep 1; done";
     }
 
-    /** Its own and its finished children's. */
     private static double cpuSeconds(Child child) {
-        String stat = proc(child, "stat");
-        return Arrays.stream(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1), 11, 15)
-                        .mapToDouble(Double::parseDouble)
-                        .sum()
-                / TICKS_PER_SECOND;
+        return Usage.cpuSeconds(child.process().pid());
     }
 
     private static double rssBytes(Child child) {
-        return 1024 * Double.parseDouble(proc(child, "status").replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
-    }
-
-    private static String proc(Child child, String file) {
-        try {
-            return Files.readString(Path.of("/proc/" + child.process().pid(), file));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Usage.rssBytes(child.process().pid());
     }
 }

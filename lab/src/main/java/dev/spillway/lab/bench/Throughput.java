@@ -133,7 +133,7 @@ final class Throughput {
                 "--bootstrap-servers=" + kafka.bootstrapServers(),
                 "--topic-prefix=" + PREFIX)) {
             Rates rates = follow(ranker, records);
-            double cpuSeconds = Child.cpuSeconds(ranker.child().process().toHandle());
+            double cpuSeconds = Usage.cpuSeconds(ranker.child().process().pid());
             long evictions = (long) ranker.metric("spillway_ranker_decisions_total{kind=\"EVICT\"");
             String histogram = Child.run(
                             Map.of(),

@@ -39,10 +39,6 @@ public final class Child implements AutoCloseable {
         }
     }
 
-    public static double cpuSeconds(ProcessHandle process) {
-        return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
-    }
-
     public String output() throws IOException {
         return new String(Files.readAllBytes(log), UTF_8);
     }
