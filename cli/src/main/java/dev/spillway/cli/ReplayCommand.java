@@ -82,7 +82,7 @@ final class ReplayCommand implements Callable<Integer> {
             // A trace has no past decisions, and working them out under another policy would read it twice.
             Replayer replayer = new Replayer(history, span, standard, diff || !(history instanceof TraceHistory));
             if (diff) {
-                diff(replayer, chosen);
+                diff(replayer, chosen, history instanceof TraceHistory);
             } else {
                 list(replayer, chosen);
             }
@@ -103,7 +103,7 @@ final class ReplayCommand implements Callable<Integer> {
                     output.json(Json.decision(decision).put("elapsedSeconds", elapsedMillis / 1e3));
                 } else {
                     table.add(
-                            Math.round(elapsedMillis / 1e3) + " s",
+                            elapsed(elapsedMillis),
                             decision.node(),
                             decision.scope(),
                             decision.kind(),
@@ -117,6 +117,10 @@ final class ReplayCommand implements Callable<Integer> {
             table.print(output.out());
         }
         output.note(samples + " samples, " + decisions + " decisions.");
+    }
+
+    private static String elapsed(long millis) {
+        return Math.round(millis / 1e3) + " s";
     }
 
     private int verify(History history, Span span) {
@@ -144,9 +148,12 @@ final class ReplayCommand implements Callable<Integer> {
         return report.match() ? 0 : 1;
     }
 
-    private void diff(Replayer replayer, @Nullable PolicySet chosen) {
+    /** A trace has no wall clock, so its rows are timed from its start. */
+    private void diff(Replayer replayer, @Nullable PolicySet chosen, boolean trace) {
         List<Decision> after = new ArrayList<>();
+        AtomicLong startMillis = new AtomicLong();
         replayer.run(chosen, (sample, elapsedMillis, step) -> {
+            startMillis.set(sample.timeMillis() - elapsedMillis);
             after.addAll(step.decisions());
             Limits.requireFew(after.size(), Limits.MAX_HELD_DECISIONS);
         });
@@ -155,11 +162,12 @@ final class ReplayCommand implements Callable<Integer> {
             rows.forEach(row -> output.json(Json.object(row).put("time", Times.format(row.timeMillis()))));
             return;
         }
-        Table table = new Table("TIME", "NODE", "CHANGE", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
+        Table table =
+                new Table(trace ? "ELAPSED" : "TIME", "NODE", "CHANGE", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
         Function<PolicyDiff.@Nullable Side, String> side =
                 each -> each == null ? "" : each.victim() + " (" + each.rule() + ")";
         rows.forEach(row -> table.add(
-                Times.format(row.timeMillis()),
+                trace ? elapsed(row.timeMillis() - startMillis.get()) : Times.format(row.timeMillis()),
                 row.node(),
                 row.change(),
                 row.shiftSeconds() == null ? null : Units.seconds(row.shiftSeconds()),

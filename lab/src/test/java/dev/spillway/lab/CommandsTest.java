@@ -46,6 +46,20 @@ class CommandsTest {
     Path folder;
 
     @Test
+    void aDiffOfATraceIsTimedAsItsReplayIs() {
+        String trace = Recording.ARCHIVE.toString();
+        long seconds = Math.round(Fixtures.spillway("replay", trace, "-o=json")
+                .json()
+                .get(0)
+                .path("elapsedSeconds")
+                .asDouble());
+        assertThat(Fixtures.spillway("replay", trace, "--policy=default", "--diff")
+                        .out())
+                .startsWith("ELAPSED")
+                .containsPattern("\n" + seconds + " s +guest +SAME");
+    }
+
+    @Test
     void demoPassesReplaysDecisionsThroughTheBrokerAndEvictsTheLeaker() {
         List<JsonNode> demo = Fixtures.spillway("demo", "--output", "json", "--report=" + folder.resolve("r.html"))
                 .json();
