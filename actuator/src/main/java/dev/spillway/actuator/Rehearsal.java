@@ -2,6 +2,7 @@ package dev.spillway.actuator;
 
 import dev.spillway.actuator.guard.Claim;
 import dev.spillway.actuator.guard.Ledger;
+import dev.spillway.actuator.kube.Events;
 import dev.spillway.actuator.kube.EvictionApi;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.model.Binding;
@@ -19,8 +20,6 @@ import dev.spillway.policy.pods.Facts;
 import dev.spillway.wire.Codec;
 import dev.spillway.wire.RecordType;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,6 +33,22 @@ final class Rehearsal implements Journal {
     /** Enough for the JVM to compile the path. */
     private static final int ROUNDS = 250;
 
+    /** With the parts that an API server adds, since each has its own code in the client. */
+    private static final String POD = """
+        {"apiVersion": "v1", "kind": "Pod",
+         "metadata": {"namespace": "rehearsal", "name": "pod", "uid": "uid", "labels": {"app": "a"}, "annotations": {"a": "b"},
+           "ownerReferences": [{"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "a", "uid": "a", "controller": true}],
+           "managedFields": [{"manager": "a", "fieldsType": "FieldsV1", "fieldsV1": {"f:spec": {"f:containers": {}}}}]},
+         "spec": {"nodeName": "node", "priority": 0, "terminationGracePeriodSeconds": 30, "securityContext": {},
+           "tolerations": [{"key": "a", "operator": "Exists", "tolerationSeconds": 300}],
+           "volumes": [{"name": "a", "projected": {"sources": [{"serviceAccountToken": {"path": "token"}}]}}],
+           "containers": [{"name": "main", "resources": {"requests": {"memory": "1Gi", "cpu": "100m"}},
+             "env": [{"name": "A", "value": "b"}], "volumeMounts": [{"name": "a", "mountPath": "/a"}]}]},
+         "status": {"phase": "Running", "qosClass": "Burstable", "startTime": "1970-01-01T00:00:00Z",
+           "conditions": [{"type": "Ready", "status": "True"}],
+           "containerStatuses": [{"name": "main", "ready": true, "state": {"running": {}}}]}}
+        """;
+
     private final Codec<Outcome> codec = new Codec<>(RecordType.OUTCOME, "rehearsal", null);
     private Ledger ledger = new Ledger();
     private long nextOffset;
@@ -44,10 +59,10 @@ final class Rehearsal implements Journal {
     static List<Claim> run(KubernetesSerialization serialization) {
         PolicySet policy = PolicyFiles.load("default");
         Codec<Decision> decisions = new Codec<>(RecordType.DECISION, "rehearsal", null);
-        String json = serialization.asJson(pod());
+
         Rehearsal journal = new Rehearsal();
         for (int round = 0; round < ROUNDS; round++) {
-            Pod pod = serialization.unmarshal(json, Pod.class);
+            Pod pod = serialization.unmarshal(POD, Pod.class);
             PodRef ref = Facts.of(pod).ref();
             journal.ledger = new Ledger();
             new Walk(
@@ -55,30 +70,10 @@ final class Rehearsal implements Journal {
                             decisions.decode(decisions.encode(decision(ref))))
                     .run();
             serialization.asJson(EvictionApi.request(ref, 1, "rehearsal"));
+            Events.of(journal.ledger.claims().get(0).intent(), ref, "", Instant.EPOCH)
+                    .forEach(serialization::clone);
         }
         return journal.ledger.claims();
-    }
-
-    private static Pod pod() {
-        return new PodBuilder()
-                .withNewMetadata()
-                .withNamespace("rehearsal")
-                .withName("pod")
-                .withUid("uid")
-                .endMetadata()
-                .withNewSpec()
-                .withNodeName("node")
-                .addNewContainer()
-                .withName("main")
-                .withNewResources()
-                .addToRequests("memory", new Quantity("1Gi"))
-                .endResources()
-                .endContainer()
-                .endSpec()
-                .withNewStatus()
-                .withStartTime(Instant.EPOCH.toString())
-                .endStatus()
-                .build();
     }
 
     private static Decision decision(PodRef pod) {

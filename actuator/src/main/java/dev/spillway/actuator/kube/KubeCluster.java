@@ -4,18 +4,12 @@ import dev.spillway.actuator.Cluster;
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
-import dev.spillway.model.Result;
 import dev.spillway.platform.Failures;
 import dev.spillway.platform.Resources;
 import dev.spillway.platform.Telemetry;
 import dev.spillway.platform.Ticker;
 import dev.spillway.policy.Share;
 import dev.spillway.policy.pods.Facts;
-import io.fabric8.kubernetes.api.model.MicroTime;
-import io.fabric8.kubernetes.api.model.ObjectReference;
-import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
-import io.fabric8.kubernetes.api.model.events.v1.Event;
-import io.fabric8.kubernetes.api.model.events.v1.EventBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -25,10 +19,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.Collection;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -42,10 +33,6 @@ import org.slf4j.LoggerFactory;
 public final class KubeCluster implements Cluster, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KubeCluster.class);
     private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(2);
-    private static final int MAX_NOTE_CHARS = 900;
-    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
-                    "yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
 
     private final Resources resources = new Resources();
     private final KubernetesClient client;
@@ -139,56 +126,9 @@ public final class KubeCluster implements Cluster, AutoCloseable {
 
     @Override
     public void announce(Outcome outcome, PodRef pod, String message) {
-        String reason = switch (outcome.result()) {
-            case EVICTED -> "Evicted";
-            case GRACE_SHORTENED -> "GracePeriodShortened";
-            case GAVE_UP -> "EvictionAbandoned";
-            default -> "EvictionBlocked";
-        };
-        String note = message.substring(0, Math.min(message.length(), MAX_NOTE_CHARS)) + " See `spillway explain "
-                + outcome.decisionId() + "`.";
-        event(
-                pod.namespace(),
-                new ObjectReferenceBuilder()
-                        .withApiVersion("v1")
-                        .withKind("Pod")
-                        .withNamespace(pod.namespace())
-                        .withName(pod.name())
-                        .withUid(pod.uid())
-                        .build(),
-                outcome.result() == Result.EVICTED ? "Normal" : "Warning",
-                reason,
-                note);
-        // kubectl finds a node's Events by a UID that is the node's name, as the kubelet writes them.
-        event(
-                "default",
-                new ObjectReferenceBuilder()
-                        .withApiVersion("v1")
-                        .withKind("Node")
-                        .withName(outcome.node())
-                        .withUid(outcome.node())
-                        .build(),
-                "Warning",
-                reason,
-                note);
-    }
-
-    private void event(String namespace, ObjectReference regarding, String type, String reason, String note) {
-        Event event = new EventBuilder()
-                .withNewMetadata()
-                .withGenerateName("spillway-")
-                .withNamespace(namespace)
-                .endMetadata()
-                .withEventTime(new MicroTime(MICRO_TIME.format(Instant.now())))
-                .withReportingController("spillway.dev/actuator")
-                .withReportingInstance("actuator")
-                .withAction("Evict")
-                .withType(type)
-                .withReason(reason)
-                .withNote(note)
-                .withRegarding(regarding)
-                .build();
-        bestEffort("write an Event", () -> client.resource(event).create());
+        Events.of(outcome, pod, message, Instant.now())
+                .forEach(event -> bestEffort(
+                        "write an Event", () -> client.resource(event).create()));
     }
 
     @Override
