@@ -106,10 +106,10 @@ final class Attempt {
     private Optional<Refusal> readAgain() {
         CompletableFuture<Optional<String>> pause = cluster.pauseAsync();
         Supplier<Optional<Cluster.LivePod>> found = fetchNow();
-        long fetchedMillis = journal.nowMillis();
+        long fetchedMillis = journal.steadyMillis();
         return pause.join()
                 .map(reason -> new Refusal(Result.PAUSED, reason, true))
-                .or(() -> inspect(journal.nowMillis() - fetchedMillis > MAX_POD_AGE_MILLIS ? fetch() : found.get()));
+                .or(() -> inspect(journal.steadyMillis() - fetchedMillis > MAX_POD_AGE_MILLIS ? fetch() : found.get()));
     }
 
     /** Reads the pod at once, and keeps a failure until the result is asked for. */

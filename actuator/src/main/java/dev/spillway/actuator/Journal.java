@@ -15,5 +15,10 @@ public interface Journal {
     /** The broker's time, as well as it is known. */
     long nowMillis();
 
+    /** For measuring intervals, since each append may correct {@link #nowMillis} in either direction. */
+    default long steadyMillis() {
+        return nowMillis();
+    }
+
     void sleep(Duration time);
 }

@@ -98,6 +98,11 @@ public final class KafkaJournal implements Journal, AutoCloseable {
         return brokerLessMonotonicMillis + monotonicMillis();
     }
 
+    @Override
+    public long steadyMillis() {
+        return monotonicMillis();
+    }
+
     private static long monotonicMillis() {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }

@@ -324,13 +324,14 @@ class WalkTest extends ActuatorRig {
     }
 
     @Test
-    void aPodIsReadOnceMoreAfterASlowAnswerOnThePause() {
+    void aPodIsReadOnceMoreAfterASlowAnswerOnThePauseEvenIfTheClockIsSetBack() {
         Decision decision = decision(run(pod("a"), true));
         cluster = intercepting("pauseAsync", (arguments, call) -> new CompletableFuture<Optional<String>>() {
             @Override
             public Optional<String> join() {
                 protect("a");
                 journal.advance(Duration.ofSeconds(2));
+                journal.correct(Duration.ofSeconds(-2));
                 return Optional.empty();
             }
         });

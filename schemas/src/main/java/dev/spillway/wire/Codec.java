@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
@@ -55,9 +54,7 @@ public final class Codec<T> {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (bytes.size() > MAX_RECORD_BYTES) {
-            throw new BadRecordException(pastLimit(bytes.size()));
-        }
+        requireWithinLimit(bytes.size());
         return bytes.toByteArray();
     }
 
@@ -91,50 +88,14 @@ public final class Codec<T> {
      * @throws RegistryUnavailableException if they might, later
      */
     public T decode(byte @Nullable [] bytes) {
-        return defer(bytes).get();
-    }
-
-    /** Puts off {@link #decode}, and whatever it throws. Bytes that their size or header rules out are not kept meanwhile. */
-    public Supplier<T> defer(byte @Nullable [] bytes) {
         if (bytes == null || bytes.length <= CONFLUENT_HEADER_BYTES) {
-            return refusal("the record is empty or shorter than a header");
+            throw new BadRecordException("the record is empty or shorter than a header");
         }
-        if (bytes.length > MAX_RECORD_BYTES) {
-            return refusal(pastLimit(bytes.length));
-        }
+        requireWithinLimit(bytes.length);
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
-        if (bytes[0] == 0) {
-            SchemaRegistry source = registry;
-            return source == null
-                    ? foreignRefusal("written in Confluent's wire format; pass --schema-registry to read it")
-                    : () -> read(registryReader(source, buffer.getInt(1)), bytes, CONFLUENT_HEADER_BYTES);
-        }
-        if (bytes.length < SINGLE_OBJECT_HEADER_BYTES || buffer.getShort() != SINGLE_OBJECT_MARKER) {
-            return refusal("neither Avro's single-object encoding nor Confluent's wire format");
-        }
-        RecordType.BodyReader<T> reader =
-                byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
-        return reader == null
-                ? foreignRefusal("unknown schema fingerprint; if a newer release wrote it, upgrade this reader")
-                : () -> read(reader, bytes, SINGLE_OBJECT_HEADER_BYTES);
-    }
-
-    private Supplier<T> refusal(String reason) {
-        return () -> {
-            throw new BadRecordException(reason);
-        };
-    }
-
-    private Supplier<T> foreignRefusal(String reason) {
-        return () -> {
-            foreignRecords.incrementAndGet();
-            throw new BadRecordException(reason);
-        };
-    }
-
-    private T read(RecordType.BodyReader<T> reader, byte[] bytes, int headerBytes) {
+        RecordType.BodyReader<T> reader = readHeader(buffer);
         try {
-            BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, headerBytes, bytes.length - headerBytes, null);
+            BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, buffer.position(), buffer.remaining(), null);
             T value = reader.read(in);
             if (!in.isEnd()) {
                 throw new IOException("bytes follow its end");
@@ -145,7 +106,29 @@ public final class Codec<T> {
         }
     }
 
-    private RecordType.BodyReader<T> registryReader(SchemaRegistry source, int id) {
+    private RecordType.BodyReader<T> readHeader(ByteBuffer buffer) {
+        if (buffer.get(0) == 0) {
+            return registryReader(buffer.position(1).getInt());
+        }
+        if (buffer.remaining() < SINGLE_OBJECT_HEADER_BYTES || buffer.getShort() != SINGLE_OBJECT_MARKER) {
+            throw new BadRecordException("neither Avro's single-object encoding nor Confluent's wire format");
+        }
+        RecordType.BodyReader<T> reader =
+                byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
+        if (reader == null) {
+            foreignRecords.incrementAndGet();
+            throw new BadRecordException(
+                    "unknown schema fingerprint; if a newer release wrote it, upgrade this reader");
+        }
+        return reader;
+    }
+
+    private RecordType.BodyReader<T> registryReader(int id) {
+        SchemaRegistry source = registry;
+        if (source == null) {
+            foreignRecords.incrementAndGet();
+            throw new BadRecordException("written in Confluent's wire format; pass --schema-registry to read it");
+        }
         if (byRegistryId.size() > MAX_CACHED_IDS) {
             byRegistryId.clear();
         }
@@ -157,7 +140,10 @@ public final class Codec<T> {
         return foreignRecords.get();
     }
 
-    private static String pastLimit(int sizeBytes) {
-        return "a record of " + sizeBytes + " bytes is past the limit of " + MAX_RECORD_BYTES;
+    private static void requireWithinLimit(int sizeBytes) {
+        if (sizeBytes > MAX_RECORD_BYTES) {
+            throw new BadRecordException(
+                    "a record of " + sizeBytes + " bytes is past the limit of " + MAX_RECORD_BYTES);
+        }
     }
 }

@@ -13,6 +13,7 @@ public class MemoryJournal implements Journal {
     private final List<Logged<Outcome>> records = new ArrayList<>();
     private Ledger ledger = new Ledger();
     private long nowMillis;
+    private long steadyMillis;
 
     public MemoryJournal(long nowMillis) {
         this.nowMillis = nowMillis;
@@ -53,5 +54,16 @@ public class MemoryJournal implements Journal {
 
     public void advance(Duration time) {
         nowMillis += time.toMillis();
+        steadyMillis += time.toMillis();
+    }
+
+    /** Moves the broker's time alone, as a better estimate of it does. */
+    public void correct(Duration error) {
+        nowMillis += error.toMillis();
+    }
+
+    @Override
+    public long steadyMillis() {
+        return steadyMillis;
     }
 }
