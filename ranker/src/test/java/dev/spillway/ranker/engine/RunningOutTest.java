@@ -82,8 +82,9 @@ class RunningOutTest {
         assertThat(decision.readings().get(0).value())
                 .as("the sample shows 7 GiB")
                 .isGreaterThan(15 * GIB);
-        assertThat(decision.graceCapSeconds())
-                .isCloseTo(decision.readings().get(2).value() - 10, within(1L));
+        long secondsLeft =
+                decision.readings().get(0).value() / decision.readings().get(1).value();
+        assertThat(decision.graceCapSeconds()).isCloseTo(secondsLeft - 10, within(1L));
     }
 
     @Test
