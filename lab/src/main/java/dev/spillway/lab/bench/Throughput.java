@@ -102,12 +102,13 @@ final class Throughput {
                 sorted[sorted.length - 1]);
     }
 
-    /** With the JVM's own compiler settings, since the ranker's might slow it. */
+    /** With the ranker's collector, heap and pages, but the JVM's own compiler settings, since the ranker's might slow it. */
     private static Baseline bare(Kafka kafka, long records) throws IOException, InterruptedException {
         String[] printed = Child.run(
                         Map.of(),
                         Tools.JAVA,
                         "-XX:+UseParallelGC",
+                        "-XX:+UseTransparentHugePages",
                         "-Xms1g",
                         "-Xmx1g",
                         "-cp",
