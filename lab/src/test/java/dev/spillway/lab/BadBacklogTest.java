@@ -1,17 +1,18 @@
 package dev.spillway.lab;
 
-import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.FleetLoad;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Sample;
 import dev.spillway.platform.Kafka;
 import dev.spillway.platform.Publisher;
-import dev.spillway.testkit.ModelNode;
 import dev.spillway.wire.Codec;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -29,8 +30,10 @@ class BadBacklogTest {
     @Test
     void aBacklogOfHugeBadRecordsIsSkippedInASmallHeapAndAgainOnRecovery() throws Exception {
         Kafka kafka = Fixtures.kafka(Fixtures.bootstrapServers(), 1);
+        Sample sample = new BusyNode("node", 1000, false).model().sample(true);
         try (KafkaProducer<byte[], byte[]> raw = FleetLoad.producer(kafka)) {
-            for (byte[] value : List.of(new byte[Codec.MAX_RECORD_BYTES], new byte[Codec.MAX_RECORD_BYTES + 1])) {
+            byte[] goodAtFirst = Arrays.copyOf(kafka.samples().codec().encode(sample), Codec.MAX_RECORD_BYTES);
+            for (byte[] value : List.of(goodAtFirst, new byte[Codec.MAX_RECORD_BYTES + 1])) {
                 for (int i = 0; i < RECORDS_OF_A_KIND; i++) {
                     raw.send(new ProducerRecord<>(kafka.samples().name(), value))
                             .get();
@@ -38,7 +41,7 @@ class BadBacklogTest {
             }
         }
         try (Publisher publisher = new Publisher(kafka, Duration.ofSeconds(20))) {
-            publisher.append(kafka.samples(), "node", new ModelNode("node", 2, 64 * GIB).sample(true), null);
+            publisher.append(kafka.samples(), "node", sample, null);
         }
         try (ServiceProcess ranker = ServiceProcess.start(
                         "ranker", folder, Map.of(), List.of("-Xmx128m"), Fixtures.flags(kafka))

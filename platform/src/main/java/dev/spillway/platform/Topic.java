@@ -14,9 +14,26 @@ import org.slf4j.LoggerFactory;
 public record Topic<T>(String name, Codec<T> codec) {
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
 
-    /** Kafka's client decompresses hundreds of records in one poll, so the bad ones have to be let go inside it. */
+    /** A sample of some 400 pods. */
+    private static final int MAX_UNTRIED_BYTES = 128 << 10;
+
+    /**
+     * Leaves the decoding for later. But one poll decompresses hundreds of records, so a large one is tried at once, and its
+     * bytes are kept only if they are good.
+     */
     Deserializer<Supplier<T>> deserializer() {
-        return (topic, bytes) -> codec.defer(bytes);
+        return (topic, bytes) -> {
+            try {
+                if (bytes.length > MAX_UNTRIED_BYTES) {
+                    codec.decode(bytes);
+                }
+                return () -> codec.decode(bytes);
+            } catch (BadRecordException e) {
+                return () -> {
+                    throw e;
+                };
+            }
+        };
     }
 
     /** Decodes a record. One that never will is logged with its offset, reported to {@code onBad} and left out. */
