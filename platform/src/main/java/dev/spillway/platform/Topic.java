@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 public record Topic<T>(String name, Codec<T> codec) {
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
 
-    /** A sample of some 400 pods. */
+    /** A sample of about 500 pods. */
     private static final int MAX_UNTRIED_BYTES = 128 << 10;
 
     /**

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
         name = "lab/bench",
         mixinStandardHelpOptions = true,
         description =
-                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about a quarter of an hour on an idle machine.")
+                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about ten minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,
