@@ -126,7 +126,7 @@ final class Latency {
             Tools.await("every eviction", () -> evicted.size() == uids.size());
             hops = threeHops(broker.topics("hops.", 1), evictions);
         }
-        report(scorecard, kafka, plane.auditLog(), nodes, hops);
+        report(scorecard, folder, kafka, plane.auditLog(), nodes, hops);
     }
 
     /** An evicted leaker leaves its node's model. */
@@ -139,7 +139,8 @@ final class Latency {
         }
     }
 
-    private void report(Scorecard scorecard, Kafka kafka, AuditLog audit, int nodes, double[] hops) throws IOException {
+    private void report(Scorecard scorecard, Path folder, Kafka kafka, AuditLog audit, int nodes, double[] hops)
+            throws IOException {
         Map<String, Instant> requested = audit.firstRequests("create");
         Map<String, Instant> inspected = audit.firstRequests("get");
         Map<String, Instant> read = new HashMap<>();
@@ -155,6 +156,12 @@ final class Latency {
                 .sorted(Comparator.comparing(pod -> requireNonNull(read.get(pod))))
                 .toList();
         double[] millis = millisBetween(read, requested, inOrder);
+        Files.write(
+                folder.resolve("latency.txt"),
+                IntStream.range(0, millis.length)
+                        .mapToObj(i ->
+                                read.get(inOrder.get(i)) + " " + inOrder.get(i) + " " + Math.round(millis[i]) + " ms")
+                        .toList());
         scorecard.row(
                 percentile(millis, 0.99) < 100,
                 "Sample read to eviction request, " + nodes + " nodes, " + millis.length + " evictions",
