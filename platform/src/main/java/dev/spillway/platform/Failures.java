@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.List;
-import org.apache.kafka.common.errors.RecordDeserializationException;
 
 /** Puts an exception into one line for an operator. */
 public final class Failures {
@@ -18,8 +17,6 @@ public final class Failures {
                 root.getMessage() == null || root instanceof IOException ? root.toString() : root.getMessage();
         String outer = chain.stream()
                 .filter(link -> link.getMessage() != null && !link.getMessage().equals(String.valueOf(link.getCause())))
-                // Kafka's wrapper advises seeking past the record, when all that is wrong is a registry's outage.
-                .filter(link -> !(link instanceof RecordDeserializationException))
                 .map(link -> requireNonNull(link.getMessage()))
                 .findFirst()
                 .orElse(rootText);

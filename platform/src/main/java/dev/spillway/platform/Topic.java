@@ -14,26 +14,8 @@ import org.slf4j.LoggerFactory;
 public record Topic<T>(String name, Codec<T> codec) {
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
 
-    /** A sample of about 500 pods. */
-    private static final int MAX_UNTRIED_BYTES = 128 << 10;
-
-    /**
-     * Leaves the decoding for later. But one poll decompresses hundreds of records, so a large one is tried at once, and its
-     * bytes are kept only if they are good.
-     */
     Deserializer<Supplier<T>> deserializer() {
-        return (topic, bytes) -> {
-            try {
-                if (bytes.length > MAX_UNTRIED_BYTES) {
-                    codec.decode(bytes);
-                }
-                return () -> codec.decode(bytes);
-            } catch (BadRecordException e) {
-                return () -> {
-                    throw e;
-                };
-            }
-        };
+        return new LazyDeserializer<>(codec, System::nanoTime);
     }
 
     /** Decodes a record. One that never will is logged with its offset, reported to {@code onBad} and left out. */

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
@@ -88,6 +89,37 @@ public final class Codec<T> {
      * @throws RegistryUnavailableException if they might, later
      */
     public T decode(byte @Nullable [] bytes) {
+        try {
+            return read(bytes);
+        } catch (BadRecordException e) {
+            throw counted(e);
+        }
+    }
+
+    /**
+     * Like {@link #decode}, for later, but holds on to the bytes only if they are good. A refusal counts when it is asked for.
+     *
+     * @throws RegistryUnavailableException if it cannot tell now
+     */
+    public Supplier<T> keepIfGood(byte[] bytes) {
+        try {
+            read(bytes);
+            return () -> decode(bytes);
+        } catch (BadRecordException e) {
+            return () -> {
+                throw counted(e);
+            };
+        }
+    }
+
+    private BadRecordException counted(BadRecordException refusal) {
+        if (refusal.isForeign()) {
+            foreignRecords.incrementAndGet();
+        }
+        return refusal;
+    }
+
+    private T read(byte @Nullable [] bytes) {
         if (bytes == null || bytes.length <= CONFLUENT_HEADER_BYTES) {
             throw new BadRecordException("the record is empty or shorter than a header");
         }
@@ -116,8 +148,7 @@ public final class Codec<T> {
         RecordType.BodyReader<T> reader =
                 byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
         if (reader == null) {
-            foreignRecords.incrementAndGet();
-            throw new BadRecordException(
+            throw BadRecordException.foreign(
                     "unknown schema fingerprint; if a newer release wrote it, upgrade this reader");
         }
         return reader;
@@ -126,8 +157,7 @@ public final class Codec<T> {
     private RecordType.BodyReader<T> registryReader(int id) {
         SchemaRegistry source = registry;
         if (source == null) {
-            foreignRecords.incrementAndGet();
-            throw new BadRecordException("written in Confluent's wire format; pass --schema-registry to read it");
+            throw BadRecordException.foreign("written in Confluent's wire format; pass --schema-registry to read it");
         }
         if (byRegistryId.size() > MAX_CACHED_IDS) {
             byRegistryId.clear();
