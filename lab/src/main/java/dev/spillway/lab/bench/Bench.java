@@ -18,6 +18,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "lab/bench",
         mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
         description =
                 "Measure throughput, latency, footprint, traffic, replay and growth. Takes about ten minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {

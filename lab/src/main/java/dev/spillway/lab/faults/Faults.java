@@ -3,6 +3,7 @@ package dev.spillway.lab.faults;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.model.BadInputException;
 import dev.spillway.platform.Commands;
 import dev.spillway.platform.Resources;
 import java.util.List;
@@ -16,6 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "lab/faults",
         mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
         description =
                 "Run the seeded simulation, then break real processes under a reporting fleet. Takes about ten minutes.")
 public final class Faults implements Callable<Integer> {
@@ -37,9 +39,12 @@ public final class Faults implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
+        int count = requireNonNullElse(seeds, quick ? 300 : 10_000);
+        if (count < 1 || firstSeed + count < firstSeed) {
+            throw new BadInputException("--seeds must be at least 1, and the last seed must fit in 64 bits");
+        }
         Scorecard scorecard = new Scorecard();
         scorecard.heading("Fault or invariant", "Result");
-        int count = requireNonNullElse(seeds, quick ? 300 : 10_000);
         List<Simulation.Run> runs = LongStream.range(firstSeed, firstSeed + count)
                 .parallel()
                 .mapToObj(seed -> {

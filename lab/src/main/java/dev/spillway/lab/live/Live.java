@@ -10,6 +10,7 @@ import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.BadInputException;
 import dev.spillway.platform.Commands;
 import dev.spillway.platform.Kafka;
 import dev.spillway.platform.Resources;
@@ -30,11 +31,11 @@ import picocli.CommandLine.Option;
 @Command(
         name = "lab/live",
         mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
         description =
                 "Run leaks, thrashing and healthy churn on a NUMA guest, with the kubelet alone and with Spillway enforcing. Takes about an hour.")
 public final class Live implements Callable<Integer> {
     private static final double LEAST_THROUGHPUT = 0.9;
-    private static final List<Integer> LEAK_RATES = List.of(50, 100, 140, 200);
 
     /** The default policy, less the budgets that thirty runs on one node would spend. */
     private static final String POLICY = "budgets: {node: {evictions: 100}, cluster: {evictions: 100}}\n";
@@ -42,10 +43,17 @@ public final class Live implements Callable<Integer> {
     @Option(names = "--quick", description = "The NUMA leak alone, once in each arm.")
     private boolean quick;
 
-    @Option(names = "--runs", defaultValue = "3", description = "Runs of each main scenario in each arm.")
+    @Option(
+            names = "--runs",
+            defaultValue = "3",
+            description = "Runs of each main scenario in each arm. Default: ${DEFAULT-VALUE}.")
     private int runs;
 
-    @Option(names = "--only", split = ",", description = "Only scenarios whose names contain one of these words.")
+    @Option(
+            names = "--only",
+            split = ",",
+            description =
+                    "Only scenarios whose names contain one of these words, such as thrashing, squatter or MGLRU.")
     private List<String> only = new ArrayList<>();
 
     private final Scorecard scorecard = new Scorecard();
@@ -59,6 +67,7 @@ public final class Live implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
+        requireSomethingToRun();
         Path folder = Tools.scratch("live");
         System.err.println("Building the guest and the images. Logs are in " + folder);
         Child.run(
@@ -75,7 +84,7 @@ public final class Live implements Callable<Integer> {
                     variants(rig, guest);
                 }
                 for (int run = 0; run < (quick ? 1 : runs); run++) {
-                    for (Scenario scenario : quick ? Scenario.MAIN.subList(0, 1) : Scenario.MAIN) {
+                    for (Scenario scenario : quick ? Scenario.QUICK : Scenario.MAIN) {
                         trial(rig, guest, scenario, true, true);
                         trial(rig, guest, scenario, false, false);
                     }
@@ -91,12 +100,25 @@ public final class Live implements Callable<Integer> {
         return scorecard.exitCode();
     }
 
+    private void requireSomethingToRun() {
+        if (runs < 1) {
+            throw new BadInputException("--runs must be at least 1");
+        }
+        List<String> names = (quick ? Scenario.QUICK : Scenario.all())
+                .stream().map(Scenario::name).toList();
+        for (String word : only) {
+            if (names.stream().noneMatch(name -> name.contains(word))) {
+                throw new BadInputException("--only " + word + " matches none of: " + String.join(", ", names));
+            }
+        }
+    }
+
     private void variants(Rig rig, Guest guest) throws IOException {
         for (Scenario scenario : Scenario.VARIANTS) {
             trial(rig, guest, scenario, true, true);
         }
-        for (int rate : LEAK_RATES) {
-            trial(rig, guest, Scenario.leak("leak of " + rate + " MiB/s", 15 + 800 / rate, rate, false), true, false);
+        for (Scenario scenario : Scenario.FAST_LEAKS) {
+            trial(rig, guest, scenario, true, false);
         }
     }
 

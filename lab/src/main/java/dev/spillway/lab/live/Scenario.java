@@ -2,6 +2,7 @@ package dev.spillway.lab.live;
 
 import dev.spillway.model.QosClass;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,13 @@ record Scenario(
                     Workload.batch("backup", "0", "scan /data/logs 55"),
                     TRAINER));
 
+    static final List<Scenario> QUICK = MAIN.subList(0, 1);
+
+    /** These look for the limit, so they have no target. */
+    static final List<Scenario> FAST_LEAKS = Stream.of(50, 100, 140, 200)
+            .map(rate -> leak("leak of " + rate + " MiB/s", 15 + 800 / rate, rate, false))
+            .toList();
+
     static final List<Scenario> VARIANTS = List.of(
             leak("victim ignores SIGTERM", 65, 15, true),
             leak("swap on", 55, 15, false)
@@ -72,7 +80,13 @@ record Scenario(
             db(900, "", "leak 100 10 15 850"),
             new Workload("web", QosClass.BURSTABLE, 250, "0", true, false, "serve 100 /data/web 16"));
 
-    static Scenario leak(String name, int seconds, int mebibytesPerSecond, boolean stubborn) {
+    static List<Scenario> all() {
+        return Stream.of(MAIN, VARIANTS, FAST_LEAKS, List.of(MEMORY_MANAGER))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static Scenario leak(String name, int seconds, int mebibytesPerSecond, boolean stubborn) {
         return of(
                 name,
                 seconds,
