@@ -109,6 +109,7 @@ final class Throughput {
                         Tools.JAVA,
                         "-XX:+UseParallelGC",
                         "-XX:+UseTransparentHugePages",
+                        "-Xlog:pagesize=off",
                         "-Xms1g",
                         "-Xmx1g",
                         "-cp",
