@@ -33,7 +33,7 @@ public final class KafkaJournal implements Journal, AutoCloseable {
     private final Publisher publisher;
     private final TopicTail<Outcome> tail;
     private final Map<List<Object>, Counter> written = new HashMap<>();
-    private volatile long brokerLessMonotonicMillis = System.currentTimeMillis() - monotonicMillis();
+    private volatile long brokerLessSteadyMillis = System.currentTimeMillis() - steadyMillis();
 
     public KafkaJournal(Kafka kafka, Telemetry telemetry) {
         this.kafka = kafka;
@@ -63,10 +63,10 @@ public final class KafkaJournal implements Journal, AutoCloseable {
 
     @Override
     public Logged<Outcome> append(Outcome outcome) {
-        long sentMillis = monotonicMillis();
+        long sentMillis = steadyMillis();
         Logged<Outcome> stored = publisher.append(kafka.outcomes(), outcome.node(), outcome, null);
         // Counting from before the send errs late, so a slow acknowledgement can never make a decision look fresher.
-        brokerLessMonotonicMillis = stored.timeMillis() - sentMillis;
+        brokerLessSteadyMillis = stored.timeMillis() - sentMillis;
         requireNonNull(written.get(List.of(outcome.result(), outcome.dryRun()))).increment();
         try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, outcome.decisionId())) {
             LOG.info(
@@ -95,15 +95,11 @@ public final class KafkaJournal implements Journal, AutoCloseable {
 
     @Override
     public long nowMillis() {
-        return brokerLessMonotonicMillis + monotonicMillis();
+        return brokerLessSteadyMillis + steadyMillis();
     }
 
     @Override
     public long steadyMillis() {
-        return monotonicMillis();
-    }
-
-    private static long monotonicMillis() {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 

@@ -59,7 +59,6 @@ final class Rehearsal implements Journal {
     static List<Claim> run(KubernetesSerialization serialization) {
         PolicySet policy = PolicyFiles.load("default");
         Codec<Decision> decisions = new Codec<>(RecordType.DECISION, "rehearsal", null);
-
         Rehearsal journal = new Rehearsal();
         for (int round = 0; round < ROUNDS; round++) {
             Pod pod = serialization.unmarshal(POD, Pod.class);

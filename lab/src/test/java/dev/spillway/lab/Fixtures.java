@@ -88,9 +88,13 @@ final class Fixtures {
     }
 
     static Ran spillway(String... arguments) {
+        return run(new Spillway(), arguments);
+    }
+
+    static Ran run(Object command, String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exitCode = Commands.of(new Spillway())
+        int exitCode = Commands.of(command)
                 .setOut(new PrintWriter(out, true))
                 .setErr(new PrintWriter(err, true))
                 .execute(arguments);

@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.lab.faults.Faults;
 import dev.spillway.lab.live.Live;
-import dev.spillway.platform.Commands;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import org.junit.jupiter.api.Test;
 
 /** A run that tests nothing would meet every target. */
@@ -20,9 +17,8 @@ class LabFlagsTest {
     }
 
     private static String refusal(Object command, String... flags) {
-        StringWriter errors = new StringWriter();
-        assertThat(Commands.of(command).setErr(new PrintWriter(errors, true)).execute(flags))
-                .isEqualTo(2);
-        return errors.toString();
+        Fixtures.Ran ran = Fixtures.run(command, flags);
+        assertThat(ran.exitCode()).isEqualTo(2);
+        return ran.err();
     }
 }

@@ -55,7 +55,6 @@ public final class GroupFlow<T> implements AutoCloseable {
     private final Topic<T> topic;
     private final Handler<T> handler;
     private final Counter badRecords;
-
     private final Scheduler worker;
     private final Set<Integer> owned = ConcurrentHashMap.newKeySet();
     private final Queue<Integer> revoked = new ConcurrentLinkedQueue<>();
@@ -70,7 +69,6 @@ public final class GroupFlow<T> implements AutoCloseable {
         this.topic = topic;
         this.handler = handler;
         badRecords = telemetry.badRecords(topic);
-
         worker = Schedulers.newBoundedElastic(1, Integer.MAX_VALUE, group);
         Map<String, Object> settings = kafka.consumerSettings();
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
@@ -80,7 +78,7 @@ public final class GroupFlow<T> implements AutoCloseable {
         settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);
         // Under a backlog, whatever is fetched ahead has to be copied by every garbage collection.
         settings.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 256 << 10);
-        settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 128);
+        settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Kafka.MAX_POLL_RECORDS);
         ReceiverOptions<byte[], Supplier<T>> options = ReceiverOptions.<byte[], Supplier<T>>create(settings)
                 .withValueDeserializer(topic.deserializer())
                 .subscription(List.of(topic.name()))
@@ -156,7 +154,6 @@ public final class GroupFlow<T> implements AutoCloseable {
     @Override
     public void close() {
         subscription.dispose();
-
         worker.dispose();
         try {
             // The receiver commits and closes on a thread of its own.

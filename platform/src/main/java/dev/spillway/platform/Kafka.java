@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Kafka {
     static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
+    /** Kafka bounds the bytes of a poll only as they are compressed. */
+    static final int MAX_POLL_RECORDS = 128;
+
     private final Map<String, String> properties;
     private final String prefix;
     private final @Nullable SchemaRegistry registry;

@@ -31,8 +31,7 @@ public final class TopicReader<T> implements AutoCloseable {
         Map<String, Object> settings = kafka.consumerSettings();
         // A fetch that waits at the log's end delays the next seek by as much.
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
-        // Kafka bounds the bytes of a poll only as they are compressed.
-        settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 128);
+        settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Kafka.MAX_POLL_RECORDS);
         consumer = new KafkaConsumer<>(settings, null, topic.deserializer());
     }
 
