@@ -1,5 +1,7 @@
 package dev.spillway.platform.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.platform.service.Failures;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.platform.service.Threads;
@@ -11,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -18,18 +21,28 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.kafka.receiver.KafkaReceiver;
 import reactor.kafka.receiver.ReceiverOptions;
 import reactor.kafka.receiver.ReceiverRecord;
+import reactor.kafka.receiver.internals.ConsumerFactory;
 
 /** A member of a real consumer group. */
 public final class GroupInbox<T> implements Inbox<T>, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupInbox.class);
     private static final int PREFETCHED_POLLS = 2;
+    private static final long MAX_UNACKNOWLEDGED_BYTES = 8 << 20;
     private static final int MAX_CONSUMERS = 16;
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
     private static final Duration TOPICS_CHECK_PERIOD = Duration.ofMillis(100);
+
+    private static final ConsumerFactory BOUNDED_CONSUMERS = new ConsumerFactory() {
+        @Override
+        public <K, V> Consumer<K, V> createConsumer(ReceiverOptions<K, V> options) {
+            return new BoundedConsumer<>(options.consumerProperties(), requireNonNull(options.valueDeserializer()));
+        }
+    };
 
     private record Fetched<T>(long epoch, Supplier<T> value) implements Supplier<T> {
         @Override
@@ -86,10 +99,16 @@ public final class GroupInbox<T> implements Inbox<T>, AutoCloseable {
     private Flux<Delivery<T>> session(Assignments assignments) {
         latest = assignments;
 
-        return KafkaReceiver.create(options(assignments))
+        ByteAllowance allowance = new ByteAllowance(MAX_UNACKNOWLEDGED_BYTES);
+        return KafkaReceiver.create(BOUNDED_CONSUMERS, options(assignments))
                 .receive(PREFETCHED_POLLS)
                 .subscribeOn(joining, false)
-                .mapNotNull(record -> delivery(assignments, record));
+                .concatMap(record -> {
+                    Delivery<T> delivery = delivery(assignments, record);
+                    return delivery == null
+                            ? Mono.empty()
+                            : allowance.admit(delivery, Math.max(0, record.serializedValueSize()));
+                });
     }
 
     private @Nullable Delivery<T> delivery(Assignments assignments, ReceiverRecord<byte[], Supplier<T>> record) {
@@ -112,12 +131,12 @@ public final class GroupInbox<T> implements Inbox<T>, AutoCloseable {
                 .subscription(List.of(topic.name()))
                 .consumerListener(new ReceiverOptions.ConsumerListener() {
                     @Override
-                    public void consumerAdded(String id, org.apache.kafka.clients.consumer.Consumer<?, ?> consumer) {
+                    public void consumerAdded(String id, Consumer<?, ?> consumer) {
                         consumers.acquireUninterruptibly();
                     }
 
                     @Override
-                    public void consumerRemoved(String id, org.apache.kafka.clients.consumer.Consumer<?, ?> consumer) {
+                    public void consumerRemoved(String id, Consumer<?, ?> consumer) {
                         consumers.release();
                     }
                 })

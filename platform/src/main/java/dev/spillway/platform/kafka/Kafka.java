@@ -15,6 +15,7 @@ import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.config.SslConfigs;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class Kafka {
     static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
-    /** Kafka bounds the bytes of a poll only as they are compressed. */
     static final int MAX_POLL_RECORDS = 128;
 
     private final Map<String, String> properties;
@@ -91,6 +91,7 @@ public final class Kafka {
     public Map<String, Object> settings() {
         Map<String, Object> settings = new HashMap<>(properties);
         settings.putIfAbsent(AdminClientConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        settings.putIfAbsent(SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG, RenewingSslEngines.class);
         // Nothing reads the clients' JMX beans.
         settings.putIfAbsent(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, List.of());
         return settings;

@@ -41,7 +41,7 @@ public final class TopicReader<T> implements AutoCloseable {
         // A fetch that waits at the log's end delays the next seek by as much.
         settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, (int) fetchWait.toMillis());
         settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, Kafka.MAX_POLL_RECORDS);
-        consumer = new KafkaConsumer<>(settings, null, topic.deserializer());
+        consumer = new BoundedConsumer<>(settings, topic.deserializer());
     }
 
     public List<Integer> partitions() {

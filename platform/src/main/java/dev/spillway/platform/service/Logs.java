@@ -47,6 +47,8 @@ public final class Logs extends ContextAwareBase implements Configurator {
                 : pattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level " + MESSAGE + " %replace(%mdc){'" + CONTROLS
                         + "',' '}%n");
         install(context, encoder, Level.ERROR, Level.INFO);
+        // It logs an error for each poll that BoundedConsumer ends early. Its other failures are thrown.
+        context.getLogger("org.apache.kafka.clients.consumer.internals.CompletedFetch").setLevel(Level.OFF);
     }
 
     private static PatternLayoutEncoder pattern(String pattern) {
