@@ -5,15 +5,20 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.message.BinaryMessageDecoder;
+import org.apache.avro.message.BinaryMessageEncoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +51,29 @@ public final class Codec<T> {
     }
 
     public byte[] encode(T value) {
+        byte[] bytes = encodeAsCurrent(value);
+        if (!type.isReadAfterRollback() || registry != null) {
+            return bytes;
+        }
+        byte[] older = asFirstReleased(bytes);
+        return Arrays.equals(encodeAsCurrent(read(older)), bytes) ? older : bytes;
+    }
+
+    /** The same record without its newer fields. With a registry, an older reader drops those by itself. */
+    private byte[] asFirstReleased(byte[] current) {
+        Schema first = type.firstReleased();
+        try {
+            Object record =
+                    new BinaryMessageDecoder<>(GenericData.get(), first, fingerprint -> type.schema()).decode(current);
+            return new BinaryMessageEncoder<>(GenericData.get(), first)
+                    .encode(record)
+                    .array();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private byte[] encodeAsCurrent(T value) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
         bytes.writeBytes(header());
         try {

@@ -10,7 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,7 +38,7 @@ public final class RecordType<T> {
     private final Schema schema;
     private final long fingerprint;
     private final RecordBinding.Bound binding;
-    private final Map<Long, Schema> released = new HashMap<>();
+    private final Map<Long, Schema> released = new LinkedHashMap<>();
 
     private RecordType(Class<T> javaType, String topicSuffix) {
         this.javaType = javaType;
@@ -68,6 +68,18 @@ public final class RecordType<T> {
 
     public Schema schema() {
         return schema;
+    }
+
+    /**
+     * True where a record that needs no newer field is written in the first release's schema. That release's actuator
+     * skips outcomes that it cannot decode, so a rollback would otherwise empty its budgets.
+     */
+    boolean isReadAfterRollback() {
+        return javaType == Outcome.class;
+    }
+
+    Schema firstReleased() {
+        return released.values().iterator().next();
     }
 
     long fingerprint() {
