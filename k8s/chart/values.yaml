@@ -5,6 +5,13 @@ enforce: false
 policy:
   extends: default
 
+# A Job runs `spillway policy check` before each install and upgrade, which fails if it does. It has the image, the
+# placement, the labels and the annotations of `topics`.
+policyCheck:
+  enabled: true
+  # Fail on a warning too.
+  strict: false
+
 image:
   # Images are PREFIX-collector, PREFIX-ranker, PREFIX-actuator and PREFIX-cli.
   prefix: spillway

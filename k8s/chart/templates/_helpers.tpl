@@ -112,10 +112,15 @@ spec:
     {{- end }}
 {{- end }}
 
+{{- define "spillway.image" -}}
+{{- $root := first . }}{{ $part := last . }}{{ $values := $root.Values }}{{ $own := get $values $part -}}
+"{{ $values.image.prefix }}-{{ ternary "cli" $part (eq $part "topics") }}:{{ ($own.image).tag | default $values.image.tag | default $root.Chart.AppVersion }}{{ with ($own.image).digest }}@{{ . }}{{ end }}"
+{{- end }}
+
 {{- define "spillway.container" -}}
 {{- $root := first . }}{{ $part := last . }}{{ $values := $root.Values }}{{ $own := get $values $part -}}
 name: {{ $part }}
-image: "{{ $values.image.prefix }}-{{ ternary "cli" $part (eq $part "topics") }}:{{ ($own.image).tag | default $values.image.tag | default $root.Chart.AppVersion }}{{ with ($own.image).digest }}@{{ . }}{{ end }}"
+image: {{ include "spillway.image" . }}
 imagePullPolicy: {{ $values.image.pullPolicy }}
 securityContext:
   allowPrivilegeEscalation: false
