@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.lab.rig.ChartAcls;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.ServiceProcess;
@@ -16,19 +17,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.acl.AccessControlEntry;
-import org.apache.kafka.common.acl.AclBinding;
-import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.acl.AclPermissionType;
-import org.apache.kafka.common.resource.PatternType;
-import org.apache.kafka.common.resource.ResourcePattern;
-import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.Test;
 
 /** The pipeline over SASL_SSL, on a broker that denies everything but the chart's ACLs. */
@@ -45,7 +37,7 @@ class SecuredKafkaTest {
         try (Resources resources = new Resources()) {
             resources.add(broker());
             assertThat(Fixtures.spillway("topics", config("admin")).exitCode()).isZero();
-            grant();
+            ChartAcls.grant(new Kafka(settings("admin"), "spillway.", null));
             resources
                     .add(ServiceProcess.start("ranker", folder, Map.of(), List.of(), config("ranker")))
                     .awaitReady();
@@ -158,26 +150,5 @@ class SecuredKafkaTest {
                 + Files.write(
                         folder.resolve(user + ".properties"),
                         settings(user).entrySet().stream().map(String::valueOf).toList());
-    }
-
-    private void grant() throws Exception {
-        List<AclBinding> acls = new ArrayList<>();
-        tools.jackson.dataformat.yaml.YAMLMapper.shared()
-                .readTree(Tools.ROOT.resolve("k8s/chart/files/acls.yaml"))
-                .forEachEntry((user, types) -> types.forEachEntry((type, names) -> names.forEachEntry(
-                        (name, operations) -> operations.forEach(operation -> acls.add(new AclBinding(
-                                new ResourcePattern(
-                                        type.equals("topics") ? ResourceType.TOPIC : ResourceType.GROUP,
-                                        "spillway." + name,
-                                        PatternType.LITERAL),
-                                new AccessControlEntry(
-                                        "User:" + user,
-                                        "*",
-                                        AclOperation.fromString(
-                                                operation.asString().replace("Configs", "_Configs")),
-                                        AclPermissionType.ALLOW)))))));
-        try (Admin admin = new Kafka(settings("admin"), "spillway.", null).admin()) {
-            admin.createAcls(acls).all().get();
-        }
     }
 }

@@ -6,6 +6,7 @@ import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.Child;
+import dev.spillway.lab.rig.Prometheus;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.BadInputException;
@@ -110,7 +111,8 @@ public final class Live implements Callable<Integer> {
             }
             if (!cases.isEmpty() || endings) {
                 try (Guest guest = rig.boot(Guest.Kind.LINUX_6_12_WITH_REMEDIES);
-                        Alerts alerts = new Alerts(rig)) {
+                        Prometheus alerts = new Prometheus(
+                                folder, Map.of("actuator", rig.actuator().port()))) {
                     int gentleRuns = requireNonNullElse(runs, 3);
                     new RemedyRuns(rig, guest, alerts, scorecard)
                             .run(cases, gentleRuns, requireNonNullElse(baselineRuns, gentleRuns));

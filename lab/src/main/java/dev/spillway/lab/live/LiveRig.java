@@ -70,7 +70,7 @@ record LiveRig(Path folder, ControlPlane plane, Kafka kafka, int guestKafkaPort,
         ControlPlane plane =
                 resources.add(new ControlPlane(folder)).withControllers("disruption", "garbage-collector-controller");
         plane.startScheduler();
-        // The guest has no pod network, so the collector shares the host's and is told where the API server is.
+        // The guest has no Service addresses, so the collector is told where the API server is.
         plane.installChart(
                 "--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.hostNetwork=true,image.prefix=localhost/spillway,image.pullPolicy=Never,kafka.bootstrapServers="
                         + guestSide,
@@ -100,7 +100,7 @@ record LiveRig(Path folder, ControlPlane plane, Kafka kafka, int guestKafkaPort,
         }
         long bootMillis = System.currentTimeMillis();
         plane.admin().pods().inNamespace("spillway").withGracePeriod(0).delete();
-        Guest guest = new Guest(folder, plane, guestKafkaPort, folder.resolve("collector.tar"), kind);
+        Guest guest = new Guest(folder, plane, List.of(guestKafkaPort), folder.resolve("collector.tar"), kind);
         Tools.await("the collector in the guest", Duration.ofMinutes(10), () -> {
             Thread.sleep(2_000);
             return !new KafkaHistory(kafka)

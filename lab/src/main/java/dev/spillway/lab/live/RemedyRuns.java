@@ -1,5 +1,6 @@
 package dev.spillway.lab.live;
 
+import dev.spillway.lab.rig.Prometheus;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.model.Result;
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -19,12 +20,12 @@ final class RemedyRuns {
 
     private final LiveRig rig;
     private final Guest guest;
-    private final Alerts alerts;
+    private final Prometheus alerts;
     private final Scorecard scorecard;
     private final Map<RemedyCase, DoubleSummaryStatistics> unaidedWork = new HashMap<>();
     private int trials;
 
-    RemedyRuns(LiveRig rig, Guest guest, Alerts alerts, Scorecard scorecard) {
+    RemedyRuns(LiveRig rig, Guest guest, Prometheus alerts, Scorecard scorecard) {
         this.rig = rig;
         this.guest = guest;
         this.alerts = alerts;

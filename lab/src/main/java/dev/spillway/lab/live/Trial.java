@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
-import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.PodRef;
@@ -176,14 +175,13 @@ final class Trial {
     }
 
     private String bind(Workload workload, String mems) {
-        String id = WatchedPod.of(plane.admin()
+        return Guest.binding(
+                plane.admin()
                         .pods()
                         .inNamespace(namespace)
                         .withName(workload.name())
-                        .get())
-                .containerIds()
-                .get(0);
-        return "echo " + mems + " >$(find /sys/fs/cgroup/kubepods -name " + id + ")/cpuset.mems\n";
+                        .get(),
+                mems);
     }
 
     /** Marks are uptime and work done: at the start, after the calm, and at the end. */

@@ -14,7 +14,7 @@ import java.util.Map;
  * @param squats true if the binding is lifted once it has its memory, as if it had first touched it there
  * @param load the arguments of lab/guest/load.c, or after "java", those of a JVM
  */
-record Workload(
+public record Workload(
         String name,
         QosClass qosClass,
         int requestMebibytes,
@@ -22,15 +22,15 @@ record Workload(
         boolean squats,
         boolean stubborn,
         String load) {
-    static Workload of(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
+    public static Workload of(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
         return new Workload(name, qosClass, requestMebibytes, mems, false, false, load);
     }
 
-    static Workload batch(String name, String mems, String load) {
+    public static Workload batch(String name, String mems, String load) {
         return of(name, QosClass.BEST_EFFORT, 0, mems, load);
     }
 
-    Pod pod(String namespace, String javaImage) {
+    public Pod pod(String namespace, String javaImage) {
         List<String> words = List.of(load.split(" ", -1));
         boolean java = words.get(0).equals("java");
         Map<String, Quantity> amounts = Map.of(

@@ -6,49 +6,69 @@ import dev.spillway.platform.kafka.TopicSetup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The embedded broker in a process of its own, which can be killed or frozen. */
 public final class BrokerProcess implements AutoCloseable {
     private final Path folder;
-    private final int port = EmbeddedBroker.freePort(0);
+    private final int port;
+    private final List<String> javaOptions;
+    private final Map<String, String> settings;
     private Child child;
 
     public BrokerProcess(Path folder) throws IOException {
+        this(folder, EmbeddedBroker.freePort(0), List.of("-Xmx1g", "-XX:+UseParallelGC"), Map.of());
+        awaitServing();
+    }
+
+    /** Returns before it serves, since a member of a quorum waits for the others. */
+    public BrokerProcess(Path folder, int port, List<String> javaOptions, Map<String, String> settings)
+            throws IOException {
         this.folder = folder;
+        this.port = port;
+        this.javaOptions = javaOptions;
+        this.settings = settings;
         child = start();
     }
 
+    /** Takes the data folder, the port, and settings as KEY=VALUE. */
     public static void main(String[] args) throws IOException, InterruptedException {
-        try (EmbeddedBroker broker = new EmbeddedBroker(Path.of(args[0]), Integer.parseInt(args[1]), Map.of())) {
+        Map<String, String> settings = Stream.of(args)
+                .skip(2)
+                .map(setting -> setting.split("=", 2))
+                .collect(Collectors.toMap(parts -> parts[0], parts -> parts[1]));
+        try (EmbeddedBroker broker = new EmbeddedBroker(Path.of(args[0]), Integer.parseInt(args[1]), settings)) {
             System.out.println("serving " + broker.bootstrapServers());
             new CountDownLatch(1).await();
         }
     }
 
     private Child start() throws IOException {
-        Path log = Files.createTempFile(folder, "broker-", ".log");
-        Child started = new Child(
-                log,
-                Map.of(),
-                List.of(
-                        Tools.JAVA,
-                        "-Xmx1g",
-                        "-XX:+UseParallelGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        BrokerProcess.class.getName(),
-                        folder.resolve("kafka").toString(),
-                        "" + port));
-        Tools.await("the broker", () -> started.output().contains("serving"));
-        return started;
+        List<String> command = new ArrayList<>(List.of(Tools.JAVA));
+        command.addAll(javaOptions);
+        command.addAll(List.of(
+                "-cp",
+                System.getProperty("java.class.path"),
+                BrokerProcess.class.getName(),
+                folder.resolve("kafka").toString(),
+                "" + port));
+        settings.forEach((key, value) -> command.add(key + "=" + value));
+        return new Child(Files.createTempFile(folder, "broker-", ".log"), Map.of(), command);
+    }
+
+    public void awaitServing() {
+        Tools.await("the broker", () -> child.output().contains("serving"));
     }
 
     public void killAndRestart() throws IOException {
         child.close();
         child = start();
+        awaitServing();
     }
 
     public Child child() {

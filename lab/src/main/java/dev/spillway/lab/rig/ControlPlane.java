@@ -184,8 +184,8 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /**
-     * Installs the chart as the release and in the namespace "spillway". Its quota is off unless the arguments turn it on,
-     * since a quota admits no pod without its controller.
+     * Installs the chart as the release and in the namespace "spillway". Its quota and its policy check are off unless the arguments turn them on,
+     * since one needs its controller and the other a kubelet.
      */
     public String installChart(String... arguments) throws IOException, InterruptedException {
         namespace("spillway", "privileged");
@@ -194,7 +194,7 @@ public final class ControlPlane implements AutoCloseable {
                         "install",
                         "spillway",
                         Tools.ROOT.resolve("k8s/chart").toString(),
-                        "--set=priorityQuota.enabled=false"),
+                        "--set=priorityQuota.enabled=false,policyCheck.enabled=false"),
                 Stream.of(arguments)));
     }
 
@@ -212,7 +212,7 @@ public final class ControlPlane implements AutoCloseable {
         helm(Stream.of("uninstall", "spillway"));
     }
 
-    private String helm(Stream<String> arguments) throws IOException, InterruptedException {
+    public String helm(Stream<String> arguments) throws IOException, InterruptedException {
         return Child.run(
                 Map.of("KUBECONFIG", adminKubeconfig().toString(), "KUBECACHEDIR", file("cache")),
                 Stream.concat(Stream.of(Tools.program("helm"), "--namespace=spillway"), arguments)
