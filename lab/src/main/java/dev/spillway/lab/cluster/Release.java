@@ -31,6 +31,10 @@ final class Release {
             actuator: {kafkaSecret: actuator, replicas: 1, extraEnv: %2$s, resources: {requests: {memory: 128Mi}}}
             """;
 
+    /** A JVM in the emulated guest is some fifteen times slower, and its first handshake outlasts the usual timeouts. */
+    private static final String PATIENT_TLS =
+            "security.protocol=SSL\nrequest.timeout.ms=60000\ndefault.api.timeout.ms=120000\n";
+
     private final ControlPlane plane;
     private final Path values;
 
@@ -49,7 +53,7 @@ final class Release {
         String properties = Brokers.stores(Path.of("/etc/spillway/kafka"), "client").entrySet().stream()
                 .map(String::valueOf)
                 .sorted()
-                .collect(Collectors.joining("\n", "security.protocol=SSL\n", "\n"));
+                .collect(Collectors.joining("\n", PATIENT_TLS, "\n"));
         for (String user : Stream.concat(SERVICES.stream(), Stream.of("admin")).toList()) {
             plane.admin()
                     .resource(new SecretBuilder()
