@@ -39,6 +39,19 @@ kafka:
   topicPrefix: spillway.
   schemaRegistry: ""
 
+# NOT FOR PRODUCTION: one broker in the cluster, with no replica and no authentication, in place of kafka.bootstrapServers.
+# It is for a dry run, so the chart refuses it with `enforce`.
+trialKafka:
+  enabled: false
+  # A calm node takes about 26 MB a day. Empty keeps the data only as long as the pod.
+  storage: 50Gi
+  storageClassName: ""
+  resources:
+    requests: {cpu: 250m, memory: 2Gi}
+    limits: {memory: 2Gi}
+  tolerations: []
+  nodeSelector: {}
+
 # Each part can name Secrets of its own, so that only the ranker holds the right to write decisions:
 #   kafkaSecret     holds client.properties, and is mounted at /etc/spillway/kafka
 #   registrySecret  holds registry.properties, and is mounted at /etc/spillway/registry
@@ -106,6 +119,8 @@ actuator:
   image: {tag: "", digest: ""}
   kafkaSecret: ""
   registrySecret: ""
+  # Write Events for what a dry run finds too. Their reasons begin with DryRun.
+  eventsInDryRun: false
   # One is active; the other stands by.
   replicas: 2
   priorityClassName: system-cluster-critical
@@ -181,6 +196,8 @@ serviceMonitor:
 
 prometheusRule:
   enabled: false
+  # Where your on-call reads docs/runbook.md. Each alert's runbook_url is this, and its own anchor.
+  runbookUrl: docs/runbook.md
   labels: {}
 
 # A ConfigMap that Grafana's sidecar picks up.

@@ -404,6 +404,7 @@ spec:
             - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
             - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
             - {name: SPILLWAY_ENFORCE, value: "false"}
+            - {name: SPILLWAY_COLLECTOR_NODES, value: "kubernetes.io/os=linux"}
             - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: "spillway"}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}

@@ -8,6 +8,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} publishes no samples, so its node is unprotected. Read its /readyz."
+          runbook_url: "docs/runbook.md#spillwaycollectorsilent"
       - alert: SpillwayCollectorGone
         expr: >-
           group by (instance) (up{spillway="collector"} == 0)
@@ -16,6 +17,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The collector {{ $labels.instance }} does not answer, so its node is unprotected."
+          runbook_url: "docs/runbook.md#spillwaycollectorgone"
       - alert: SpillwayNoCollector
         expr: >-
           absent(spillway_collector_last_published_timestamp_seconds)
@@ -23,6 +25,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No collector answers. Read the events of its DaemonSet."
+          runbook_url: "docs/runbook.md#spillwaynocollector"
       - alert: SpillwayCollectorBlind
         expr: >-
           spillway_collector_pods_without_cgroup > 2
@@ -30,6 +33,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} finds no cgroup for running pods. Check its host mounts."
+          runbook_url: "docs/runbook.md#spillwaycollectorblind"
       - alert: SpillwayRankerIdle
         expr: >-
           sum(rate(spillway_ranker_samples_total[5m])) == 0 or absent(spillway_ranker_samples_total)
@@ -37,6 +41,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No ranker is judging samples."
+          runbook_url: "docs/runbook.md#spillwayrankeridle"
       - alert: SpillwayRankerBehind
         expr: >-
           histogram_quantile(0.9, sum by (le) (rate(spillway_ranker_sample_age_seconds_bucket[5m]))) > 5
@@ -44,6 +49,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Samples wait over 5 s to be judged, and decisions will expire. Add rankers."
+          runbook_url: "docs/runbook.md#spillwayrankerbehind"
       - alert: SpillwayNoActiveActuator
         expr: >-
           sum(spillway_assigned_partitions{topic=~".*decisions"}) == 0 or absent(spillway_actuator_enforcing)
@@ -51,6 +57,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No actuator is reading decisions."
+          runbook_url: "docs/runbook.md#spillwaynoactiveactuator"
       - alert: SpillwayPaused
         expr: >-
           max(spillway_actuator_paused) == 1
@@ -58,6 +65,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Evictions have been paused for an hour, or the pause switch cannot be read."
+          runbook_url: "docs/runbook.md#spillwaypaused"
       - alert: SpillwayPolicyInvalid
         expr: >-
           spillway_policy_last_reload_successful == 0
@@ -65,36 +73,42 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot use the edited policy and runs the last good one. It would not restart. Run spillway policy check."
+          runbook_url: "docs/runbook.md#spillwaypolicyinvalid"
       - alert: SpillwayBreakerOpen
         expr: >-
           sum(increase(spillway_actuator_outcomes_total{result="BREAKER_OPEN"}[10m])) > 0
         labels: {severity: critical}
         annotations:
           summary: "Much of the fleet reports pressure at once, so nothing is evicted. Run spillway status."
+          runbook_url: "docs/runbook.md#spillwaybreakeropen"
       - alert: SpillwayEvictionsRefused
         expr: >-
-          sum by (result) (increase(spillway_actuator_outcomes_total{dry_run="false",result=~"BLOCKED_BY_PDB|MULTIPLE_PDBS|FORBIDDEN|BUDGET_EXCEEDED|GAVE_UP|EXPIRED|API_UNAVAILABLE"}[15m])) > 0
+          sum by (result) (increase(spillway_actuator_outcomes_total{dry_run="false",result=~"BLOCKED_BY_PDB|MULTIPLE_PDBS|FORBIDDEN|DENIED_BY_WEBHOOK|NO_FIT|BUDGET_EXCEEDED|GAVE_UP|EXPIRED|API_UNAVAILABLE"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Evictions ended in {{ $labels.result }}. Run spillway audit --result {{ $labels.result }}."
+          runbook_url: "docs/runbook.md#spillwayevictionsrefused"
       - alert: SpillwayForgedDecision
         expr: >-
           sum(increase(spillway_actuator_outcomes_total{result=~"WRONG_NODE|INVALID"}[15m])) > 0
         labels: {severity: critical}
         annotations:
           summary: "A decision was malformed, or named a pod on another node. Check who can write to the topics."
+          runbook_url: "docs/runbook.md#spillwayforgeddecision"
       - alert: SpillwayBadRecords
         expr: >-
           sum by (topic) (increase(spillway_bad_records_total[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Records in {{ $labels.topic }} cannot be decoded. The log gives their offsets."
+          runbook_url: "docs/runbook.md#spillwaybadrecords"
       - alert: SpillwayHeldPodKept
         expr: >-
           sum(increase(spillway_actuator_held_evictions_refused_total[5m])) > 0
         labels: {severity: critical}
         annotations:
           summary: "A pod is stalled at its fence and its eviction is refused. The fence ends after remedies.hold.maxDuration. Run spillway status and spillway audit --kind EVICT."
+          runbook_url: "docs/runbook.md#spillwayheldpodkept"
       - alert: SpillwayRemedyFailing
         expr: >-
           spillway_collector_remedies_failing > 0
@@ -102,9 +116,64 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot apply or release a {{ $labels.kind }}. Its log says why."
+          runbook_url: "docs/runbook.md#spillwayremedyfailing"
       - alert: SpillwayRemediesRefused
         expr: >-
           sum by (result) (increase(spillway_actuator_remedy_outcomes_total{dry_run="false",result=~"FORBIDDEN|BUDGET_EXCEEDED|EXPIRED|API_UNAVAILABLE|UNKNOWN|WRONG_NODE"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Holds or moves ended in {{ $labels.result }}. Run spillway audit --kind HOLD,MOVE --result {{ $labels.result }}."
+          runbook_url: "docs/runbook.md#spillwayremediesrefused"
+      # A namespace's series begins at 1, which increase() alone would miss.
+      - alert: SpillwayOomKill
+        expr: >-
+          sum by (pod_namespace) (increase(spillway_ranker_findings_total{rule="OOM_KILL"}[15m]) > 0 or (spillway_ranker_findings_total{rule="OOM_KILL"} unless spillway_ranker_findings_total{rule="OOM_KILL"} offset 15m))
+        labels: {severity: critical}
+        annotations:
+          summary: "A node ran out of memory, and the kernel killed a process in the namespace {{ $labels.pod_namespace }}. Run spillway audit --summary --since 1h."
+          runbook_url: "docs/runbook.md#spillwayoomkill"
+      - alert: SpillwayNoUsefulVictim
+        expr: >-
+          sum by (pod_namespace) (increase(spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"}[15m]) > 0 or (spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"} unless spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"} offset 15m))
+        labels: {severity: critical}
+        annotations:
+          summary: "A node is short of memory and no eviction would help. The cause's namespace is {{ $labels.pod_namespace }}. Run spillway audit --kind NO_USEFUL_VICTIM --since 1h."
+          runbook_url: "docs/runbook.md#spillwaynousefulvictim"
+      - alert: SpillwaySlowLeak
+        expr: >-
+          sum by (pod_namespace) (increase(spillway_ranker_findings_total{rule="SLOW_LEAK"}[1h]) > 0 or (spillway_ranker_findings_total{rule="SLOW_LEAK"} unless spillway_ranker_findings_total{rule="SLOW_LEAK"} offset 1h))
+        labels: {severity: warning}
+        annotations:
+          summary: "A pod in the namespace {{ $labels.pod_namespace }} will fill its node within hours. Run spillway audit --rule SLOW_LEAK --since 1d."
+          runbook_url: "docs/runbook.md#spillwayslowleak"
+      - alert: SpillwayEvictionUnknown
+        expr: >-
+          sum(increase(spillway_actuator_outcomes_total{dry_run="false",result=~"UNKNOWN|UNREADABLE"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "An eviction request went unanswered, or a decision could not be read. Run spillway audit --result UNKNOWN,UNREADABLE --since 1h."
+          runbook_url: "docs/runbook.md#spillwayevictionunknown"
+      - alert: SpillwayLongHold
+        expr: >-
+          spillway_collector_remedies{kind="HOLD"} > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has held a pod behind a fence for 15 minutes. Run spillway status."
+          runbook_url: "docs/runbook.md#spillwaylonghold"
+      - alert: SpillwayLateSamples
+        expr: >-
+          sum(rate(spillway_ranker_unused_samples_total{reason=~"LATE_SAMPLE|BROKEN_CHAIN"}[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Samples arrive late or incomplete, and can trigger nothing. Run spillway doctor --only kafka."
+          runbook_url: "docs/runbook.md#spillwaylatesamples"
+      - alert: SpillwayNodeWithoutCollector
+        expr: >-
+          min(spillway_actuator_nodes_without_collector) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} ready node(s) have no collector that reports, and are unprotected. Run spillway status."
+          runbook_url: "docs/runbook.md#spillwaynodewithoutcollector"

@@ -26,6 +26,11 @@ metadata:
   labels: {{- include "spillway.labels" . | nindent 4 }}
 {{- end }}
 
+{{/* Takes ROOT. */}}
+{{- define "spillway.bootstrapServers" -}}
+{{ if (.Values.trialKafka).enabled }}{{ .Release.Name }}-trial-kafka.{{ .Release.Namespace }}.svc:9092{{ else }}{{ .Values.kafka.bootstrapServers }}{{ end }}
+{{- end }}
+
 {{/* Takes (list ROOT TOPIC). */}}
 {{- define "spillway.retentionHours" -}}
 {{- $topics := (first .).Values.topics }}
@@ -140,7 +145,7 @@ livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 20, timeou
 readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 10, timeoutSeconds: 5}
 {{- end }}
 env:
-  - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: {{ quote $values.kafka.bootstrapServers }}}
+  - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: {{ include "spillway.bootstrapServers" $root | quote }}}
   - {name: SPILLWAY_TOPIC_PREFIX, value: {{ quote $values.kafka.topicPrefix }}}
   {{- with $values.kafka.schemaRegistry }}
   - {name: SPILLWAY_SCHEMA_REGISTRY, value: {{ quote . }}}
@@ -175,6 +180,11 @@ env:
   {{- end }}
   {{- if eq $part "actuator" }}
   - {name: SPILLWAY_ENFORCE, value: {{ quote $values.enforce }}}
+  {{- if $own.eventsInDryRun }}
+  - {name: SPILLWAY_EVENTS_IN_DRY_RUN, value: "true"}
+  {{- end }}
+  {{- $labels := list }}{{ range $key, $value := $values.collector.nodeSelector }}{{ $labels = append $labels (printf "%s=%v" $key $value) }}{{ end }}
+  - {name: SPILLWAY_COLLECTOR_NODES, value: {{ join "," $labels | quote }}}
   - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: {{ quote $root.Release.Namespace }}}
   {{- end }}
   {{- range $own.extraEnv }}

@@ -43,7 +43,7 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 {{ include "spillway.metadata" (list $ .Values.prometheusRule.labels "alerts") }}
-spec: {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+spec: {{- .Files.Get "files/alerts.yaml" | replace "docs/runbook.md" (.Values.prometheusRule.runbookUrl | default "docs/runbook.md") | nindent 2 }}
 {{- end }}
 {{- if .Values.dashboard.enabled }}
 ---

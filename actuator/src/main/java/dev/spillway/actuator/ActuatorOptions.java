@@ -1,8 +1,11 @@
 package dev.spillway.actuator;
 
+import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.actuator.kube.KubeCluster;
+import dev.spillway.actuator.placement.CollectorNodes;
+import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.platform.service.Telemetry;
@@ -15,6 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The actuator's flags, and the running actuator that they describe. */
@@ -30,6 +34,14 @@ public final class ActuatorOptions {
             description = "Act on an in-memory cluster of the pods in this PodList, and on no real one.")
     private @Nullable Path pretendPods;
 
+    @Option(
+            names = "--events-in-dry-run",
+            description = "Write Events for what a dry run finds too. They say that it is one.")
+    private boolean eventsInDryRun;
+
+    @Mixin
+    private CollectorNodes collectorNodes;
+
     public void start(
             Kafka kafka, Supplier<PolicySet> policy, String namespace, Telemetry telemetry, Resources resources) {
         LOG.info(
@@ -39,7 +51,17 @@ public final class ActuatorOptions {
         Cluster cluster = pretendPods != null
                 ? new MemoryCluster(PodFiles.read(pretendPods, PodFields::withoutBulk))
                 : realCluster(namespace, telemetry, resources);
-        resources.add(ActuatorPipeline.start(kafka, cluster, policy, enforce, telemetry));
+        Fleet fleet = new Fleet();
+        resources.add(ActuatorPipeline.start(
+                kafka, cluster, policy, enforce, new Announcer(cluster, eventsInDryRun), fleet, telemetry));
+        telemetry.gauge(
+                "actuator.nodes.without.collector",
+                "Ready nodes that are meant to have a collector, and have not reported for two minutes.",
+                () -> cluster.nodes().stream()
+                        .filter(node -> node.ready()
+                                && collectorNodes.includes(node)
+                                && !fleet.hasHeardFrom(node.name(), System.currentTimeMillis()))
+                        .count());
     }
 
     private static Cluster realCluster(String namespace, Telemetry telemetry, Resources resources) {

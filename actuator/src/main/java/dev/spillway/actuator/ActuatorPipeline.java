@@ -1,8 +1,10 @@
 package dev.spillway.actuator;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
+import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.DecisionExecutor;
+import dev.spillway.actuator.eviction.FollowUps;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
 import dev.spillway.actuator.eviction.UnreadDecisions;
@@ -63,8 +65,19 @@ public final class ActuatorPipeline {
     /** Runs an actuator on that broker until the result is closed. */
     public static Resources start(
             Kafka kafka, Cluster cluster, Supplier<PolicySet> policy, boolean enforce, Telemetry telemetry) {
+        return start(kafka, cluster, policy, enforce, new Announcer(cluster, false), new Fleet(), telemetry);
+    }
+
+    /** Likewise. It keeps {@code fleet} up to date. */
+    static Resources start(
+            Kafka kafka,
+            Cluster cluster,
+            Supplier<PolicySet> policy,
+            boolean enforce,
+            Announcer announcer,
+            Fleet fleet,
+            Telemetry telemetry) {
         Resources resources = new Resources();
-        Fleet fleet = new Fleet();
         Scheduler threads = Threads.blocking("evicting", MAX_CONCURRENT_NODES + 1);
         KafkaJournal journal = resources.add(new KafkaJournal(kafka, threads, telemetry));
         Counter badCapacity = telemetry.badRecords(kafka.capacity().name());
@@ -78,7 +91,7 @@ public final class ActuatorPipeline {
                 kafka, Set.of(kafka.decisions().name(), kafka.outcomes().name()), telemetry));
         GroupInbox<Decision> decisions =
                 resources.add(new GroupInbox<>(kafka, kafka.decisions(), kafka.actuatorGroup(), topics, telemetry));
-        ActuatorContext context = new ActuatorContext(cluster, journal, fleet, policy, enforce);
+        ActuatorContext context = new ActuatorContext(cluster, journal, fleet, policy, enforce, announcer);
         resources.add(new RunningFlow(threads, new ActuatorPipeline(decisions, context, threads, telemetry)::flow));
         IntentReconciler reconciler = new IntentReconciler(cluster, journal);
         resources.add(new PeriodicTask("reconciling", IntentReconciler.PERIOD, () -> {
@@ -104,9 +117,11 @@ public final class ActuatorPipeline {
                 .flatMapSequential(
                         delivery -> Mono.justOrEmpty(delivery.decode(bad -> UnreadDecisions.refuse(context, bad)))
                                 .map(Logged::value)
-                                .filter(decision -> decision.kind().asksForAction())
-                                .flatMap(
-                                        decision -> nodes.inTurn(decision.node(), guardAndCarryOut(decision, delivery)))
+                                .flatMap(decision -> decision.kind().asksForAction()
+                                        ? nodes.inTurn(decision.node(), guardAndCarryOut(decision, delivery))
+                                        : FollowUps.of(context, decision)
+                                                .subscribeOn(threads)
+                                                .onErrorComplete(BadRecordException.class))
                                 .thenReturn(delivery),
                         MAX_UNACKNOWLEDGED_DECISIONS)
                 .doOnNext(Delivery::acknowledge)

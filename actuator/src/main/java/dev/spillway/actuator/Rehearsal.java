@@ -4,6 +4,7 @@ import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.DecisionExecutor;
 import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.actuator.eviction.MemoryJournal;
+import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.guard.Claim;
 import dev.spillway.actuator.kube.Events;
 import dev.spillway.actuator.kube.EvictionApi;
@@ -72,7 +73,7 @@ final class Rehearsal extends MemoryJournal {
                             decisions.decode(decisions.encode(decision(ref))))
                     .block();
             serialization.asJson(EvictionApi.request(ref, 1, "rehearsal"));
-            Events.of(journal.ledger().claims().get(0).intent(), ref, "", Instant.EPOCH)
+            Events.of(new Notice(Notice.Reason.EVICTED, "rehearsal", "node", ref, false, ""), Instant.EPOCH)
                     .forEach(serialization::clone);
         }
         return journal.ledger().claims();

@@ -1,6 +1,7 @@
 package dev.spillway.cli;
 
 import dev.spillway.actuator.ActuatorCommand;
+import dev.spillway.cli.advise.AdviseCommand;
 import dev.spillway.cli.audit.AuditCommand;
 import dev.spillway.cli.demo.DemoCommand;
 import dev.spillway.cli.demo.StandaloneCommand;
@@ -45,6 +46,7 @@ import picocli.CommandLine.Command;
             AuditCommand.class,
             ExplainCommand.class,
             StatusCommand.class,
+            AdviseCommand.class,
             ExportCommand.class,
             ReportCommand.class,
             FitCommand.class,

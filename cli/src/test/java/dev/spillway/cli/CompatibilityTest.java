@@ -80,17 +80,23 @@ class CompatibilityTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "audit, audit.txt",
-        "audit --output=json, audit.jsonl",
-        "audit --summary, audit-summary.txt",
-        "explain lab/leaker, explain.txt"
-    })
+    @CsvSource({"audit, audit.txt", "audit --output=json, audit.jsonl", "explain lab/leaker, explain.txt"})
     void aCommandPrintsForTheReleasedBundleWhatTheReleaseDid(String command, String file) throws IOException {
         Ran ran = spillway(Stream.concat(Stream.of(command.split(" ", -1)), Stream.of("--bundle", BUNDLE))
                 .toArray());
         assertThat(ran.exitCode()).isZero();
         assertThat(ran.out()).isEqualTo(Files.readString(RELEASED.resolve(file)));
+    }
+
+    @Test
+    void theSummaryBeginsWithTheReleasesColumns() throws IOException {
+        List<String> released = Files.readAllLines(RELEASED.resolve("audit-summary.txt"));
+
+        assertThat(spillway("audit", "--summary", "--bundle", BUNDLE)
+                        .out()
+                        .lines()
+                        .limit(released.size()))
+                .zipSatisfy(released, (line, before) -> assertThat(line).startsWith(before));
     }
 
     @Test

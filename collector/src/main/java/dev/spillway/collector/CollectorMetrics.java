@@ -27,6 +27,7 @@ final class CollectorMetrics {
     private final Counter published;
     private final Counter dropped;
     private final Timer readTime;
+    private final HeadroomGauges headroom;
     private final Map<String, Counter> unreadable = new HashMap<>();
     private volatile @Nullable PodsLimit podsLimit;
     private volatile long lastPublishedMillis;
@@ -34,6 +35,7 @@ final class CollectorMetrics {
 
     CollectorMetrics(Sampler sampler, Telemetry telemetry) {
         this.telemetry = telemetry;
+        headroom = new HeadroomGauges(telemetry);
         published = telemetry.counter("collector.samples", "Samples, by what became of them.", "result", "published");
         dropped = telemetry.counter("collector.samples", "Samples, by what became of them.", "result", "dropped");
         readTime = telemetry.timer("collector.read", "Time to read one sample.");
@@ -86,6 +88,7 @@ final class CollectorMetrics {
 
     void read(Sample sample, KernelFiles files, long nanos) {
         podsLimit = sample.podsLimit();
+        headroom.show(sample);
         readTime.record(nanos, TimeUnit.NANOSECONDS);
         files.unreadable()
                 .forEach((file, times) ->

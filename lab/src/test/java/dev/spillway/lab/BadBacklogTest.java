@@ -9,12 +9,14 @@ import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.kafka.Publisher;
+import dev.spillway.testkit.ModelNode;
 import dev.spillway.wire.Codec;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -25,6 +27,26 @@ class BadBacklogTest {
 
     @TempDir
     Path folder;
+
+    @Test
+    void aBacklogOfHugeGoodRecordsIsJudgedWholeInASmallHeap() throws Exception {
+        Kafka kafka = Fixtures.kafka(Fixtures.bootstrapServers(), 1);
+        ModelNode node = new ModelNode("node", 1, 1L << 36);
+        IntStream.range(0, 7).forEach(i -> node.pod("pod-" + i).labelled("bulk", "x".repeat(500_000)));
+        try (Publisher publisher = new Publisher(kafka, Duration.ofSeconds(20))) {
+            for (int i = 0; i < RECORDS_OF_A_KIND; i++) {
+                node.advance(1000);
+                publisher.append(kafka.samples(), "node", node.sample(true), null);
+            }
+        }
+
+        try (ServiceProcess ranker = ServiceProcess.start(
+                        "ranker", folder, Map.of(), List.of("-Xmx128m"), Fixtures.flags(kafka))
+                .awaitReady()) {
+            Tools.await("every sample", () -> ranker.metric("spillway_ranker_samples_total") == RECORDS_OF_A_KIND);
+            assertThat(ranker.child().output()).doesNotContain("ERROR", "Rejoining");
+        }
+    }
 
     /** They compress to almost nothing, so one fetch brings several heaps' worth. */
     @Test

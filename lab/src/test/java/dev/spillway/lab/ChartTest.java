@@ -156,7 +156,7 @@ class ChartTest {
                         "kind: ResourceQuota",
                         "SpillwayCollectorSilent",
                         "/host/sys/fs/cgroup/cpuset")
-                .doesNotContain("kind: Job", "name: spillway-pause");
+                .doesNotContain("name: x-topics", "name: spillway-pause");
     }
 
     @ParameterizedTest
@@ -171,6 +171,26 @@ class ChartTest {
         assertThatThrownBy(() -> render("--set=" + value))
                 .hasMessageContaining("schema")
                 .hasMessageContaining(named);
+    }
+
+    @Test
+    void theTrialBrokerTakesKafkasPlaceAndIsRefusedWithEnforcement() throws Exception {
+        assertThat(render("--set=trialKafka.enabled=true"))
+                .contains(
+                        "kind: StatefulSet",
+                        "--broker-for=x-trial-kafka.default.svc",
+                        "value: \"x-trial-kafka.default.svc:9092\"")
+                .doesNotContain("\"kafka:9092\"");
+        assertThatThrownBy(() -> render("--set=trialKafka.enabled=true,enforce=true"))
+                .hasMessageContaining("not for production");
+    }
+
+    @Test
+    void thePolicyIsCheckedByAHookBeforeAnythingChanges() throws Exception {
+        assertThat(objects(render("--set=policy.extends=gentle,policyCheck.strict=true,topics.create=false"), "Job"))
+                .singleElement()
+                .asString()
+                .contains("pre-install,pre-upgrade", "extends: gentle", "--strict");
     }
 
     @Test

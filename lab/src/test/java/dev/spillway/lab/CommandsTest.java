@@ -4,14 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.spillway.collector.trace.Trace;
-import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.Recording;
-import dev.spillway.lab.rig.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -60,22 +56,7 @@ class CommandsTest {
                             .exitCode())
                     .isZero();
         }
-        List<String> command = new ArrayList<>(List.of(
-                Tools.program("chromium"),
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--user-data-dir=" + Tools.scratch("chromium"),
-                "--dump-dom",
-                report.toUri().toString()));
-        if (System.getProperty("user.name").equals("root")) {
-            command.add(1, "--no-sandbox");
-        }
-        assertThat(Child.run(Map.of(), command.toArray(String[]::new)))
+        assertThat(Fixtures.inChromium(report))
                 .contains(
                         "<title>Spillway incident report</title>",
                         "&lt;script&gt;document.title",

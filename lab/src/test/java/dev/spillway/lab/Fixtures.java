@@ -4,6 +4,7 @@ import dev.spillway.cli.Spillway;
 import dev.spillway.cli.demo.EmbeddedBroker;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
+import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Kind;
@@ -88,6 +89,26 @@ final class Fixtures {
     /** For commands that read the kubeconfig. */
     static Ran spillwayAs(Path kubeconfig, String... arguments) {
         return Ran.as(kubeconfig, Commands.of(new Spillway()), arguments);
+    }
+
+    /** The page as a real browser has it. */
+    static String inChromium(Path page) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(
+                Tools.program("chromium"),
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--user-data-dir=" + Tools.scratch("chromium"),
+                "--dump-dom",
+                page.toUri().toString()));
+        if (System.getProperty("user.name").equals("root")) {
+            command.add(1, "--no-sandbox");
+        }
+        return Child.run(Map.of(), command.toArray(String[]::new));
     }
 
     /** Waits for the last outcome of every EVICT decision that is on the topic now. */

@@ -1,9 +1,9 @@
 package dev.spillway.lab;
 
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.NodeView;
-import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
 import dev.spillway.policy.Share;
 import java.util.Collection;
@@ -49,8 +49,8 @@ class ForwardingCluster implements Cluster {
     }
 
     @Override
-    public void announce(Outcome outcome, PodRef pod, String message) {
-        real.announce(outcome, pod, message);
+    public void announce(Notice notice) {
+        real.announce(notice);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.spillway.policy;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole policy file: the base policy, and its overrides for node pools.
@@ -16,12 +17,17 @@ public record PolicySet(Policy base, List<Pool> pools, String text, String hash)
 
     /** The first pool that matches, else the base. */
     public Policy forNode(Map<String, String> nodeLabels) {
+        Pool pool = poolOf(nodeLabels);
+        return pool == null ? base : pool.policy();
+    }
+
+    public @Nullable Pool poolOf(Map<String, String> nodeLabels) {
         for (Pool pool : pools) {
             if (pool.nodeSelector().matches(nodeLabels)) {
-                return pool.policy();
+                return pool;
             }
         }
-        return base;
+        return null;
     }
 
     /** False when every node is treated alike, so that the actuator can spare itself a call. */

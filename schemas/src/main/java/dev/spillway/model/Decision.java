@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param policyText For POLICY, the effective policy.
  * @param podsLimit True when the scope is the pods' shared limit. Its numaNode is then null.
  * @param remedies The node's remedies after this decision; empty unless it concerns one.
+ * @param causes The pods behind it, protected ones too, and those that it expects to go.
+ * @param pool The policy's pool that the node is in; null for none.
  */
 public record Decision(
         String id,
@@ -48,7 +50,9 @@ public record Decision(
         @Nullable Episode episode,
         @Nullable String policyText,
         boolean podsLimit,
-        List<Remedy> remedies) {
+        List<Remedy> remedies,
+        List<Cause> causes,
+        @Nullable String pool) {
     /** As in schema version 1. */
     public Decision(
             String id,
@@ -89,7 +93,9 @@ public record Decision(
                 episode,
                 policyText,
                 false,
-                List.of());
+                List.of(),
+                List.of(),
+                null);
     }
 
     public String scope() {
@@ -108,6 +114,10 @@ public record Decision(
                         && remedy.decidedUptimeMillis() == origin.uptimeMillis()
                         && remedy.scope().equals(ScopeId.of(this)))
                 .toList();
+    }
+
+    public Optional<Cause> causeOf(String uid) {
+        return causes.stream().filter(cause -> cause.pod().uid().equals(uid)).findFirst();
     }
 
     /** The hold that the ranker takes that pod to be under. */

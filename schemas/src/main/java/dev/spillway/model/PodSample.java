@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param unannotated Its binding by its cgroups alone; null when its annotation changes nothing.
  * @param fenceBytes The memory.high that a HOLD has put in force.
  * @param movedTo The cpuset.mems that a MOVE has put in force; empty without one.
+ * @param containers Its containers; empty from a collector that does not list them.
+ * @param grew Where most of its growth is; null unless it has grown past its request, or rises steadily.
  */
 public record PodSample(
         PodFacts facts,
@@ -27,7 +29,9 @@ public record PodSample(
         Growth growth,
         @Nullable NumaBinding unannotated,
         @Nullable Long fenceBytes,
-        List<Integer> movedTo) {
+        List<Integer> movedTo,
+        List<ContainerUsage> containers,
+        @Nullable MemorySource grew) {
     /** As in schema version 1. */
     public PodSample(
             PodFacts facts,
@@ -37,7 +41,19 @@ public record PodSample(
             @Nullable PodUsage usage,
             List<PodNuma> numa,
             Growth growth) {
-        this(facts, binding, boundNumaNodes, terminatingSinceUptimeMillis, usage, numa, growth, null, null, List.of());
+        this(
+                facts,
+                binding,
+                boundNumaNodes,
+                terminatingSinceUptimeMillis,
+                usage,
+                numa,
+                growth,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                null);
     }
 
     public @Nullable PodNuma on(int numaNode) {
@@ -47,6 +63,11 @@ public record PodSample(
             }
         }
         return null;
+    }
+
+    /** Held and swapped memory together; zero when unknown. */
+    public long footprintBytes() {
+        return usage == null ? 0 : usage.heldBytes() + (usage.swapBytes() == null ? 0 : usage.swapBytes());
     }
 
     /** As if it had no annotation that binds it. */
@@ -63,6 +84,8 @@ public record PodSample(
                         growth,
                         null,
                         fenceBytes,
-                        movedTo);
+                        movedTo,
+                        containers,
+                        grew);
     }
 }

@@ -38,7 +38,16 @@ public enum Result {
     /** The request went unanswered and the pod is gone, but nothing shows who removed it. Budgets count it. */
     PRESUMED_EVICTED,
     /** The actuator lacks the decision's schema, and did nothing for it. */
-    UNREADABLE;
+    UNREADABLE,
+    /** Follows a RELIEVED: the kubelet evicted this cause. */
+    EVICTED_BY_KUBELET,
+    /** Follows a RELIEVED: this cause ran to its end, or failed. */
+    EXITED;
+
+    /** True when it tells what became of a pod that Spillway did not remove. */
+    public boolean isFate() {
+        return this == EVICTED_BY_KUBELET || this == EXITED;
+    }
 
     public boolean isIntent() {
         return this == INTENT || this == ORDER_INTENT;

@@ -13,10 +13,13 @@ import dev.spillway.model.Rule;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
+import org.apache.avro.SchemaNormalization;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
@@ -120,6 +123,22 @@ class SchemaEvolutionTest {
                                     ? "EVICTED"
                                     : result.compareTo(Result.INVALID) > 0 ? "NOT_EVICTED" : result.name());
         }
+    }
+
+    @Test
+    void anOutcomeIsWrittenInTheFirstSchemaWhereThatLosesNothing() {
+        Codec<Outcome> codec = new Codec<>(RecordType.OUTCOME, "outcomes", null);
+        long first = SchemaNormalization.parsingFingerprint64(RecordType.OUTCOME.firstReleased());
+        for (Result result : Result.values()) {
+            Outcome outcome = new Outcome("d", "e", "n", 0, result, false, null, 1L, true, false, 0, null, "", null);
+            byte[] bytes = codec.encode(outcome);
+
+            assertThat(codec.decode(bytes)).isEqualTo(outcome);
+            assertThat(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(2) == first)
+                    .as("%s", result)
+                    .isEqualTo(result.compareTo(Result.INVALID) <= 0);
+        }
+        assertThat(first).isNotEqualTo(RecordType.OUTCOME.fingerprint());
     }
 
     /** As a consumer with a registry does: the writer's schema, resolved to its own. */

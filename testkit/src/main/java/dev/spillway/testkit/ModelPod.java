@@ -1,9 +1,13 @@
 package dev.spillway.testkit;
 
 import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.model.Binding;
+import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.Growth;
+import dev.spillway.model.MemoryKind;
+import dev.spillway.model.MemorySource;
 import dev.spillway.model.NumaBinding;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodNuma;
@@ -30,6 +34,7 @@ public final class ModelPod {
     private final long[] unplacedBytes;
     private final Map<String, String> labels = new HashMap<>();
     private final Map<String, String> annotations = new HashMap<>();
+    private String namespace = "apps";
     private long requestBytes;
     private long reclaimedBytes;
     private long cacheBytes;
@@ -168,6 +173,11 @@ public final class ModelPod {
         return this;
     }
 
+    public ModelPod in(String value) {
+        namespace = value;
+        return this;
+    }
+
     public ModelPod ownedBy(String kind, String owner) {
         ownerKind = kind;
         ownerName = owner;
@@ -250,7 +260,7 @@ public final class ModelPod {
                 limitBytes != null ? QosClass.GUARANTEED : requestBytes > 0 ? QosClass.BURSTABLE : QosClass.BEST_EFFORT;
         return new PodFacts(
                 uid,
-                "apps",
+                namespace,
                 name,
                 ownerKind,
                 ownerName,
@@ -309,6 +319,11 @@ public final class ModelPod {
                 growth,
                 annotations.containsKey("spillway.dev/numa-nodes") ? new NumaBinding(Binding.NONE, List.of()) : null,
                 fenceBytes,
-                movedTo);
+                movedTo,
+                List.of(new ContainerUsage("main", false, requestBytes, limitBytes, null)),
+                total > requestBytes
+                                && (growthBytesPerSecond > 0 || requireNonNullElse(growth.steadyBytesPerHour(), 0L) > 0)
+                        ? new MemorySource("main", MemoryKind.ANONYMOUS)
+                        : null);
     }
 }

@@ -93,6 +93,8 @@ public final class Records {
                 null,
                 null,
                 false,
-                List.of(remedy));
+                List.of(remedy),
+                List.of(),
+                null);
     }
 }

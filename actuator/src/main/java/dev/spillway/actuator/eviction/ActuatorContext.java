@@ -13,7 +13,17 @@ import org.jspecify.annotations.Nullable;
  * @param enforce false for dry-run everywhere
  */
 public record ActuatorContext(
-        Cluster cluster, Journal journal, Fleet fleet, Supplier<PolicySet> policy, boolean enforce) {
+        Cluster cluster,
+        Journal journal,
+        Fleet fleet,
+        Supplier<PolicySet> policy,
+        boolean enforce,
+        Announcer announcer) {
+    /** One whose dry runs write no Events. */
+    public ActuatorContext(Cluster cluster, Journal journal, Fleet fleet, Supplier<PolicySet> policy, boolean enforce) {
+        this(cluster, journal, fleet, policy, enforce, new Announcer(cluster, false));
+    }
+
     /** Records the outcome that ends a decision before any of its pods is tried. */
     Outcome refuseWhole(String decisionId, String episodeId, String node, @Nullable Integer numaNode, Refusal refusal) {
         return journal.append(new Outcome(

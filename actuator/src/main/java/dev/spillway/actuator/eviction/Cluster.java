@@ -2,11 +2,11 @@ package dev.spillway.actuator.eviction;
 
 import dev.spillway.actuator.placement.Demand;
 import dev.spillway.actuator.placement.NodeView;
-import dev.spillway.model.Outcome;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Share;
+import dev.spillway.policy.pods.Facts;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import java.time.Duration;
@@ -23,12 +23,14 @@ public interface Cluster {
      * A pod as it is now.
      *
      * @param disruption the reason in its DisruptionTarget condition, where that is true
+     * @param fate how it ended; null while it runs, or if it was deleted
      */
     record LivePod(
             Demand demand,
             @Nullable String node,
             @Nullable Long startMillis,
-            @Nullable String disruption) {
+            @Nullable String disruption,
+            @Nullable Result fate) {
         public static LivePod of(Pod pod) {
             String start = pod.getStatus() == null ? null : pod.getStatus().getStartTime();
             return new LivePod(
@@ -43,7 +45,18 @@ public interface Cluster {
                                     .map(PodCondition::getReason)
                                     .filter(Objects::nonNull)
                                     .findFirst()
-                                    .orElse(null));
+                                    .orElse(null),
+                    fateOf(pod));
+        }
+
+        private static @Nullable Result fateOf(Pod pod) {
+            if (!Facts.isFinished(pod)) {
+                return null;
+            }
+            if ("Evicted".equals(pod.getStatus().getReason())) {
+                return Result.EVICTED_BY_KUBELET;
+            }
+            return pod.getMetadata().getDeletionTimestamp() == null ? Result.EXITED : null;
         }
 
         public PodFacts facts() {
@@ -91,8 +104,8 @@ public interface Cluster {
     /** May be a little out of date. */
     Collection<NodeView> nodes();
 
-    /** Leaves an Event on the pod and on its node. Best effort. */
-    void announce(Outcome outcome, PodRef pod, String message);
+    /** Leaves an Event on the node, and on the pod if there is one. Best effort. */
+    void announce(Notice notice);
 
     /** Taints a node until that time. Best effort. */
     void taint(String node, long untilMillis, Share maxShare);

@@ -36,8 +36,14 @@ public final class DecisionExecutor {
             Result.ALREADY_GONE,
             Result.ALREADY_TERMINATING,
             Result.ALREADY_COVERED);
-    private static final Set<Result> BLOCKED =
-            EnumSet.of(Result.BLOCKED_BY_PDB, Result.MULTIPLE_PDBS, Result.DENIED_BY_WEBHOOK, Result.NO_FIT);
+    private static final Set<Result> BLOCKED = EnumSet.of(
+            Result.BLOCKED_BY_PDB,
+            Result.MULTIPLE_PDBS,
+            Result.DENIED_BY_WEBHOOK,
+            Result.NO_FIT,
+            Result.PROTECTED,
+            Result.BUDGET_EXCEEDED,
+            Result.BREAKER_OPEN);
 
     private final ActuatorContext context;
     private final Decision decision;
@@ -150,10 +156,9 @@ public final class DecisionExecutor {
                                 nowMillis
                                         - policy.workloadBackoff().forgetAfter().toMillis());
         context.journal().append(outcome);
-        if (outcome.dryRun()) {
-            return;
-        }
-        if (outcome.result() == Result.EVICTED && policy.taint().enabled()) {
+        if (outcome.result() == Result.EVICTED
+                && !outcome.dryRun()
+                && policy.taint().enabled()) {
             context.cluster()
                     .taint(
                             decision.node(),
@@ -161,14 +166,21 @@ public final class DecisionExecutor {
                             policy.taint().maxShare());
         }
         if (outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED) {
-            context.cluster()
-                    .announce(outcome, pod, decision.summary() + " " + pod.path() + " " + candidate.why() + ".");
-        } else if (firstGivingUp || (outcome.last() && BLOCKED.contains(outcome.result()))) {
-            context.cluster()
-                    .announce(
+            context.announcer()
+                    .tell(
+                            decision,
                             outcome,
                             pod,
-                            decision.summary() + " " + pod.path() + " could not be evicted: " + outcome.detail());
+                            decision.summary() + " " + pod.path() + " " + candidate.why() + ".",
+                            nowMillis);
+        } else if (firstGivingUp || (outcome.last() && BLOCKED.contains(outcome.result()))) {
+            context.announcer()
+                    .tell(
+                            decision,
+                            outcome,
+                            pod,
+                            decision.summary() + " " + pod.path() + " could not be evicted: " + outcome.detail() + ".",
+                            nowMillis);
         }
     }
 

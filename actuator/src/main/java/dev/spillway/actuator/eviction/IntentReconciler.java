@@ -1,7 +1,6 @@
 package dev.spillway.actuator.eviction;
 
 import dev.spillway.actuator.guard.Claim;
-import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Result;
 import java.time.Duration;
@@ -84,7 +83,7 @@ public final class IntentReconciler {
             return;
         }
         Outcome intent = claim.intent();
-        Logged<Outcome> settled = journal.append(new Outcome(
+        journal.append(new Outcome(
                 intent.decisionId(),
                 intent.episodeId(),
                 intent.node(),
@@ -100,7 +99,13 @@ public final class IntentReconciler {
                 detail,
                 null));
         if (result == Result.EVICTED) {
-            cluster.announce(settled.value(), claim.pod(), claim.pod().path() + " was evicted for memory pressure.");
+            cluster.announce(new Notice(
+                    Notice.Reason.EVICTED,
+                    intent.decisionId(),
+                    intent.node(),
+                    claim.pod(),
+                    intent.dryRun(),
+                    claim.pod().path() + " was evicted for memory pressure."));
         }
     }
 }

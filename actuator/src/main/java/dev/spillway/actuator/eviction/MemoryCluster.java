@@ -1,7 +1,6 @@
 package dev.spillway.actuator.eviction;
 
 import dev.spillway.actuator.placement.NodeView;
-import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Share;
@@ -63,7 +62,7 @@ public class MemoryCluster implements Cluster {
     }
 
     @Override
-    public void announce(Outcome outcome, PodRef pod, String message) {
+    public void announce(Notice notice) {
         // It has no Events.
     }
 

@@ -53,7 +53,8 @@ public final class Ledger {
         }
         if (outcome.result() != Result.EXPIRED
                 && outcome.result() != Result.INVALID
-                && outcome.result() != Result.UNREADABLE) {
+                && outcome.result() != Result.UNREADABLE
+                && !outcome.result().isFate()) {
             touch(pressedNodes, outcome.node(), record.timeMillis());
         }
         if (outcome.result() == Result.GAVE_UP && pod != null) {

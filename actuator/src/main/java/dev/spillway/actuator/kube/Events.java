@@ -1,8 +1,7 @@
 package dev.spillway.actuator.kube;
 
-import dev.spillway.model.Outcome;
+import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.model.PodRef;
-import dev.spillway.model.Result;
 import io.fabric8.kubernetes.api.model.MicroTime;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.api.model.events.v1.Event;
@@ -13,7 +12,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 
-/** The Kubernetes Events that tell of an outcome: one on the pod, and one on its node. */
+/** The Kubernetes Events for a notice: one on its pod, and one on its node. A dry run's have reasons of their own. */
 public final class Events {
     private static final int MAX_NOTE_CHARS = 900;
     private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
@@ -22,60 +21,49 @@ public final class Events {
 
     private Events() {}
 
-    public static List<Event> of(Outcome outcome, PodRef pod, String message, Instant time) {
-        Event common = new EventBuilder()
+    public static List<Event> of(Notice notice, Instant time) {
+        // kubectl finds a node's Events by a UID that is the node's name, as the kubelet writes them.
+        Event onNode = event(
+                notice,
+                time,
+                "default",
+                new ObjectReferenceBuilder()
+                        .withKind("Node")
+                        .withName(notice.node())
+                        .withUid(notice.node()));
+        PodRef pod = notice.pod();
+        return pod == null
+                ? List.of(onNode)
+                : List.of(
+                        event(
+                                notice,
+                                time,
+                                pod.namespace(),
+                                new ObjectReferenceBuilder()
+                                        .withKind("Pod")
+                                        .withNamespace(pod.namespace())
+                                        .withName(pod.name())
+                                        .withUid(pod.uid())),
+                        onNode);
+    }
+
+    private static Event event(Notice notice, Instant time, String namespace, ObjectReferenceBuilder regarding) {
+        String message =
+                (notice.dryRun() ? "[dry-run] " : "") + notice.message().replaceAll("\\P{Print}", "?");
+        return new EventBuilder()
                 .withNewMetadata()
                 .withGenerateName("spillway-")
+                .withNamespace(namespace)
                 .endMetadata()
                 .withEventTime(new MicroTime(MICRO_TIME.format(time)))
                 .withReportingController("spillway.dev/actuator")
                 .withReportingInstance("actuator")
-                .withAction(outcome.order() == null ? "Evict" : "Remedy")
-                .withReason(reason(outcome.result()))
+                .withType(notice.reason() == Notice.Reason.RELEASED ? "Normal" : "Warning")
+                .withAction(notice.reason().action())
+                .withReason((notice.dryRun() ? "DryRun" : "") + notice.reason().word())
                 .withNote(message.substring(0, Math.min(message.length(), MAX_NOTE_CHARS)) + " See `spillway explain "
-                        + outcome.decisionId() + "`.")
+                        + notice.decisionId() + "`.")
+                .withRegarding(regarding.withApiVersion("v1").build())
                 .build();
-        Event onPod = new EventBuilder(common)
-                .editMetadata()
-                .withNamespace(pod.namespace())
-                .endMetadata()
-                .withType(
-                        outcome.result() == Result.EVICTED || outcome.result() == Result.RELEASED
-                                ? "Normal"
-                                : "Warning")
-                .withRegarding(new ObjectReferenceBuilder()
-                        .withApiVersion("v1")
-                        .withKind("Pod")
-                        .withNamespace(pod.namespace())
-                        .withName(pod.name())
-                        .withUid(pod.uid())
-                        .build())
-                .build();
-        // kubectl finds a node's Events by a UID that is the node's name, as the kubelet writes them.
-        Event onNode = new EventBuilder(common)
-                .editMetadata()
-                .withNamespace("default")
-                .endMetadata()
-                .withType("Warning")
-                .withRegarding(new ObjectReferenceBuilder()
-                        .withApiVersion("v1")
-                        .withKind("Node")
-                        .withName(outcome.node())
-                        .withUid(outcome.node())
-                        .build())
-                .build();
-        return List.of(onPod, onNode);
-    }
-
-    private static String reason(Result result) {
-        return switch (result) {
-            case EVICTED -> "Evicted";
-            case GRACE_SHORTENED -> "GracePeriodShortened";
-            case HELD -> "MemoryHeld";
-            case MOVED -> "MemoryMoved";
-            case RELEASED -> "MemoryReleased";
-            case GAVE_UP -> "EvictionAbandoned";
-            default -> "EvictionBlocked";
-        };
     }
 }

@@ -1,9 +1,9 @@
 package dev.spillway.actuator.kube;
 
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.NodeView;
-import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
 import dev.spillway.platform.service.Failures;
 import dev.spillway.platform.service.PeriodicTask;
@@ -123,8 +123,8 @@ public final class KubeCluster implements Cluster, AutoCloseable {
     }
 
     @Override
-    public void announce(Outcome outcome, PodRef pod, String message) {
-        Events.of(outcome, pod, message, Instant.now())
+    public void announce(Notice notice) {
+        Events.of(notice, Instant.now())
                 .forEach(event -> bestEffort(
                         "write an Event", () -> client.resource(event).create()));
     }

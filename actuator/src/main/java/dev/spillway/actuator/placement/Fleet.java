@@ -30,6 +30,12 @@ public final class Fleet {
         }
     }
 
+    /** True when that node's collector has reported lately. */
+    public boolean hasHeardFrom(String node, long nowMillis) {
+        Logged<Capacity> record = capacities.get(node);
+        return record != null && nowMillis - record.timeMillis() <= FRESH_FOR.toMillis();
+    }
+
     /** Every node's fit: those that fit first, roomiest first. */
     public List<Fit> fits(Demand pod, Collection<NodeView> nodes, long nowMillis) {
         return nodes.stream()

@@ -1,6 +1,7 @@
 package dev.spillway.actuator.remedy;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
+import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.Journal;
 import dev.spillway.actuator.eviction.Mandate;
@@ -35,6 +36,7 @@ import reactor.core.publisher.Mono;
  */
 public final class RemedyExecutor {
     private final Cluster cluster;
+    private final Announcer announcer;
     private final Journal journal;
     private final Decision decision;
     private final Mandate mandate;
@@ -43,6 +45,7 @@ public final class RemedyExecutor {
     private RemedyExecutor(ActuatorContext context, Decision decision) {
         this.decision = decision;
         cluster = context.cluster();
+        announcer = context.announcer();
         journal = context.journal();
         mandate = new Mandate(context, decision);
         remedies = decision.orders();
@@ -213,13 +216,13 @@ public final class RemedyExecutor {
             Outcome outcome = journal.append(outcome(verdict, last)).value();
             boolean begins = (outcome.result() == Result.HELD || outcome.result() == Result.MOVED)
                     && standing == RemedyLedger.Standing.NEW;
-            if (!dryRun
-                    && (begins
-                            || (outcome.result() == Result.RELEASED && standing == RemedyLedger.Standing.IN_FORCE))) {
-                cluster.announce(
+            if (begins || (outcome.result() == Result.RELEASED && standing == RemedyLedger.Standing.IN_FORCE)) {
+                announcer.tell(
+                        decision,
                         outcome,
                         pod,
-                        begins || remedy.released() ? decision.summary() : pod.path() + ": " + verdict.detail() + ".");
+                        begins || remedy.released() ? decision.summary() : pod.path() + ": " + verdict.detail() + ".",
+                        journal.nowMillis());
             }
         }
 

@@ -197,7 +197,7 @@ class DecisionExecutorTest extends ExecutorRig {
         cluster.answer(Result.BLOCKED_BY_PDB);
 
         assertThat(results(decision(cause(pod("a")), bystander(pod("b"))))).containsExactly(Result.BLOCKED_BY_PDB);
-        assertThat(cluster.events).containsExactly("BLOCKED_BY_PDB a");
+        assertThat(cluster.events).containsExactly("BLOCKED a");
     }
 
     @ParameterizedTest

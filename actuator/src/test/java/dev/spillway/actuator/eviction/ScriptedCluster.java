@@ -1,7 +1,6 @@
 package dev.spillway.actuator.eviction;
 
 import dev.spillway.actuator.placement.NodeView;
-import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Share;
@@ -24,6 +23,7 @@ final class ScriptedCluster implements Cluster {
     record Request(String pod, long graceSeconds, boolean dryRun) {}
 
     final List<Request> requests = new ArrayList<>();
+    final List<Notice> notices = new ArrayList<>();
     final List<String> events = new ArrayList<>();
     final Map<String, Long> taintedUntil = new HashMap<>();
     final List<NodeView> nodes = new ArrayList<>();
@@ -99,8 +99,10 @@ final class ScriptedCluster implements Cluster {
     }
 
     @Override
-    public void announce(Outcome outcome, PodRef pod, String message) {
-        events.add(outcome.result() + " " + pod.name());
+    public void announce(Notice notice) {
+        notices.add(notice);
+        events.add(notice.reason() + " "
+                + (notice.pod() == null ? notice.node() : notice.pod().name()));
     }
 
     @Override

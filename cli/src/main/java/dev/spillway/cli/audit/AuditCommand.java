@@ -10,15 +10,17 @@ import dev.spillway.model.BadInputException;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,9 +30,6 @@ public final class AuditCommand implements Callable<Integer> {
     private static final String[] HEADINGS = {
         "TIME", "DECISION", "NODE", "SCOPE", "KIND", "RULE", "POD", "RESULT", "MODE", "DETAIL"
     };
-    private static final String[] SUMMARY_HEADINGS = {
-        "TIME", "EPISODE", "NODE", "SCOPE", "RULE", "VICTIMS", "MODE", "ENDING", "AFTER"
-    };
 
     @Option(
             names = {"-f", "--follow"},
@@ -39,8 +38,18 @@ public final class AuditCommand implements Callable<Integer> {
 
     @Option(
             names = "--summary",
-            description = "One line for each episode: who went or would have gone, and what followed.")
+            description =
+                    "The scorecard: one line for each episode, with what ended it, and totals of harm foreseen, harm missed and needless evictions.")
     private boolean summary;
+
+    @Option(
+            names = "--by",
+            paramLabel = "GROUP",
+            description = "With --summary, only the totals by fleet, pool, namespace or workload.")
+    private Total.@Nullable By by;
+
+    @Option(names = "--html", paramLabel = "FILE.html", description = "With --summary, also write it as one page.")
+    private @Nullable Path html;
 
     @Mixin
     private HistoryOptions source;
@@ -53,6 +62,12 @@ public final class AuditCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (!summary && (by != null || html != null)) {
+            throw new BadInputException("--by and --html go with --summary");
+        }
+        if (html != null) {
+            source.requireNotInput(html, null);
+        }
         try (History history = source.open()) {
             Span span = source.span(history);
             if (follow) {
@@ -92,40 +107,46 @@ public final class AuditCommand implements Callable<Integer> {
                                         .collect(Collectors.joining("  ")))));
     }
 
-    private void summarise(Consumer<Consumer<AuditRow>> rows) {
+    private void summarise(Consumer<Consumer<AuditRow>> rows) throws IOException {
         EpisodeSummary episodes = new EpisodeSummary();
         rows.accept(row -> episodes.add(row, filter.matches(row)));
-        List<EpisodeSummary.Line> lines = episodes.lines();
-        Table table = begin(SUMMARY_HEADINGS);
-        for (EpisodeSummary.Line line : lines) {
-            print(
-                    line,
-                    List.of(List.of(
-                            line.time(),
-                            line.id(),
-                            line.node(),
-                            line.scope(),
-                            line.rule().name(),
-                            String.join(" ", line.victims()),
-                            line.victims().isEmpty() ? "" : line.dryRun() ? "dry-run" : "enforce",
-                            line.ending().name(),
-                            line.secondsToEnding() == null ? "" : line.secondsToEnding() + " s")),
-                    table::add);
+        Scorecard scorecard = new Scorecard(episodes.lines());
+        print(by == null ? scorecard.episodes() : scorecard.totals(by));
+        if (by == null
+                && !output.isCsv()
+                && !output.isJson()
+                && !scorecard.lines().isEmpty()) {
+            for (Total.By group : Total.By.values()) {
+                output.line("");
+                print(scorecard.totals(group));
+            }
+        }
+        String caveat = episodes.presumed() == 0
+                ? ""
+                : episodes.presumed()
+                        + " episode(s) have a decision with no outcome, which is scored as if no budget or guard had refused it.";
+        Stream.of(caveat, scorecard.lines().isEmpty() ? "No episode or OOM kill matches." : "")
+                .filter(note -> !note.isEmpty())
+                .forEach(output::note);
+        if (html != null) {
+            scorecard.writePage(html, caveat);
+            output.note("Wrote " + html + ".");
+        }
+    }
+
+    private void print(Scorecard.Sheet sheet) {
+        Table table = begin(sheet.headings().toArray(String[]::new));
+        for (int row = 0; row < sheet.rows().size(); row++) {
+            print(sheet.values().get(row), List.of(sheet.rows().get(row)), table::add);
         }
         end(table);
-        lines.stream()
-                .collect(Collectors.groupingBy(EpisodeSummary.Line::ending, TreeMap::new, Collectors.counting()))
-                .forEach((ending, count) -> output.note(count + " " + ending));
-        if (lines.isEmpty()) {
-            output.note("No episode or OOM kill matches.");
-        }
     }
 
     private Table begin(String[] headings) {
         if (output.isCsv()) {
             output.out()
                     .println(csv(Arrays.stream(headings)
-                            .map(heading -> heading.toLowerCase(Locale.ROOT))
+                            .map(heading -> heading.toLowerCase(Locale.ROOT).replace(' ', '_'))
                             .toList()));
         }
         return new Table(headings);

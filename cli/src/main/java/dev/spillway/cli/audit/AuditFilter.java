@@ -8,6 +8,7 @@ import dev.spillway.model.Result;
 import dev.spillway.model.Rule;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The flags that narrow an audit. Different flags must all match; one flag's values are alternatives. */
@@ -49,7 +50,7 @@ public final class AuditFilter {
                         ? decision.kind() != Kind.POLICY || rules.contains(Rule.POLICY)
                         : kinds.contains(decision.kind()))
                 && (rules.isEmpty() || rules.contains(decision.rule()))
-                && (anyPod || row.pods().anyMatch(this::matches))
+                && (anyPod || Stream.concat(row.pods(), row.causes()).anyMatch(this::matches))
                 && (results.isEmpty()
                         || row.outcomes().stream()
                                 .map(Logged::value)

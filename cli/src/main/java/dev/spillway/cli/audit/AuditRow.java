@@ -4,9 +4,12 @@ import dev.spillway.cli.text.Json;
 import dev.spillway.cli.text.Times;
 import dev.spillway.cli.text.Words;
 import dev.spillway.model.Candidate;
+import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
+import dev.spillway.model.PassReason;
+import dev.spillway.model.PassedOver;
 import dev.spillway.model.PodRef;
 import java.util.List;
 import java.util.Objects;
@@ -30,6 +33,17 @@ public record AuditRow(Decision decision, List<Logged<Outcome>> outcomes) {
         return tried.isEmpty()
                 ? Stream.concat(decision.candidates().stream().map(Candidate::pod), decision.oomKilled().stream())
                 : tried.stream();
+    }
+
+    /** The pods behind it, whether or not they may be touched. The first release names a protected one only among those passed over. */
+    public Stream<PodRef> causes() {
+        return Stream.concat(
+                        decision.causes().stream().map(Cause::pod),
+                        decision.passedOver().stream()
+                                .filter(passed -> passed.reason() == PassReason.PROTECTED
+                                        && passed.detail().endsWith("it is the cause"))
+                                .map(PassedOver::pod))
+                .distinct();
     }
 
     /** One line for each outcome, or one for the decision if it has none: time, id, node, scope, kind, rule, pod, result, mode, detail. */

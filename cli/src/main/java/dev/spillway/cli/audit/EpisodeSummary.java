@@ -5,18 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import dev.spillway.cli.text.Times;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
-import dev.spillway.model.Logged;
 import dev.spillway.model.Origin;
-import dev.spillway.model.Outcome;
-import dev.spillway.model.Result;
+import dev.spillway.model.PodRef;
 import dev.spillway.model.Rule;
+import dev.spillway.model.ScopeId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,24 +25,15 @@ public final class EpisodeSummary {
 
     private static final long WARNING_HOLDS_MILLIS = 2 * 3_600_000;
 
-    /** How an episode ended. The last three are OOM kills outside any episode. */
-    public enum Ending {
-        OOM_KILL_FOLLOWED,
-        RELIEVED_AFTER_EVICTION,
-        RELIEVED_AFTER_PRESUMED_EVICTION,
-        RELIEVED_AFTER_REMEDY,
-        RECOVERED_UNAIDED,
-        OPEN,
-        KILL_WITHOUT_WARNING,
-        KILL_AFTER_WARNING,
-        KILL_AT_OWN_LIMIT
-    }
-
     /**
-     * One episode, or one OOM kill outside any.
+     * One episode, or one OOM kill outside any. From {@code victims} on, it speaks of the whole incident.
      *
      * @param victims the pods that were evicted, are presumed to be, or in dry-run would have been
      * @param secondsToEnding from the first decision to the kill or the relief
+     * @param incident the id of the first episode of the same shortage, which totals count once
+     * @param leadSeconds from the first action to the harm
+     * @param obstacle why no pod went, or would have
+     * @param pods the victims, else the causes, else the pods that were killed
      */
     public record Line(
             String id,
@@ -55,27 +44,42 @@ public final class EpisodeSummary {
             List<String> victims,
             boolean dryRun,
             Ending ending,
-            @Nullable Long secondsToEnding) {}
+            @Nullable Long secondsToEnding,
+            String incident,
+            EndedBy endedBy,
+            Score score,
+            @Nullable Long leadSeconds,
+            @Nullable String obstacle,
+            List<PodRef> pods,
+            @Nullable String pool) {}
 
     /** What is kept of an episode's first decision. The whole of it lists every pod. */
-    private record Opening(String episodeId, String node, String scope, Rule rule, Origin origin) {}
+    private record Opening(
+            String episodeId,
+            String node,
+            ScopeId scope,
+            Rule rule,
+            Origin origin,
+            @Nullable String pool) {}
 
     private static final class Tally {
         private final Opening first;
-        private final Set<String> victims = new LinkedHashSet<>();
+        private final Incident incident;
         private boolean selected;
-        private boolean evicted;
-        private boolean presumedEvicted;
-        private boolean aided;
-        private boolean dryRun;
         private long lastMillis;
         private @Nullable Long relievedMillis;
-        private @Nullable Long killedMillis;
         private @Nullable Long endUptimeMillis;
 
-        Tally(Decision decision) {
+        Tally(Decision decision, Incident incident) {
             first = new Opening(
-                    decision.episodeId(), decision.node(), decision.scope(), decision.rule(), decision.origin());
+                    decision.episodeId(),
+                    decision.node(),
+                    ScopeId.of(decision),
+                    decision.rule(),
+                    decision.origin(),
+                    decision.pool());
+            this.incident = incident;
+            incident.openEpisode();
         }
 
         boolean covers(long timeMillis) {
@@ -83,29 +87,26 @@ public final class EpisodeSummary {
                     && timeMillis <= requireNonNullElse(relievedMillis, lastMillis + LINGER_MILLIS);
         }
 
-        private Ending relief() {
-            if (evicted || presumedEvicted) {
-                return evicted ? Ending.RELIEVED_AFTER_EVICTION : Ending.RELIEVED_AFTER_PRESUMED_EVICTION;
-            }
-            return aided ? Ending.RELIEVED_AFTER_REMEDY : Ending.RECOVERED_UNAIDED;
-        }
-
         Line line() {
-            Ending ending =
-                    killedMillis != null ? Ending.OOM_KILL_FOLLOWED : relievedMillis != null ? relief() : Ending.OPEN;
-
             return new Line(
                     first.episodeId(),
                     Times.format(first.origin().timeMillis()),
                     first.node(),
-                    first.scope(),
+                    first.scope().label(),
                     first.rule(),
-                    List.copyOf(victims),
-                    dryRun && !evicted && !presumedEvicted,
-                    ending,
+                    incident.victims().stream().map(PodRef::path).toList(),
+                    incident.isDryRun(),
+                    incident.ending(),
                     endUptimeMillis == null
                             ? null
-                            : Math.round((endUptimeMillis - first.origin().uptimeMillis()) / 1e3));
+                            : Math.round((endUptimeMillis - first.origin().uptimeMillis()) / 1e3),
+                    incident.id(),
+                    incident.endedBy(),
+                    incident.score(),
+                    incident.leadSeconds(),
+                    incident.obstacle(),
+                    incident.victims().isEmpty() ? incident.causes() : incident.victims(),
+                    first.pool());
         }
     }
 
@@ -122,33 +123,33 @@ public final class EpisodeSummary {
         } else if (decision.kind() == Kind.OOM_KILL) {
             addKill(decision, selected);
         } else if (decision.episode() != null) {
-            Tally tally = episodesByNode
-                    .computeIfAbsent(decision.node(), node -> new HashMap<>())
-                    .computeIfAbsent(decision.episodeId(), id -> new Tally(decision));
+            Map<String, Tally> episodes =
+                    episodesByNode.computeIfAbsent(decision.node(), node -> new LinkedHashMap<>());
+            Tally tally = episodes.get(decision.episodeId());
+            if (tally == null) {
+                tally = new Tally(decision, incidentOf(row, episodes));
+                episodes.put(decision.episodeId(), tally);
+            }
             tally.selected |= selected;
             tally.lastMillis = timeMillis;
+            tally.incident.add(row);
             if (decision.kind() == Kind.RELIEVED) {
                 tally.relievedMillis = timeMillis;
                 tally.endUptimeMillis = requireNonNullElse(
                         tally.endUptimeMillis, decision.origin().uptimeMillis());
             }
-            for (Logged<Outcome> logged : row.outcomes()) {
-                Outcome outcome = logged.value();
-                tally.dryRun |= outcome.dryRun();
-                tally.aided |= !outcome.dryRun()
-                        && (outcome.result() == Result.MOVED
-                                || (outcome.result() == Result.HELD
-                                        && decision.orders().stream()
-                                                .anyMatch(hold -> hold.reachedUptimeMillis() != null)));
-                if (outcome.result() == Result.EVICTED && outcome.pod() != null) {
-                    tally.victims.add(outcome.pod().path());
-                    tally.evicted |= !outcome.dryRun();
-                } else if (outcome.result() == Result.PRESUMED_EVICTED && outcome.pod() != null) {
-                    tally.victims.add(outcome.pod().path());
-                    tally.presumedEvicted = true;
-                }
-            }
         }
+    }
+
+    private static Incident incidentOf(AuditRow row, Map<String, Tally> episodes) {
+        Decision decision = row.decision();
+        return episodes.values().stream()
+                .filter(open -> open.covers(decision.origin().timeMillis())
+                        && (open.first.scope().overlaps(ScopeId.of(decision))
+                                || row.causes().anyMatch(open.incident.causes()::contains)))
+                .map(open -> open.incident)
+                .findFirst()
+                .orElseGet(() -> new Incident(decision.episodeId()));
     }
 
     private void addKill(Decision kill, boolean selected) {
@@ -156,14 +157,17 @@ public final class EpisodeSummary {
         List<Tally> during = episodesByNode.getOrDefault(kill.node(), Map.of()).values().stream()
                 .filter(tally -> kill.rule() == Rule.OOM_KILL && tally.covers(timeMillis))
                 .toList();
-        during.stream().filter(tally -> tally.killedMillis == null).forEach(tally -> {
-            tally.killedMillis = timeMillis;
-            tally.endUptimeMillis = kill.origin().uptimeMillis();
-        });
+        for (Tally tally : during) {
+            tally.selected |= selected;
+            tally.incident.killedAt(kill.origin().uptimeMillis());
+            tally.endUptimeMillis =
+                    requireNonNullElse(tally.endUptimeMillis, kill.origin().uptimeMillis());
+        }
         if (during.isEmpty() && selected) {
+            boolean atLimit = kill.rule() == Rule.OOM_KILL_AT_LIMIT;
             boolean warned = timeMillis - lastWarningMillis.getOrDefault(kill.node(), Long.MIN_VALUE / 2)
                     <= WARNING_HOLDS_MILLIS;
-            Ending ending = kill.rule() == Rule.OOM_KILL_AT_LIMIT
+            Ending ending = atLimit
                     ? Ending.KILL_AT_OWN_LIMIT
                     : warned ? Ending.KILL_AFTER_WARNING : Ending.KILL_WITHOUT_WARNING;
             loneKills.add(new Line(
@@ -175,18 +179,31 @@ public final class EpisodeSummary {
                     List.of(),
                     false,
                     ending,
-                    null));
+                    null,
+                    kill.id(),
+                    EndedBy.OOM_KILL,
+                    atLimit ? Score.OWN_LIMIT : Score.MISSED,
+                    null,
+                    null,
+                    kill.oomKilled(),
+                    kill.pool()));
         }
     }
 
     public List<Line> lines() {
-        return Stream.concat(
-                        episodesByNode.values().stream()
-                                .flatMap(episodes -> episodes.values().stream())
-                                .filter(tally -> tally.selected)
-                                .map(Tally::line),
-                        loneKills.stream())
+        return Stream.concat(selected().map(Tally::line), loneKills.stream())
                 .sorted(Comparator.comparing(Line::time).thenComparing(Line::id))
                 .toList();
+    }
+
+    /** How many of the episodes had a decision with no outcome. */
+    long presumed() {
+        return selected().filter(tally -> tally.incident.isPresumed()).count();
+    }
+
+    private Stream<Tally> selected() {
+        return episodesByNode.values().stream()
+                .flatMap(episodes -> episodes.values().stream())
+                .filter(tally -> tally.selected);
     }
 }

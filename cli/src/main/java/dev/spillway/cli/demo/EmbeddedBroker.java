@@ -73,6 +73,29 @@ public final class EmbeddedBroker implements AutoCloseable {
         server.startup();
     }
 
+    /** The overrides for a broker that other machines reach by that name. The next port serves this machine, and so a port-forward. */
+    static Map<String, String> openTo(String host, int port) {
+        if (!host.matches("[-.A-Za-z0-9]+") || port < 1) {
+            throw new BadInputException("--broker-for takes a host's name, and needs a fixed --kafka-port");
+        }
+        String controller = "127.0.0.1:" + freePort(0);
+        String local = ",LOCAL://127.0.0.1:" + (port + 1);
+        return Map.of(
+                "controller.quorum.voters",
+                "1@" + controller,
+                "listeners",
+                "CLIENT://:" + port + local + ",CONTROLLER://" + controller,
+                "advertised.listeners",
+                "CLIENT://" + host + ":" + port + local,
+                "inter.broker.listener.name",
+                "LOCAL",
+                "listener.security.protocol.map",
+                "CLIENT:PLAINTEXT,LOCAL:PLAINTEXT,CONTROLLER:PLAINTEXT",
+                // Only whole segments are deleted, and a trial's disk is small.
+                "log.segment.bytes",
+                Long.toString(128 * MIB));
+    }
+
     /** That loopback port if it is free, or with 0, any that is. */
     public static int freePort(int port) {
         try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {

@@ -6,7 +6,6 @@ import dev.spillway.actuator.ActuatorPipeline;
 import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.cli.history.Elapsed;
 import dev.spillway.collector.CollectorPipeline;
-import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.sampling.CpuManager;
 import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.collector.trace.Trace;
@@ -65,7 +64,7 @@ public final class Playback {
             Scheduler thread = Threads.blocking("sampling", 1);
             resources.add(thread::dispose);
             CollectorPipeline collector = new CollectorPipeline(
-                    new Sampler(trace.node(), PodSource.fixed(trace.pods()), null),
+                    new Sampler(trace.node(), trace.source(Map.of()), null),
                     CpuManager.NONE,
                     CollectorPipeline.Outboxes.on(
                             kafka, resources.add(new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE))),

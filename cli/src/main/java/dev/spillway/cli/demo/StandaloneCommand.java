@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -38,6 +39,13 @@ public final class StandaloneCommand extends ServiceCommand {
             description = "The broker's port on 127.0.0.1. Default: ${DEFAULT-VALUE}.")
     private int kafkaPort;
 
+    @Option(
+            names = "--broker-for",
+            paramLabel = "HOST",
+            description =
+                    "Run only the broker, for a trial, on every address and with no authentication. Clients must reach it by this name.")
+    private @Nullable String brokerFor;
+
     @Mixin
     private PolicyOption policyOption;
 
@@ -56,6 +64,10 @@ public final class StandaloneCommand extends ServiceCommand {
 
     @Override
     protected void start(Telemetry telemetry, Resources resources) throws IOException {
+        if (brokerFor != null) {
+            resources.add(new EmbeddedBroker(dataDir, kafkaPort, EmbeddedBroker.openTo(brokerFor, kafkaPort)));
+            return;
+        }
         Supplier<PolicySet> policy = policyOption.watch(telemetry, resources);
         Kafka kafka =
                 resources.add(new EmbeddedBroker(dataDir, kafkaPort, Map.of())).withTopics(1);

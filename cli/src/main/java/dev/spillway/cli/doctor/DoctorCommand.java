@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.kube.PauseSwitch;
+import dev.spillway.actuator.placement.CollectorNodes;
+import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.cli.history.KafkaHistory;
+import dev.spillway.cli.history.Span;
+import dev.spillway.cli.status.ClusterNodes;
 import dev.spillway.cli.status.FleetStatus;
 import dev.spillway.cli.text.Output;
 import dev.spillway.collector.RootOption;
@@ -103,6 +107,9 @@ public final class DoctorCommand implements Callable<Integer> {
 
     @Mixin
     private KafkaOptions kafkaOptions;
+
+    @Mixin
+    private CollectorNodes collectorNodes;
 
     @Mixin
     private Output output;
@@ -215,8 +222,40 @@ public final class DoctorCommand implements Callable<Integer> {
             }
             if (reports.stream().allMatch(report -> report.faults().isEmpty())) {
                 remedies(kafka);
+                nodes(kafka);
             }
         }
+    }
+
+    private void nodes(Kafka kafka) {
+        long nowMillis = System.currentTimeMillis();
+        Set<String> reporting = new KafkaHistory(kafka)
+                .lastReports(new Span(nowMillis - Fleet.FRESH_FOR.toMillis(), Span.ALL.toMillis(), Set.of()))
+                .keySet();
+        ClusterNodes.read(
+                        collectorNodes,
+                        reporting,
+                        doubt -> checks.add(new Check(
+                                Area.KAFKA,
+                                Grade.WARN,
+                                "the " + reporting.size()
+                                        + " node(s) that report were not compared with the cluster's: " + doubt,
+                                "Point KUBECONFIG at the cluster.")))
+                .map(cluster -> cluster.expected().stream()
+                        .filter(node -> !reporting.contains(node))
+                        .toList())
+                .ifPresent(
+                        missing -> checks.add(
+                                missing.isEmpty()
+                                        ? new Check(Area.KAFKA, Grade.OK, "every node of the cluster reports", "")
+                                        : new Check(
+                                                Area.KAFKA,
+                                                Grade.WARN,
+                                                missing.size() + " node(s) of the cluster do not report: "
+                                                        + missing.stream()
+                                                                .limit(MAX_NAMED_NODES)
+                                                                .collect(Collectors.joining(", ")),
+                                                "They are unprotected. Check the DaemonSet's tolerations and its pods' /readyz, or leave them out with --collector-nodes.")));
     }
 
     /** What each node says of itself, against the policy that the ranker has in force for it. */

@@ -1,7 +1,5 @@
 package dev.spillway.cli.doctor;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
 import dev.spillway.model.NodeFacts;
@@ -9,16 +7,12 @@ import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.ranker.engine.Engine;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 /** The remedies that the policy in force wants, and that nodes say they cannot apply. */
@@ -31,11 +25,7 @@ final class RemedyGaps {
     /** The nodes, by what they lack. */
     static SortedMap<String, Set<String>> of(History history) {
         long nowMillis = history.nowMillis();
-        AtomicReference<String> text = new AtomicReference<>("extends: default");
-        history.decisions(
-                new Span(Math.max(0, nowMillis - Engine.EPISODE_MEMORY.toMillis()), nowMillis, Set.of()),
-                record -> Optional.ofNullable(record.value().policyText()).ifPresent(text::set));
-        PolicySet policies = PolicyFiles.recorded(requireNonNull(text.get()), "the recorded policy");
+        PolicySet policies = history.policyAt(nowMillis);
         SortedMap<String, Set<String>> gaps = new TreeMap<>();
         if (policies.all().anyMatch(policy -> Stream.of(RemedyKind.values()).anyMatch(policy.remedies()::enables))) {
             history.samples(

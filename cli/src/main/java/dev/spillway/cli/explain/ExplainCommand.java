@@ -75,8 +75,11 @@ public final class ExplainCommand implements Callable<Integer> {
                 return 1;
             }
             if (output.isJson()) {
-                output.json(
-                        found.get().row().json().put("aftermath", found.get().aftermath()));
+                output.json(found.get()
+                        .row()
+                        .json()
+                        .put("aftermath", found.get().aftermath())
+                        .set("caused", Json.of(found.get().caused())));
             } else {
                 if (subject.contains("/")) {
                     output.line(found.get().verdictOn(subject));

@@ -13,6 +13,7 @@ import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Origin;
 import dev.spillway.model.Outcome;
+import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
@@ -21,6 +22,7 @@ import dev.spillway.model.Units;
 import dev.spillway.ranker.engine.Engine;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,9 +36,15 @@ import org.jspecify.annotations.Nullable;
  * One decision, from its own record, its outcomes and the decisions around it on its node. No samples are needed.
  *
  * @param recording true for a trace, on which nothing acted
+ * @param caused the latest episodes in which the pod asked about was a cause and no candidate, oldest first
  */
-public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> later, boolean recording) {
+public record Explanation(
+        AuditRow row, List<Decision> earlier, List<Decision> later, boolean recording, List<Caused> caused) {
     private static final int MAX_STEPS = 5;
+    private static final int MAX_CAUSED = 20;
+
+    /** One episode, with the reason why its cause was not taken. */
+    public record Caused(String episodeId, String time, String node, String scope, String sparedBecause) {}
 
     /** How much a decision has to do with a pod, least first. */
     private enum Bearing {
@@ -44,6 +52,7 @@ public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> l
         CONSIDERED,
         NAMED,
         REMEDY_BEGAN,
+        CAUSED,
         CHOSEN,
         OUTCOME_MISSING,
         EVICTED_IN_DRY_RUN,
@@ -55,9 +64,20 @@ public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> l
     public static Optional<Explanation> find(History history, Span span, String subject) {
         Map<String, List<Logged<Outcome>>> outcomes = history.outcomesByDecision(span);
         AtomicReference<@Nullable AuditRow> best = new AtomicReference<>();
+        Map<String, Caused> caused = new LinkedHashMap<>();
         history.decisions(span, record -> {
             AuditRow row = new AuditRow(
                     record.value(), outcomes.getOrDefault(record.value().id(), List.of()));
+            Decision decision = row.decision();
+            sparedCause(row, subject)
+                    .ifPresent(passed -> caused.putIfAbsent(
+                            decision.episodeId(),
+                            new Caused(
+                                    decision.episodeId(),
+                                    Times.format(decision.origin().timeMillis()),
+                                    decision.node(),
+                                    decision.scope(),
+                                    Words.reason(passed))));
             AuditRow rival = best.get();
             if (!subject.contains("/") && record.value().id().startsWith(subject)) {
                 if (rival != null) {
@@ -69,10 +89,24 @@ public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> l
                 best.set(row);
             }
         });
-        return Optional.ofNullable(best.get()).map(row -> around(row, history));
+        return Optional.ofNullable(best.get())
+                .map(row -> around(
+                        row,
+                        history,
+                        caused.values().stream()
+                                .skip(Math.max(0, caused.size() - MAX_CAUSED))
+                                .toList()));
     }
 
-    private static Explanation around(AuditRow row, History history) {
+    private static Optional<PassedOver> sparedCause(AuditRow row, String path) {
+        return row.decision().passedOver().stream()
+                .filter(passed -> passed.pod().path().equals(path)
+                        && passed.reason() != PassReason.TERMINATING
+                        && row.causes().anyMatch(passed.pod()::equals))
+                .findFirst();
+    }
+
+    private static Explanation around(AuditRow row, History history, List<Caused> caused) {
         Origin origin = row.decision().origin();
         Span span = new Span(
                         origin.timeMillis(),
@@ -91,7 +125,8 @@ public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> l
                         .filter(decision -> decision.origin().offset() > origin.offset()
                                 && decision.origin().timeMillis() >= origin.timeMillis())
                         .toList(),
-                history instanceof TraceHistory);
+                history instanceof TraceHistory,
+                caused);
     }
 
     private static Bearing bearing(AuditRow row, String path) {
@@ -107,6 +142,9 @@ public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> l
         }
         if (row.decision().kind() == Kind.EVICT && (own.isEmpty() ? awaitsOutcome(row, path) : isUnanswered(own))) {
             return own.isEmpty() ? Bearing.OUTCOME_MISSING : Bearing.PERHAPS_EVICTED;
+        }
+        if (sparedCause(row, path).isPresent()) {
+            return Bearing.CAUSED;
         }
         if (row.pods().anyMatch(pod -> pod.path().equals(path))) {
             return row.decision().kind() == Kind.EVICT
@@ -150,6 +188,9 @@ public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> l
                         + (recording
                                 ? " is a candidate in this decision. Nothing acts on a recording."
                                 : " may have been evicted by this decision: the record does not show whether it was.");
+            case CAUSED ->
+                path + " caused this shortage, and was not evicted: "
+                        + Words.reason(sparedCause(row, path).orElseThrow()) + ".";
             default ->
                 path + " was not evicted by Spillway in the range read. "
                         + row.decision().passedOver().stream()
@@ -249,6 +290,11 @@ public record Explanation(AuditRow row, List<Decision> earlier, List<Decision> l
                             "  " + Times.format(outcome.timeMillis()) + " " + Words.outcome(outcome.value())));
         }
         lines.add(aftermath());
+        if (!caused.isEmpty()) {
+            lines.add("Episodes that it caused, and was spared in:");
+            caused.forEach(each -> lines.add("  " + each.time() + " " + each.episodeId() + " on " + each.node() + ", "
+                    + each.scope() + ": " + each.sparedBecause()));
+        }
         return lines;
     }
 }

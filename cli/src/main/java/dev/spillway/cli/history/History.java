@@ -1,9 +1,13 @@
 package dev.spillway.cli.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.ranker.engine.Engine;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,7 +15,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** Samples, decisions and outcomes. Each call streams its records afresh; samples are in order within a partition. */
@@ -30,6 +37,18 @@ public interface History extends AutoCloseable {
     /** How many records the reads so far have skipped for want of a registry or a newer release. */
     default long foreignRecords() {
         return 0;
+    }
+
+    /** Hears which policy is about to judge its samples, so that it can warn of what they lack for it. */
+    default void willBeJudgedBy(PolicySet policy) {}
+
+    /** The policy that was last put in force, within an hour of that time; else the default one. */
+    default PolicySet policyAt(long timeMillis) {
+        AtomicReference<String> text = new AtomicReference<>("extends: default");
+        decisions(
+                new Span(Math.max(0, timeMillis - Engine.EPISODE_MEMORY.toMillis()), timeMillis, Set.of()),
+                record -> Optional.ofNullable(record.value().policyText()).ifPresent(text::set));
+        return PolicyFiles.recorded(requireNonNull(text.get()), "the recorded policy");
     }
 
     void samples(Span span, Consumer<Logged<Sample>> sink);

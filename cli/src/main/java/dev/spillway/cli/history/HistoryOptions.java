@@ -1,7 +1,6 @@
 package dev.spillway.cli.history;
 
 import dev.spillway.cli.text.Times;
-import dev.spillway.collector.trace.Trace;
 import dev.spillway.model.BadInputException;
 import dev.spillway.platform.options.KafkaOptions;
 import dev.spillway.policy.PolicySet;
@@ -20,7 +19,10 @@ public final class HistoryOptions {
     @Mixin
     private KafkaOptions kafkaOptions;
 
-    @Option(names = "--bundle", paramLabel = "FILE", description = "Read this bundle, or trace, and not Kafka.")
+    @Option(
+            names = "--bundle",
+            paramLabel = "FILE",
+            description = "Read this bundle, trace or data folder of `standalone`, and not Kafka.")
     private @Nullable Path bundle;
 
     @Option(names = "--since", paramLabel = "TIME", description = "As in 2h (ago) or 2026-03-01T14:30:00Z.")
@@ -32,6 +34,9 @@ public final class HistoryOptions {
     @Option(names = "--node", paramLabel = "NODE", split = ",", description = "Only these nodes.")
     private Set<String> nodes = new TreeSet<>();
 
+    @Mixin
+    private NodeLabelsOption nodeLabels;
+
     public History open() throws IOException {
         return open(null, PolicyFiles.load("default"));
     }
@@ -39,10 +44,7 @@ public final class HistoryOptions {
     /** Opens a bundle or a trace, or Kafka when there is no input. A trace is judged by that policy. */
     public History open(@Nullable Path input, PolicySet tracePolicy) throws IOException {
         Path path = input != null ? input : bundle;
-        if (path == null) {
-            return new KafkaHistory(kafkaOptions.kafka());
-        }
-        return BundleFiles.looksLikeABundle(path) ? new Bundle(path) : new TraceHistory(Trace.open(path), tracePolicy);
+        return path == null ? new KafkaHistory(kafkaOptions.kafka()) : nodeLabels.open(path, tracePolicy);
     }
 
     /** A bundle can be the only copy of an incident's samples. */
@@ -71,12 +73,17 @@ public final class HistoryOptions {
     /** Like {@link #span}, but with no --since it starts where the samples that Kafka still has allow an exact replay. */
     public Span replayableSpan(History history) {
         Span span = span(history);
-        long keptSinceMillis = since == null && history instanceof KafkaHistory
+        long keptSinceMillis = since == null && (history instanceof KafkaHistory || history instanceof StoredHistory)
                 ? history.coverage().keptSinceMillis()
                 : 0;
         return keptSinceMillis == 0
                 ? span
                 : new Span(keptSinceMillis + KafkaHistory.USUAL_WARM_UP.toMillis(), span.toMillis(), span.nodes());
+    }
+
+    /** True when neither --since nor --until is given. */
+    public boolean isWhole() {
+        return since == null && until == null;
     }
 
     public Set<String> nodes() {

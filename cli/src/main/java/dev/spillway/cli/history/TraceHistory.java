@@ -21,14 +21,29 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** A recording, through the real readers. Its clock starts at 0, its decisions are what a policy makes of it, and it has no outcomes. */
+/** A recording, through the real readers. Its clock starts at 0, its decisions are what a policy makes of it, and nothing acted on them. */
 public final class TraceHistory implements History {
     private final Trace trace;
     private final PolicySet policy;
 
-    public TraceHistory(Trace trace, PolicySet policy) {
+    private final PodSource source;
+    private boolean warned;
+
+    /** Its node has its own labels and {@code moreLabels}. */
+    public TraceHistory(Trace trace, PolicySet policy, Map<String, String> moreLabels) {
         this.trace = trace;
         this.policy = policy;
+        source = trace.source(moreLabels);
+    }
+
+    @Override
+    public void willBeJudgedBy(PolicySet judge) {
+        if (!judge.pools().isEmpty() && source.node().labels().isEmpty() && !warned) {
+            warned = true;
+            LoggerFactory.getLogger(TraceHistory.class)
+                    .warn(
+                            "The trace has no node labels, so the policy's pools cannot be told apart. Give them with --node-labels");
+        }
     }
 
     @Override
@@ -49,7 +64,7 @@ public final class TraceHistory implements History {
     /** A later frame that cannot be read costs that sample alone, as it would on a live node. */
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        Sampler sampler = new Sampler(trace.node(), PodSource.fixed(trace.pods()), null);
+        Sampler sampler = new Sampler(trace.node(), source, null);
         Elapsed clock = new Elapsed();
         long offset = 0;
         for (Path frame : trace.frames()) {
@@ -72,6 +87,7 @@ public final class TraceHistory implements History {
 
     @Override
     public void decisions(Span span, Consumer<Logged<Decision>> sink) {
+        willBeJudgedBy(policy);
         NodeStates nodes = new NodeStates();
         AtomicLong declaredMillis = new AtomicLong(Long.MIN_VALUE / 2);
         Consumer<Logged<Decision>> first = Limits.firstOfEach(span, sink);
@@ -96,7 +112,13 @@ public final class TraceHistory implements History {
 
     @Override
     public void outcomes(Span span, Consumer<Logged<Outcome>> sink) {
-        // Nothing acted on a recording.
+        NodeStates nodes = new NodeStates();
+        RecordedFates fates = new RecordedFates();
+        samples(
+                Span.ALL,
+                sample -> fates.add(sample, nodes.judge(policy, sample).decisions()).stream()
+                        .filter(fate -> span.has(fate.timeMillis(), fate.value().node()))
+                        .forEach(sink));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.spillway.cli.record;
 
 import dev.spillway.actuator.kube.KubeCluster;
+import dev.spillway.cli.history.NodeLabelsOption;
 import dev.spillway.cli.history.WholeFile;
 import dev.spillway.cli.text.Output;
 import dev.spillway.collector.RootOption;
@@ -10,11 +11,16 @@ import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.SampleInterval;
+import dev.spillway.platform.service.Failures;
 import dev.spillway.policy.pods.PodFields;
 import dev.spillway.policy.pods.PodFiles;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -72,6 +78,9 @@ public final class RecordCommand implements Callable<Integer> {
     private @Nullable String nodeName;
 
     @Mixin
+    private NodeLabelsOption nodeLabels;
+
+    @Mixin
     private Output output;
 
     @Override
@@ -85,6 +94,7 @@ public final class RecordCommand implements Callable<Integer> {
         SampleInterval.problem(interval)
                 .ifPresent(problem -> output.note("warning: for a replay to see trends, " + problem));
         List<Pod> pods = pods();
+        Node node = node();
         CountDownLatch stop = new CountDownLatch(1);
         CompletableFuture<Boolean> finished = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -93,7 +103,7 @@ public final class RecordCommand implements Callable<Integer> {
         }));
         AtomicInteger frames = new AtomicInteger();
         try {
-            WholeFile.replace(out, file -> frames.set(write(file, pods, stop)));
+            WholeFile.replace(out, file -> frames.set(write(file, pods, node, stop)));
             if (json) {
                 output.json(Map.of("file", out.toString(), "frames", frames.get(), "pods", pods.size()));
             } else {
@@ -105,7 +115,7 @@ public final class RecordCommand implements Callable<Integer> {
         return 0;
     }
 
-    private int write(OutputStream file, List<Pod> pods, CountDownLatch stop) throws IOException {
+    private int write(OutputStream file, List<Pod> pods, Node node, CountDownLatch stop) throws IOException {
         List<WatchedPod> watched = pods.stream().map(WatchedPod::of).toList();
         int frame = 0;
         try (TarArchiveOutputStream tar = new TarArchiveOutputStream(new GZIPOutputStream(file))) {
@@ -116,6 +126,7 @@ public final class RecordCommand implements Callable<Integer> {
                     JsonMapper.shared()
                             .writeValueAsBytes(
                                     Map.of("apiVersion", "v1", "kind", "PodList", "items", PodFields.keep(pods))));
+            add(tar, "node.json", JsonMapper.shared().writeValueAsBytes(node));
             long startNanos = System.nanoTime();
             do {
                 Map<String, String> texts = new TreeMap<>();
@@ -146,6 +157,39 @@ public final class RecordCommand implements Callable<Integer> {
         tar.putArchiveEntry(entry);
         tar.write(bytes);
         tar.closeArchiveEntry();
+    }
+
+    /** Only its labels and what it offers, which policies read. */
+    private Node node() {
+        Map<String, String> labels = new TreeMap<>();
+        Map<String, Quantity> allocatable = Map.of();
+        if (nodeName != null && podsFile == null) {
+            try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
+                Node found = client.nodes().withName(nodeName).get();
+                if (found == null) {
+                    output.note(
+                            "warning: the cluster has no node " + nodeName + ", so the trace has none of its labels.");
+                } else {
+                    labels.putAll(found.getMetadata().getLabels());
+                    allocatable = found.getStatus() == null
+                            ? allocatable
+                            : found.getStatus().getAllocatable();
+                }
+            } catch (KubernetesClientException e) {
+                output.note("warning: the node cannot be read, so the trace has none of its labels: "
+                        + Failures.describe(e));
+            }
+        }
+        labels.putAll(nodeLabels.labels());
+        return new NodeBuilder()
+                .withNewMetadata()
+                .withName(nodeName)
+                .withLabels(labels)
+                .endMetadata()
+                .withNewStatus()
+                .withAllocatable(allocatable)
+                .endStatus()
+                .build();
     }
 
     private List<Pod> pods() {

@@ -34,10 +34,10 @@ import picocli.CommandLine.Spec;
 @Command(name = "replay", description = "Run a trace, a bundle or Kafka's samples through the engine again.")
 public final class ReplayCommand implements Callable<Integer> {
     @Parameters(
-            arity = "0..1",
+            arity = "0..*",
             paramLabel = "INPUT",
-            description = "A trace (folder or .tar.gz) or a bundle. Default: Kafka.")
-    private @Nullable Path input;
+            description = "A trace (folder or .tar.gz) or a bundle; with --diff, several. Default: Kafka.")
+    private List<Path> inputs = new ArrayList<>();
 
     @Option(
             names = "--policy",
@@ -52,6 +52,9 @@ public final class ReplayCommand implements Callable<Integer> {
 
     @Option(names = "--diff", description = "Show what --policy would have done differently.")
     private boolean diff;
+
+    @Option(names = "--exit-code", description = "With --diff, exit 1 if an eviction differs.")
+    private boolean exitCode;
 
     @Mixin
     private HistoryOptions source;
@@ -70,8 +73,19 @@ public final class ReplayCommand implements Callable<Integer> {
         if (diff && policy == null) {
             throw new BadInputException("--diff needs the --policy to compare with");
         }
-        PolicySet standard = PolicyFiles.load("default");
+        if (!diff && (inputs.size() > 1 || exitCode)) {
+            throw new BadInputException("only --diff takes several inputs, or --exit-code");
+        }
         PolicySet chosen = policy == null ? null : PolicyFiles.load(policy);
+        int worst = inputs.isEmpty() ? replay(null, chosen) : 0;
+        for (Path input : inputs) {
+            worst = Math.max(worst, replay(input, chosen));
+        }
+        return worst;
+    }
+
+    private int replay(@Nullable Path input, @Nullable PolicySet chosen) throws IOException {
+        PolicySet standard = PolicyFiles.load("default");
         try (History history = source.open(input, standard)) {
             Span span = source.replayableSpan(history);
             if (verify) {
@@ -80,12 +94,11 @@ public final class ReplayCommand implements Callable<Integer> {
             // A trace has no past decisions, and working them out under another policy would read it twice.
             Replayer replayer = new Replayer(history, span, standard, diff || !(history instanceof TraceHistory));
             if (diff) {
-                diff(replayer, chosen, history instanceof TraceHistory);
-            } else {
-                list(replayer, chosen);
+                return diff(replayer, chosen, history instanceof TraceHistory, input) > 0 && exitCode ? 1 : 0;
             }
+            list(replayer, chosen);
+            return 0;
         }
-        return 0;
     }
 
     private void list(Replayer replayer, @Nullable PolicySet chosen) {
@@ -151,8 +164,8 @@ public final class ReplayCommand implements Callable<Integer> {
         return report.match() ? 0 : 1;
     }
 
-    /** A trace has no wall clock, so its rows are timed from its start. */
-    private void diff(Replayer replayer, @Nullable PolicySet chosen, boolean trace) {
+    /** Returns how many evictions differ. A trace has no wall clock, so its rows are timed from its start. */
+    private long diff(Replayer replayer, @Nullable PolicySet chosen, boolean trace, @Nullable Path input) {
         List<Decision> after = new ArrayList<>();
         AtomicLong startMillis = new AtomicLong();
         replayer.run(chosen, (sample, elapsedMillis, step) -> {
@@ -161,9 +174,17 @@ public final class ReplayCommand implements Callable<Integer> {
             Limits.requireFew(after.size(), Limits.MAX_HELD_DECISIONS);
         });
         List<PolicyDiff.Row> rows = PolicyDiff.of(replayer.recorded(), after);
+        long differences = rows.stream()
+                .filter(row -> row.change() != PolicyDiff.Change.SAME)
+                .count();
         if (output.isJson()) {
-            rows.forEach(row -> output.json(Json.object(row).put("time", Times.format(row.timeMillis()))));
-            return;
+            rows.forEach(row -> output.json(Json.object(row)
+                    .put("time", Times.format(row.timeMillis()))
+                    .put("input", input == null ? null : input.toString())));
+            return differences;
+        }
+        if (inputs.size() > 1) {
+            output.line(input + ":");
         }
         Table table =
                 new Table(trace ? "ELAPSED" : "TIME", "NODE", "CHANGE", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
@@ -178,10 +199,9 @@ public final class ReplayCommand implements Callable<Integer> {
                 side.apply(row.after()),
                 row.historyValid() ? "valid" : "no longer valid"));
         table.print(output.out());
-        output.note(rows.stream()
-                        .filter(row -> row.change() != PolicyDiff.Change.SAME)
-                        .count() + " of " + rows.size()
+        output.note(differences + " of " + rows.size()
                 + " evictions differ. After the first difference on a node, its samples would have been others."
                 + " This compares decisions: budgets and the actuator's other keys are not replayed.");
+        return differences;
     }
 }

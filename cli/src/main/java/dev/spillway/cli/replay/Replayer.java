@@ -87,6 +87,7 @@ public final class Replayer {
 
     /** Judges under that policy, or with null, under the policies then in force. */
     public void run(@Nullable PolicySet override, Listener listener) {
+        history.willBeJudgedBy(override == null ? fallback : override);
         // A node moves when partitions are added, and each partition has its own state for it.
         Map<Integer, NodeStates> partitions = new HashMap<>();
         Set<String> begun = new HashSet<>();

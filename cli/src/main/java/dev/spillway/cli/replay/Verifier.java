@@ -132,6 +132,7 @@ public final class Verifier {
     private static Decision asOlderEngine(Decision decision, int version) {
         ObjectNode json = JsonMapper.shared().valueToTree(decision);
         json.withObject("/origin").put("engineVersion", version);
+        json.putNull("pool").putArray("causes");
         if (decision.episode() != null) {
             json.withObject("/episode").putNull("hostCause").putArray("causeUids");
         }

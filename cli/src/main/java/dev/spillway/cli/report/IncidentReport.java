@@ -1,6 +1,5 @@
 package dev.spillway.cli.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.cli.history.Elapsed;
@@ -8,10 +7,11 @@ import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.history.TraceHistory;
 import dev.spillway.cli.history.WholeFile;
-import dev.spillway.cli.text.Table;
+import dev.spillway.cli.text.Html;
 import dev.spillway.cli.text.Times;
 import dev.spillway.cli.text.Words;
 import dev.spillway.model.BadInputException;
+import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -23,10 +23,6 @@ import dev.spillway.model.ScopeId;
 import dev.spillway.model.Units;
 import dev.spillway.platform.service.Telemetry;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.OutputStreamWriter;
-import java.io.Reader;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the report for the nodes of a span. With no nodes named, it covers those that have decisions, or all if none has. */
@@ -109,19 +106,7 @@ public final class IncidentReport {
                 Telemetry.VERSION,
                 "nodes",
                 report.timelines.keySet().stream().map(report::section).toList());
-        WholeFile.replace(file, out -> {
-            try (Reader template = new InputStreamReader(
-                    requireNonNull(IncidentReport.class.getResourceAsStream("report.mustache")), UTF_8)) {
-                new com.github.mustachejava.DefaultMustacheFactory() {
-                    @Override
-                    public void encode(String value, Writer writer) {
-                        super.encode(Table.printable(value), writer);
-                    }
-                }.compile(template, "report")
-                        .execute(new OutputStreamWriter(out, UTF_8), page)
-                        .flush();
-            }
-        });
+        WholeFile.replace(file, out -> Html.write(IncidentReport.class, "report.mustache", page, out));
     }
 
     private Timeline timelineOf(String node) {
@@ -217,7 +202,10 @@ public final class IncidentReport {
                 decision.scope(),
                 decision.rule(),
                 decision.summary(),
-                decision.readings().stream().map(Reading::text).toList(),
+                Stream.concat(
+                                decision.readings().stream().map(Reading::text),
+                                decision.causes().stream().limit(3).map(Cause::text))
+                        .toList(),
                 ranking,
                 !ranking.isEmpty(),
                 passed,

@@ -35,12 +35,17 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fleet at one moment: worst headroom first, silent collectors before all. */
 public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> budgets) {
     /** Long enough for a calm node's pod section. */
     private static final Duration RECENT = Duration.ofSeconds(15);
+
+    private static final Comparator<NodeLine> WORST_FIRST = Comparator.comparing((NodeLine line) -> !line.silent())
+            .thenComparing(NodeLine::leastShare)
+            .thenComparing(NodeLine::node);
 
     /** Headroom is that of the node's worst NUMA node. */
     public record NodeLine(
@@ -57,7 +62,28 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
             @Nullable Long podsLimitBytes,
             @Nullable Long podsLimitHeadroomBytes,
             List<String> remedies,
-            @Nullable RemedySupport remedySupport) {
+            @Nullable RemedySupport remedySupport,
+            boolean neverReported) {
+        /** For one that has not reported within a day, {@code secondsAgo} is null. */
+        static NodeLine silent(String node, @Nullable Long secondsAgo, List<String> episodes) {
+            return new NodeLine(
+                    node,
+                    true,
+                    requireNonNullElse(secondsAgo, Guards.LONGEST_MEMORY.toSeconds()),
+                    null,
+                    null,
+                    null,
+                    null,
+                    List.of(),
+                    List.of(),
+                    episodes,
+                    null,
+                    null,
+                    List.of(),
+                    null,
+                    secondsAgo == null);
+        }
+
         /** Of its worst NUMA node or its pods' limit, whichever has less to spare. */
         double leastShare() {
             double share = requireNonNullElse(headroomShare, -1.0);
@@ -98,37 +124,36 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
                         sample.value().node(),
                         (node, earlier) -> line(sample, earlier, nowMillis, episodesOf.apply(node))));
         lastReports.forEach((node, timeMillis) -> lines.putIfAbsent(
-                node,
-                new NodeLine(
-                        node,
-                        true,
-                        (nowMillis - timeMillis) / 1000,
-                        null,
-                        null,
-                        null,
-                        null,
-                        List.of(),
-                        List.of(),
-                        episodesOf.apply(node),
-                        null,
-                        null,
-                        List.of(),
-                        null)));
+                node, NodeLine.silent(node, (nowMillis - timeMillis) / 1000, episodesOf.apply(node))));
         Ledger ledger = new Ledger();
         history.outcomes(new Span(day.fromMillis(), nowMillis, Set.of()), ledger::add);
         return new FleetStatus(
                 Times.format(nowMillis),
-                lines.values().stream()
-                        .sorted(Comparator.comparing((NodeLine line) -> !line.silent())
-                                .thenComparing(NodeLine::leastShare)
-                                .thenComparing(NodeLine::node))
-                        .toList(),
+                lines.values().stream().sorted(WORST_FIRST).toList(),
                 budgets(
                         PolicyFiles.recorded(requireNonNull(policyText.get()), "the recorded policy")
                                 .base()
                                 .budgets(),
                         ledger.claims(),
                         nowMillis));
+    }
+
+    /** Without the silent nodes that the cluster no longer has, and with its nodes that never reported, of those or, with none, of all. */
+    FleetStatus comparedWith(ClusterNodes cluster, Set<String> only) {
+        Set<String> known = nodes.stream().map(NodeLine::node).collect(Collectors.toSet());
+        return new FleetStatus(
+                time,
+                Stream.concat(
+                                nodes.stream()
+                                        .filter(line ->
+                                                !line.silent() || cluster.all().contains(line.node())),
+                                cluster.expected().stream()
+                                        .filter(node ->
+                                                !known.contains(node) && (only.isEmpty() || only.contains(node)))
+                                        .map(node -> NodeLine.silent(node, null, List.of())))
+                        .sorted(WORST_FIRST)
+                        .toList(),
+                budgets);
     }
 
     private static NodeLine line(
@@ -169,7 +194,8 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
                 limit == null ? null : limit.limitBytes(),
                 limit == null ? null : limit.headroomBytes(),
                 remedies,
-                pods == null && earlier != null ? earlier.remedySupport() : sample.remedies());
+                pods == null && earlier != null ? earlier.remedySupport() : sample.remedies(),
+                false);
     }
 
     /** Those that the node itself says are in force. */

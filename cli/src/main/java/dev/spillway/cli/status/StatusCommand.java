@@ -1,14 +1,18 @@
 package dev.spillway.cli.status;
 
+import dev.spillway.actuator.placement.CollectorNodes;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
+import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.text.Output;
 import dev.spillway.cli.text.Table;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Units;
 import java.io.IOException;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -23,11 +27,41 @@ public final class StatusCommand implements Callable<Integer> {
     @Mixin
     private Output output;
 
+    @Mixin
+    private CollectorNodes collectorNodes;
+
+    /** Only the present can be compared with the cluster. */
+    private FleetStatus read(History history, Span span) {
+        FleetStatus status = FleetStatus.of(history, Math.min(history.nowMillis(), span.toMillis()), span.nodes());
+        if (!(history instanceof KafkaHistory) || span.toMillis() < history.nowMillis()) {
+            return status;
+        }
+        Set<String> reporting = status.nodes().stream()
+                .filter(line -> !line.silent())
+                .map(FleetStatus.NodeLine::node)
+                .collect(Collectors.toSet());
+        return ClusterNodes.read(
+                        collectorNodes,
+                        reporting,
+                        doubt -> output.note(
+                                "warning: not compared with the cluster's nodes, so one that never reported is missing here: "
+                                        + doubt))
+                .map(cluster -> status.comparedWith(cluster, span.nodes()))
+                .orElse(status);
+    }
+
+    private static String collector(FleetStatus.NodeLine line) {
+        if (line.neverReported()) {
+            return "NO REPORT in a day";
+        }
+        return line.silent() ? "SILENT for " + Units.seconds((double) line.lastReportSecondsAgo()) : "reporting";
+    }
+
     @Override
     public Integer call() throws IOException {
         try (History history = source.open()) {
             Span span = source.span(history);
-            FleetStatus status = FleetStatus.of(history, Math.min(history.nowMillis(), span.toMillis()), span.nodes());
+            FleetStatus status = read(history, span);
             if (output.isJson()) {
                 output.json(status);
                 return 0;
@@ -46,9 +80,7 @@ public final class StatusCommand implements Callable<Integer> {
             for (FleetStatus.NodeLine line : status.nodes()) {
                 nodes.add(
                         line.node(),
-                        line.silent()
-                                ? "SILENT for " + Units.seconds((double) line.lastReportSecondsAgo())
-                                : "reporting",
+                        collector(line),
                         line.worstNumaNode(),
                         line.headroomShare() == null
                                 ? null

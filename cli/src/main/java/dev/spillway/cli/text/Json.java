@@ -29,6 +29,8 @@ public final class Json {
         // Fields since the first release appear only where they say something, so that its records print as they did.
         json.remove(decision.podsLimit() ? List.of() : List.of("podsLimit"));
         json.remove(decision.remedies().isEmpty() ? List.of("remedies") : List.of());
+        json.remove(decision.causes().isEmpty() ? List.of("causes") : List.of());
+        json.remove(decision.pool() == null ? List.of("pool") : List.of());
         if (decision.episode() != null) {
             json.withObject("/episode")
                     .remove(decision.episode().causeUids().isEmpty() ? List.of("causeUids") : List.of())

@@ -1,6 +1,7 @@
 package dev.spillway.cli.text;
 
 import dev.spillway.model.Candidate;
+import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.FitSummary;
 import dev.spillway.model.Kind;
@@ -19,6 +20,8 @@ import java.util.stream.Stream;
 
 /** Decisions and outcomes in plain words. */
 public final class Words {
+    private static final int MAX_CAUSES = 5;
+
     private Words() {}
 
     /** The readings, the ranking and the pods passed over, indented. At most {@code maxPassedOver} of the last. */
@@ -36,6 +39,7 @@ public final class Words {
             lines.add("  " + ++rank + ". " + candidate.pod().path() + (candidate.cause() ? ", the cause: " : ": ")
                     + candidate.why());
         }
+        decision.causes().stream().limit(MAX_CAUSES).forEach(cause -> lines.add("  " + cause.text()));
         decision.passedOver().stream()
                 .limit(maxPassedOver)
                 .forEach(passed -> lines.add("  not " + passed.pod().path() + ": " + reason(passed)));
@@ -94,13 +98,17 @@ public final class Words {
         return text.toString();
     }
 
-    /** The first candidate, every pod of a remedy, or the pods that were OOM-killed. */
+    /** The first candidate or the cause that cannot go, every pod of a remedy, or the pods that were OOM-killed. */
     public static String subject(Decision decision) {
-        return Stream.concat(
+        return Stream.of(
                         decision.candidates().stream()
                                 .limit(decision.kind().isRemedy() ? Remedy.MAX_PER_NODE : 1)
                                 .map(Candidate::pod),
+                        decision.causes().stream()
+                                .limit(decision.kind() == Kind.NO_USEFUL_VICTIM ? 1 : 0)
+                                .map(Cause::pod),
                         decision.oomKilled().stream())
+                .flatMap(pods -> pods)
                 .map(PodRef::path)
                 .collect(Collectors.joining(" "));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.Inputs;
 import dev.spillway.cli.audit.AuditRow;
+import dev.spillway.cli.audit.Ending;
 import dev.spillway.cli.audit.EpisodeSummary;
 import dev.spillway.cli.history.Bundle;
 import dev.spillway.cli.history.History;
@@ -20,6 +21,7 @@ import dev.spillway.model.Result;
 import dev.spillway.policy.file.PolicyFiles;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,14 +74,14 @@ class ExplanationTest {
                 .forEach(relief -> summary.add(new AuditRow(relief, List.of()), true));
 
         assertThat(summary.lines()).singleElement().satisfies(line -> {
-            assertThat(line.ending()).isEqualTo(EpisodeSummary.Ending.RELIEVED_AFTER_PRESUMED_EVICTION);
+            assertThat(line.ending()).isEqualTo(Ending.RELIEVED_AFTER_PRESUMED_EVICTION);
             assertThat(line.victims()).containsExactly(victim.path());
         });
     }
 
     @Test
     void onARecordingTheHoldComesBeforeTheEvictionAndNothingActed() throws IOException {
-        try (History trace = new TraceHistory(Trace.open(Inputs.ARCHIVE), PolicyFiles.load("gentle"))) {
+        try (History trace = new TraceHistory(Trace.open(Inputs.ARCHIVE), PolicyFiles.load("gentle"), Map.of())) {
             Explanation explanation =
                     Explanation.find(trace, Span.ALL, "lab/leaker").orElseThrow();
 
@@ -90,7 +92,8 @@ class ExplanationTest {
     }
 
     private static Explanation with(List<Logged<Outcome>> outcomes) {
-        return new Explanation(new AuditRow(recorded.row().decision(), outcomes), List.of(), recorded.later(), false);
+        return new Explanation(
+                new AuditRow(recorded.row().decision(), outcomes), List.of(), recorded.later(), false, List.of());
     }
 
     private static Logged<Outcome> outcome(Result result) {

@@ -2,6 +2,7 @@ package dev.spillway.collector.kernel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.spillway.model.MemoryKind;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodUsage;
 import java.util.ArrayList;
@@ -22,12 +23,19 @@ public final class Cgroups {
      * What one pod's cgroup says.
      *
      * @param protectedCacheBytes by NUMA node, its cache that memory.min keeps. That is counted as held, not as cache.
+     * @param heldBytesByContainerId empty for a pod with one container
      */
     public record PodReading(
             @Nullable PodUsage usage,
             List<PodNuma> numa,
             List<Cpuset> cpusets,
-            Map<Integer, Long> protectedCacheBytes) {}
+            Map<Integer, Long> protectedCacheBytes,
+            Map<MemoryKind, Long> heldBytesByKind,
+            Map<String, Map<MemoryKind, Long>> heldBytesByContainerId) {
+        PodReading(List<PodNuma> numa, List<Cpuset> cpusets) {
+            this(null, numa, cpusets, Map.of(), Map.of(), Map.of());
+        }
+    }
 
     /** One workload container's effective cpuset. */
     public record Cpuset(@Nullable BitSet mems, @Nullable BitSet cpus) {}
@@ -56,7 +64,7 @@ public final class Cgroups {
     public PodReading read(String uid, List<String> containerIds) {
         String path = pathsByUid.get(uid);
         if (path == null) {
-            return new PodReading(null, List.of(), List.of(), Map.of());
+            return new PodReading(List.of(), List.of());
         }
         String pod = layout.memoryRoot() + path;
         List<String> containers =
@@ -71,9 +79,35 @@ public final class Cgroups {
         List<Cpuset> cpusets =
                 containers.stream().map(name -> cpuset(path + name)).toList();
         String numaStat = files.optional(pod + "/memory.numa_stat");
-        return layout.v2()
+        PodReading reading = layout.v2()
                 ? readV2(path, containers, NumaStat.v2(numaStat), cpusets)
                 : readV1(pod, containers, NumaStat.v1(numaStat, pageSizeBytes), cpusets);
+        return containers.size() < 2
+                ? reading
+                : new PodReading(
+                        reading.usage(),
+                        reading.numa(),
+                        cpusets,
+                        reading.protectedCacheBytes(),
+                        reading.heldBytesByKind(),
+                        byContainer(pod, containers, containerIds));
+    }
+
+    private Map<String, Map<MemoryKind, Long>> byContainer(
+            String pod, List<String> containers, List<String> containerIds) {
+        Map<String, Map<MemoryKind, Long>> held = new HashMap<>();
+        for (String container : containers) {
+            String stat = files.optional(pod + container + "/memory.stat");
+            if (stat != null) {
+                held.put(
+                        containerIds.stream()
+                                .filter(container::contains)
+                                .findFirst()
+                                .orElseThrow(),
+                        MemoryStat.byKind(KeyValues.parse(stat), layout.v2()));
+            }
+        }
+        return held;
     }
 
     private Cpuset cpuset(String path) {
@@ -91,7 +125,7 @@ public final class Cgroups {
         KeyValues stat = KeyValues.parse(files.optional(pod + "/memory.stat"));
         Long anonBytes = stat.get("anon");
         if (usageBytes == null || anonBytes == null) {
-            return new PodReading(null, numa, cpusets, Map.of());
+            return new PodReading(numa, cpusets);
         }
         long heldBytes = MemoryStat.heldBytesV2(stat);
         long cacheBytes = MemoryStat.cacheBytesV2(stat);
@@ -126,7 +160,8 @@ public final class Cgroups {
                 events.get("oom_kill"),
                 MemoryStat.unplacedBytesV2(stat),
                 swapOn && swappedBytes != null ? swapRoomBytes(pod, containers, swappedBytes, stat) : null);
-        return new PodReading(usage, List.copyOf(residency), cpusets, keptBytes);
+        return new PodReading(
+                usage, List.copyOf(residency), cpusets, keptBytes, MemoryStat.byKind(stat, true), Map.of());
     }
 
     /** A cgroup's memory.min protects no more than that of each cgroup above it. */
@@ -171,7 +206,7 @@ public final class Cgroups {
         KeyValues stat = KeyValues.parse(files.optional(pod + "/memory.stat"));
         Long anonBytes = stat.get("total_rss");
         if (usageBytes == null || anonBytes == null) {
-            return new PodReading(null, numa, cpusets, Map.of());
+            return new PodReading(numa, cpusets);
         }
         // On v1 these two counters leave out children.
         Long limitEvents = failCount(pod);
@@ -197,7 +232,7 @@ public final class Cgroups {
                 oomKills,
                 socketBytes,
                 null);
-        return new PodReading(usage, numa, cpusets, Map.of());
+        return new PodReading(usage, numa, cpusets, Map.of(), MemoryStat.byKind(stat, false), Map.of());
     }
 
     /** With swap accounting, memory and swap together are charged first, so a pod at its limit fails there. */

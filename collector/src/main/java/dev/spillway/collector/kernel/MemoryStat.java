@@ -1,5 +1,8 @@
 package dev.spillway.collector.kernel;
 
+import dev.spillway.model.MemoryKind;
+import java.util.Map;
+
 /** What a cgroup's memory.stat means. On cgroup v2, each column of memory.numa_stat has the same keys. */
 final class MemoryStat {
     private MemoryStat() {}
@@ -7,6 +10,26 @@ final class MemoryStat {
     /** What reclaim cannot drop. Dentries and inodes can be, so they are left out. */
     static long heldBytesV2(KeyValues stat) {
         return pagesHeldV2(stat) + placedKernelBytes(stat) + unplacedBytesV2(stat);
+    }
+
+    /** The held bytes of each kind. They add up to about the whole. */
+    static Map<MemoryKind, Long> byKind(KeyValues stat, boolean v2) {
+        long anonBytes = stat.orZero(v2 ? "anon" : "total_rss");
+        long sharedBytes = stat.orZero(v2 ? "shmem" : "total_shmem");
+        long pagesBytes = v2 ? pagesHeldV2(stat) : heldBytesV1(stat);
+        return Map.of(
+                MemoryKind.ANONYMOUS,
+                anonBytes,
+                MemoryKind.SHARED,
+                sharedBytes,
+                MemoryKind.LOCKED,
+                Math.min(
+                        stat.orZero(v2 ? "unevictable" : "total_unevictable"),
+                        Math.max(0, pagesBytes - anonBytes - sharedBytes)),
+                MemoryKind.SOCKET,
+                stat.orZero("sock"),
+                MemoryKind.KERNEL,
+                v2 ? heldBytesV2(stat) - pagesBytes - stat.orZero("sock") : 0);
     }
 
     private static long placedKernelBytes(KeyValues stat) {

@@ -23,6 +23,10 @@ public interface PodSource {
     }
 
     static PodSource of(List<WatchedPod> watched) {
+        return of(watched, NodeFacts.NONE);
+    }
+
+    static PodSource of(List<WatchedPod> watched, NodeFacts facts) {
         return new PodSource() {
             @Override
             public Optional<List<WatchedPod>> pods() {
@@ -31,7 +35,7 @@ public interface PodSource {
 
             @Override
             public NodeFacts node() {
-                return NodeFacts.NONE;
+                return facts;
             }
         };
     }

@@ -8,7 +8,9 @@ import dev.spillway.collector.kernel.HostReading;
 import dev.spillway.collector.kernel.IdList;
 import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.model.BadInputException;
+import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.Growth;
+import dev.spillway.model.MemorySource;
 import dev.spillway.model.NumaBinding;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodNuma;
@@ -39,6 +41,8 @@ final class PodReader {
     private final FloorStore floors;
     private final Map<String, Termination> terminations = new HashMap<>();
 
+    private final Map<String, GrowthSources> sources = new HashMap<>();
+
     PodReader(FloorStore floors) {
         this.floors = floors;
     }
@@ -63,6 +67,7 @@ final class PodReader {
         Set<String> uids = active.stream().map(pod -> pod.facts().uid()).collect(Collectors.toSet());
         floors.retain(KEY_PREFIX, active.stream().map(PodReader::lifeOf).collect(Collectors.toSet()));
         terminations.keySet().retainAll(uids);
+        sources.keySet().retainAll(uids);
         Map<String, String> fences = remedies.inForce(RemedyKind.HOLD);
         Map<String, String> moves = remedies.inForce(RemedyKind.MOVE);
         List<PodSample> section = new ArrayList<>();
@@ -126,6 +131,42 @@ final class PodReader {
                 growth,
                 unannotated.equals(binding) ? null : unannotated,
                 fence == null ? null : Long.valueOf(fence),
-                movedTo == null ? List.of() : movedTo.stream().boxed().toList());
+                movedTo == null ? List.of() : movedTo.stream().boxed().toList(),
+                containers(pod, reading),
+                usage == null ? null : grew(pod, reading, uptimeMillis, usage, growth));
+    }
+
+    private static List<ContainerUsage> containers(WatchedPod pod, Cgroups.PodReading reading) {
+        if (reading.heldBytesByContainerId().isEmpty()) {
+            return pod.containers();
+        }
+        Map<String, Long> heldBytes = new HashMap<>();
+        reading.heldBytesByContainerId()
+                .forEach((id, kinds) -> heldBytes.put(
+                        pod.containerNamesById().getOrDefault(id, ""),
+                        kinds.values().stream().mapToLong(Long::longValue).sum()));
+        return pod.containers().stream()
+                .map(container -> container.holding(heldBytes.get(container.name())))
+                .toList();
+    }
+
+    private @Nullable MemorySource grew(
+            WatchedPod pod, Cgroups.PodReading reading, long uptimeMillis, PodUsage usage, Growth growth) {
+        Map<MemorySource, Long> heldBytes = new HashMap<>();
+        reading.heldBytesByContainerId()
+                .forEach((id, kinds) -> kinds.forEach((kind, bytes) ->
+                        heldBytes.put(new MemorySource(pod.containerNamesById().get(id), kind), bytes)));
+        if (heldBytes.isEmpty()) {
+            String only = pod.containers().size() == 1 ? pod.containers().get(0).name() : null;
+            reading.heldBytesByKind().forEach((kind, bytes) -> heldBytes.put(new MemorySource(only, kind), bytes));
+        }
+        GrowthSources own = sources.computeIfAbsent(pod.facts().uid(), uid -> new GrowthSources());
+        own.add(uptimeMillis, heldBytes);
+        boolean steady = requireNonNullElse(growth.steadyBytesPerHour(), 0L) > 0;
+        return steady
+                        || usage.heldBytes() + requireNonNullElse(usage.swapBytes(), 0L)
+                                > pod.facts().requests().memoryBytes()
+                ? own.leader(steady)
+                : null;
     }
 }

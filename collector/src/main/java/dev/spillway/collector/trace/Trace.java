@@ -2,9 +2,14 @@ package dev.spillway.collector.trace;
 
 import static dev.spillway.model.Units.GIB;
 
+import dev.spillway.collector.pods.PodSource;
+import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.model.BadInputException;
+import dev.spillway.model.NodeFacts;
+import dev.spillway.policy.pods.Facts;
 import dev.spillway.policy.pods.PodFields;
 import dev.spillway.policy.pods.PodFiles;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,21 +17,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
 
-/** A recording: numbered frames of kernel files, and pods.json. An archive is unpacked into a temporary folder until closed. */
+/** A recording: numbered frames of kernel files, pods.json, and perhaps node.json. An archive is unpacked into a temporary folder until closed. */
 public final class Trace implements AutoCloseable {
     private static final long MAX_UNPACKED_BYTES = 2 * GIB;
     private static final int MAX_ENTRIES = 1_000_000;
 
     private final List<Path> frames;
     private final List<Pod> pods;
+    private final NodeFacts nodeFacts;
     private final @Nullable Path scratch;
 
     private Trace(Path input, Path folder, @Nullable Path scratch) throws IOException {
@@ -43,6 +53,7 @@ public final class Trace implements AutoCloseable {
             home = inner.get(0);
         }
         pods = PodFiles.read(home.resolve("pods.json"), PodFields::withoutBulk);
+        nodeFacts = readNode(home.resolve("node.json"));
         frames = children(home).stream()
                 .filter(child -> child.getFileName().toString().matches("\\d{1,9}"))
                 .sorted(Comparator.comparingInt(
@@ -51,6 +62,25 @@ public final class Trace implements AutoCloseable {
         if (frames.isEmpty()) {
             throw new BadInputException(
                     input + " has no frames: folders named 0000, 0001, ... that hold proc/ and sys/");
+        }
+    }
+
+    private static NodeFacts readNode(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            return NodeFacts.NONE;
+        }
+        try {
+            Node node = JsonMapper.shared().readValue(file, Node.class);
+            if (node == null || node.getMetadata() == null) {
+                throw new BadInputException(
+                        "the trace's node.json has no metadata; write it with `kubectl get node NAME -o json`");
+            }
+            return Facts.of(node);
+        } catch (JacksonException | IllegalArgumentException | ArithmeticException e) {
+            throw new BadInputException(
+                    "the trace's node.json is not a Node in JSON: "
+                            + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
+                    e);
         }
     }
 
@@ -115,6 +145,15 @@ public final class Trace implements AutoCloseable {
 
     public List<Pod> pods() {
         return pods;
+    }
+
+    /** Its pods, on a node with its own labels and those. */
+    public PodSource source(Map<String, String> moreLabels) {
+        Map<String, String> labels = new HashMap<>(nodeFacts.labels());
+        labels.putAll(moreLabels);
+        return PodSource.of(
+                pods.stream().map(WatchedPod::of).toList(),
+                new NodeFacts(Map.copyOf(labels), nodeFacts.reclaimedMemoryBytes(), nodeFacts.reclaimedMilliCpu()));
     }
 
     /** The node that its pods ran on. */

@@ -5,13 +5,13 @@ import static dev.spillway.model.Units.MIB;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.MemoryJournal;
 import dev.spillway.actuator.eviction.MemoryOrders;
+import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.Demand;
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Order;
-import dev.spillway.model.Outcome;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
@@ -101,7 +101,8 @@ final class SimulatedCluster implements Cluster {
                         new Demand(found.getValue().facts(), Map.of(), List.of(), List.of(), 0, false),
                         found.getKey().name(),
                         null,
-                        found.getValue().facts().deletionGraceSeconds() == null ? null : "EvictionByEvictionAPI"));
+                        found.getValue().facts().deletionGraceSeconds() == null ? null : "EvictionByEvictionAPI",
+                        null));
     }
 
     @Override
@@ -176,7 +177,7 @@ final class SimulatedCluster implements Cluster {
     }
 
     @Override
-    public void announce(Outcome outcome, PodRef pod, String message) {
+    public void announce(Notice notice) {
         dice.mayCrash(0.05);
     }
 

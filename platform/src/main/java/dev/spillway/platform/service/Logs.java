@@ -48,7 +48,8 @@ public final class Logs extends ContextAwareBase implements Configurator {
                         + "',' '}%n");
         install(context, encoder, Level.ERROR, Level.INFO);
         // It logs an error for each poll that BoundedConsumer ends early. Its other failures are thrown.
-        context.getLogger("org.apache.kafka.clients.consumer.internals.CompletedFetch").setLevel(Level.OFF);
+        context.getLogger("org.apache.kafka.clients.consumer.internals.CompletedFetch")
+                .setLevel(Level.OFF);
     }
 
     private static PatternLayoutEncoder pattern(String pattern) {

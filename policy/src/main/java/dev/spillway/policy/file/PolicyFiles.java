@@ -153,6 +153,28 @@ public final class PolicyFiles {
         return name == null || nodes == null ? null : new PolicySet.Pool(name, nodes, policy);
     }
 
+    /** The policy of one pool, or with null, of the nodes in none, as a file with every key and no pools. */
+    public static String textOf(PolicySet policies, PolicySet.@Nullable Pool pool) {
+        MappingNode whole = YamlTrees.read(new StringReader(policies.text()), "policy");
+        Binder binder = new Binder("policy", false);
+        MappingNode base = YamlTrees.mapping(whole.getValue().stream()
+                .filter(entry -> !binder.text(entry.getKeyNode(), "").equals("pools"))
+                .toList());
+        if (pool == null) {
+            return YamlTrees.write(base);
+        }
+        MappingNode own =
+                (MappingNode) binder.items(YamlTrees.at(whole, "pools").orElseThrow(), "pools")
+                        .get(policies.pools().indexOf(pool));
+        MappingNode overrides = YamlTrees.mapping(
+                binder.entries(YamlTrees.at(own, "policy").orElseThrow(), "policy", Binder.keysOf(Policy.class))
+                        .values());
+        boolean keeps = YamlTrees.at(own, KEEP_PROTECTIONS)
+                .filter(keep -> Boolean.TRUE.equals(binder.value(boolean.class, keep, KEEP_PROTECTIONS)))
+                .isPresent();
+        return YamlTrees.write(YamlTrees.merge(base, keeps ? withListsOf(base, overrides) : overrides));
+    }
+
     /** The overrides, with the base's protected namespaces and selectors in front of their own. */
     private static MappingNode withListsOf(MappingNode base, MappingNode overrides) {
         MappingNode joined = overrides;

@@ -3,6 +3,7 @@ package dev.spillway.policy.pods;
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.Requests;
 import io.fabric8.kubernetes.api.model.Container;
@@ -48,6 +49,24 @@ public final class RequestArithmetic {
                 effective(pod, RECLAIMED_MILLI_CPU, DEFAULT_MILLI_CPU),
                 running.allMatch(container ->
                         request(pod, container, MEMORY, 0) > 0 || request(pod, container, RECLAIMED_MEMORY, 0) > 0));
+    }
+
+    /** The containers that run for the pod's whole life. */
+    public static List<ContainerUsage> containers(Pod pod) {
+        return Stream.concat(
+                        pod.getSpec().getContainers().stream(),
+                        pod.getSpec().getInitContainers().stream().filter(RequestArithmetic::isSidecar))
+                .map(container -> new ContainerUsage(
+                        requireNonNullElse(container.getName(), ""),
+                        pod.getSpec().getInitContainers().contains(container),
+                        request(pod, container, MEMORY, 0),
+                        amount(
+                                container.getResources() == null
+                                        ? null
+                                        : container.getResources().getLimits(),
+                                MEMORY),
+                        null))
+                .toList();
     }
 
     /** An amount in the resource's own unit, rounded up: millicores for cpu. Null when it is not listed. */

@@ -80,9 +80,16 @@ public final class Engine {
                 sample.value().uptimeMillis(),
                 VERSION,
                 policies.hash());
-        Policy policy = policies.forNode(state.node().labels());
-        WindowedSample current =
-                new WindowedSample(withBelievedBindings(sample, policy), state.window(), state.node(), policy, origin);
+        PolicySet.Pool pool = policies.poolOf(state.node().labels());
+        Policy policy = pool == null ? policies.base() : pool.policy();
+        WindowedSample current = new WindowedSample(
+                withBelievedBindings(sample, policy),
+                state.window(),
+                state.node(),
+                policy,
+                origin,
+                pool == null ? null : pool.name(),
+                false);
         List<Decision> decisions = new ArrayList<>();
         List<Restraint> restraints = new ArrayList<>();
         OomKills.find(current).ifPresent(decisions::add);

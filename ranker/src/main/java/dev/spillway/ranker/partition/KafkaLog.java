@@ -1,7 +1,5 @@
 package dev.spillway.ranker.partition;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -15,8 +13,6 @@ import dev.spillway.platform.service.Logs;
 import dev.spillway.platform.service.Telemetry;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -36,7 +32,7 @@ public final class KafkaLog implements PartitionJudge.Log, Outbox<Decision>, Aut
     private final Publisher publisher;
     private final KeptReader<Decision> decisions;
     private final KeptReader<Sample> samples;
-    private final Map<Kind, Counter> appended = new EnumMap<>(Kind.class);
+    private final DecisionCounters counters;
 
     private final NavigableMap<Long, Decision> warnings = new TreeMap<>();
     private long warningsFromOffset = Long.MAX_VALUE;
@@ -50,12 +46,7 @@ public final class KafkaLog implements PartitionJudge.Log, Outbox<Decision>, Aut
                 new KeptReader<>(() -> TopicReader.ofRanges(kafka, kafka.decisions(), bad -> badDecisions.increment()));
         // Bad samples were counted when they were first judged.
         samples = new KeptReader<>(() -> TopicReader.ofRanges(kafka, kafka.samples(), bad -> {}));
-        for (Kind kind : Kind.values()) {
-            appended.put(
-                    kind,
-                    telemetry.counter(
-                            "ranker.decisions", "Records written to the decisions topic.", "kind", kind.name()));
-        }
+        counters = new DecisionCounters(telemetry);
     }
 
     @Override
@@ -112,7 +103,7 @@ public final class KafkaLog implements PartitionJudge.Log, Outbox<Decision>, Aut
     }
 
     private void report(Decision decision) {
-        requireNonNull(appended.get(decision.kind())).increment();
+        counters.count(decision);
         try (MDC.MDCCloseable unused = MDC.putCloseable(Logs.DECISION_ID, decision.id())) {
             LOG.info("{} {}", (decision.kind() + " " + decision.node()).strip(), decision.summary());
         }

@@ -3,6 +3,7 @@ package dev.spillway.ranker.engine.episode;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Candidate;
+import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
@@ -39,7 +40,7 @@ public record DecisionHistory(
 
     public static final DecisionHistory EMPTY = new DecisionHistory(Map.of(), Map.of(), RemedyBook.EMPTY, null);
 
-    record Open(ScopeId scope, Rule rule, Origin origin, Episode episode) {}
+    record Open(ScopeId scope, Rule rule, Origin origin, Episode episode, List<Cause> causes) {}
 
     /** What a warning is of: a pod, in whatever scope, or else the scope. */
     record Subject(Rule rule, String uidOrScope) {
@@ -79,7 +80,7 @@ public record DecisionHistory(
                 scope,
                 (key, before) -> decision.kind() == Kind.RELIEVED
                         ? null
-                        : new Open(scope, decision.rule(), decision.origin(), episode));
+                        : new Open(scope, decision.rule(), decision.origin(), episode, decision.causes()));
         return new DecisionHistory(Map.copyOf(next), warnings, remedies, remediesOrigin);
     }
 

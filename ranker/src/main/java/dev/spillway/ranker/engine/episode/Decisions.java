@@ -2,6 +2,7 @@ package dev.spillway.ranker.engine.episode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
@@ -65,11 +66,20 @@ public final class Decisions {
                 episode,
                 null,
                 shortage.scope().podsLimit(),
-                holds);
+                holds,
+                Causes.of(current, episode, List.of()),
+                current.pool());
     }
 
     static Decision warning(Scope scope, Finding.Warning warning) {
-        return notice(scope.current(), Kind.WARN, scope.id(), warning, List.of(), null);
+        return notice(
+                scope.current(),
+                Kind.WARN,
+                scope.id(),
+                warning,
+                List.of(),
+                Causes.of(scope.current(), null, warning.pods()),
+                null);
     }
 
     static Decision relieved(Scope scope, DecisionHistory.Open open) {
@@ -85,6 +95,7 @@ public final class Decisions {
                 scope.id(),
                 new Finding.Warning(open.rule(), summary, readings, List.of()),
                 List.of(),
+                Causes.since(scope.current(), open.causes()),
                 episode);
     }
 
@@ -95,6 +106,7 @@ public final class Decisions {
             ScopeId scope,
             Finding.Warning text,
             List<PodRef> oomKilled,
+            List<Cause> causes,
             @Nullable Episode episode) {
         return new Decision(
                 id(current, scope, kind),
@@ -116,6 +128,8 @@ public final class Decisions {
                 episode,
                 null,
                 scope.podsLimit(),
-                List.of());
+                List.of(),
+                causes,
+                current.pool());
     }
 }

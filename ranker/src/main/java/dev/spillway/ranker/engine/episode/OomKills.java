@@ -52,7 +52,7 @@ public final class OomKills {
                 "The kernel's OOM killer struck" + where + (atLimit ? ", at the pod's own limit." : "."),
                 List.copyOf(readings),
                 List.of());
-        return Optional.of(Decisions.notice(current, Kind.OOM_KILL, ScopeId.MACHINE, text, pods, null));
+        return Optional.of(Decisions.notice(current, Kind.OOM_KILL, ScopeId.MACHINE, text, pods, List.of(), null));
     }
 
     private static boolean wasAtWatermarks(Scope scope) {

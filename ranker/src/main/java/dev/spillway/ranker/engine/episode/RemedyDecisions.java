@@ -78,7 +78,12 @@ final class RemedyDecisions {
                 scope.id().podsLimit(),
                 history.remedies()
                         .with(changes.stream().map(Change::remedy).toList(), current)
-                        .remedies());
+                        .remedies(),
+                Causes.of(
+                        current,
+                        episode,
+                        changes.stream().map(Change::candidate).toList()),
+                current.pool());
     }
 
     private static List<PassedOver> passedOver(Shortage shortage, List<Change> changes) {

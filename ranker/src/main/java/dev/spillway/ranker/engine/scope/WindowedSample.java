@@ -14,6 +14,7 @@ import dev.spillway.policy.Amount;
 import dev.spillway.policy.Policy;
 import dev.spillway.ranker.engine.window.Window;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One sample, with the window that already holds it and the policy that judges it.
@@ -21,13 +22,19 @@ import java.util.List;
  * @param early true for the look that a hold takes, on less evidence than an eviction needs
  */
 public record WindowedSample(
-        Logged<Sample> logged, Window window, NodeFacts node, Policy policy, Origin origin, boolean early) {
+        Logged<Sample> logged,
+        Window window,
+        NodeFacts node,
+        Policy policy,
+        Origin origin,
+        @Nullable String pool,
+        boolean early) {
     public WindowedSample(Logged<Sample> logged, Window window, NodeFacts node, Policy policy, Origin origin) {
-        this(logged, window, node, policy, origin, false);
+        this(logged, window, node, policy, origin, null, false);
     }
 
     public WindowedSample asEarly() {
-        return new WindowedSample(logged, window, node, policy, origin, true);
+        return new WindowedSample(logged, window, node, policy, origin, pool, true);
     }
 
     /** For how long a fall or a pod's growth must have lasted. */
