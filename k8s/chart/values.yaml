@@ -75,6 +75,9 @@ collector:
   reservedCpus: ""
   # The kubelet's --cgroup-root. Only needed where the search does not find the pods.
   cgroupRoot: ""
+  # Keep the JVM's code where a starving node cannot evict it, or the collector stalls when it is most needed. It does so
+  # by writing to its own /proc/self/mem, which a runtime security agent may report.
+  keepResident: true
   hostNetwork: false
   # The kubelet gives this class the OOM score of a Guaranteed pod, and never evicts it.
   priorityClassName: system-node-critical

@@ -253,6 +253,7 @@ spec:
             - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
             - {name: SPILLWAY_ROOT, value: /host}
             - {name: SPILLWAY_STATE_DIR, value: /tmp}
+            - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
             - {name: SPILLWAY_INTERVAL, value: "1s"}
             - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
           volumeMounts:

@@ -170,6 +170,9 @@ env:
   - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
   - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: {{ quote $root.Release.Namespace }}}
   {{- end }}
+  {{- if $own.keepResident }}
+  - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
+  {{- end }}
   - {name: SPILLWAY_INTERVAL, value: {{ quote $own.interval }}}
   - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
   {{- else if eq $part "topics" }}

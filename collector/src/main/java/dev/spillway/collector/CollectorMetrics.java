@@ -95,13 +95,13 @@ final class CollectorMetrics {
                         unreadable.computeIfAbsent(file, this::firstUnreadable).increment(times));
     }
 
-    void published() {
-        published.increment();
+    void published(int samples) {
+        published.increment(samples);
         lastPublishedMillis = System.currentTimeMillis();
     }
 
-    void dropped() {
-        dropped.increment();
+    void dropped(int samples) {
+        dropped.increment(samples);
     }
 
     private Counter firstUnreadable(String file) {

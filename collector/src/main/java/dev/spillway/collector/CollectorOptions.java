@@ -13,6 +13,7 @@ import dev.spillway.collector.remedy.NodeRemedies;
 import dev.spillway.collector.remedy.OrderWatch;
 import dev.spillway.collector.sampling.CpuManager;
 import dev.spillway.collector.sampling.FloorStore;
+import dev.spillway.collector.sampling.Outgoing;
 import dev.spillway.collector.sampling.RemedyState;
 import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.collector.trace.Frames;
@@ -101,6 +102,18 @@ public final class CollectorOptions {
                     "Apply this node's orders to hold or move pods, as --policy allows. It needs root and a writable cgroup mount. Without this, nothing is written.")
     private boolean remedies;
 
+    @Option(
+            names = "--whole-samples",
+            description =
+                    "Send each sample at once, with its pod section whole, for programs of your own that read the topic. It takes about five times the disk.")
+    private boolean wholeSamples;
+
+    @Option(
+            names = "--keep-resident",
+            description =
+                    "Turn the collector's own code pages into memory that a starving node cannot evict. It writes to /proc/self/mem.")
+    private boolean keepResident;
+
     @Mixin
     private NotesOption notes;
 
@@ -153,12 +166,18 @@ public final class CollectorOptions {
         CollectorPipeline pipeline = new CollectorPipeline(
                 new Sampler(node, pods, pageSizeBytes, root.cgroupRoot(), floors, state),
                 cpuManager,
+                new Outgoing(!wholeSamples),
                 CollectorPipeline.Outboxes.on(
-                        kafka, resources.add(new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE))),
+                        kafka,
+                        resources.add(
+                                new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE, CollectorPipeline.LINGER))),
                 thread,
                 telemetry);
         Frames frames = trace == null ? Frames.live(root.path()) : Frames.of(trace, pods);
         resources.add(new RunningFlow(thread, stop -> pipeline.flow(interval, frames, stop)));
+        if (keepResident) {
+            resources.add(new PeriodicTask("keeping-resident", ResidentCode.PERIOD, ResidentCode::keep));
+        }
         if (keepers != null) {
             // Closed first as well, so that no wait for Kafka or the API server comes between SIGTERM and the release.
             resources.add(keepers);

@@ -2,6 +2,7 @@ package dev.spillway.collector;
 
 import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.collector.sampling.CpuManager;
+import dev.spillway.collector.sampling.Outgoing;
 import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.collector.trace.Frames;
 import dev.spillway.model.Capacity;
@@ -16,13 +17,16 @@ import dev.spillway.platform.service.Telemetry;
 import dev.spillway.platform.service.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
-/** The collector: ticks, read, publish. Nothing is queued, since the next sample is worth more than a late one. */
+/** The collector: ticks, read, publish. Nothing is sent twice or queued behind a slow broker, since the next sample is worth more than a late one. */
 public final class CollectorPipeline {
     /** A sample that the broker has not taken by then is dropped. */
     public static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(5);
@@ -32,18 +36,23 @@ public final class CollectorPipeline {
 
     private static final long CAPACITY_PERIOD_MILLIS = 30_000;
 
-    /** Where the readings go. */
-    public record Outboxes(String samplesTopic, Outbox<Sample> samples, Outbox<Capacity> capacity) {
+    /** Long enough to hand the producer a batch, and all the delay that batching adds. */
+    public static final Duration LINGER = Duration.ofMillis(3);
+
+    /** Where the readings go. For a batch of samples, it gives the last. */
+    public record Outboxes(
+            String samplesTopic, Function<List<Sample>, Mono<Logged<Sample>>> samples, Outbox<Capacity> capacity) {
         public static Outboxes on(Kafka kafka, Publisher publisher) {
             return new Outboxes(
                     kafka.samples().name(),
-                    sample -> publisher.send(kafka.samples(), sample.node(), sample, null),
+                    batch -> publisher.sendAll(kafka.samples(), batch.get(0).node(), batch),
                     capacity -> publisher.send(kafka.capacity(), capacity.node(), capacity, null));
         }
     }
 
     private final Sampler sampler;
     private final CpuManager cpuManager;
+    private final Outgoing outgoing;
     private final Outboxes outboxes;
     private final Scheduler thread;
     private final CollectorMetrics metrics;
@@ -52,24 +61,30 @@ public final class CollectorPipeline {
 
     /** All its reading and sending happen on {@code thread}. */
     public CollectorPipeline(
-            Sampler sampler, CpuManager cpuManager, Outboxes outboxes, Scheduler thread, Telemetry telemetry) {
+            Sampler sampler,
+            CpuManager cpuManager,
+            Outgoing outgoing,
+            Outboxes outboxes,
+            Scheduler thread,
+            Telemetry telemetry) {
         this.sampler = sampler;
         this.cpuManager = cpuManager;
+        this.outgoing = outgoing;
         this.outboxes = outboxes;
         this.thread = thread;
         metrics = new CollectorMetrics(sampler, telemetry);
         telemetry.readiness(health::problem);
     }
 
-    /** The samples that reached the broker, until {@code stop}. */
+    /** The last sample of each batch that reached the broker, until {@code stop}. */
     public Flux<Logged<Sample>> flow(Duration interval, Frames frames, Mono<Void> stop) {
-        // Overflow: one sample is in flight at most. Of the ticks that come meanwhile, only the latest is kept.
+        // Overflow: one batch is in flight at most. Of the ticks that come meanwhile, only the latest is kept.
         return Threads.ticks(interval)
                 .concatMap(
                         tick -> Mono.defer(() -> Mono.justOrEmpty(frames.next()))
                                 .doFirst(metrics::ticked)
                                 .flatMap(this::read)
-                                .flatMap(this::publish)
+                                .flatMap(sample -> publish(sample, frames.isLive()))
                                 .doOnNext(sample -> frames.delivered())
                                 .delayUntil(this::publishCapacityIfDue)
                                 .transform(health::track)
@@ -91,10 +106,20 @@ public final class CollectorPipeline {
         });
     }
 
-    public Mono<Logged<Sample>> publish(Sample sample) {
-        return send(outboxes.samples(), sample)
-                .doOnNext(stored -> metrics.published())
-                .doOnError(error -> metrics.dropped())
+    /** Gives the sample, whole, once the broker has it. It gives nothing for one that waits for the next batch. */
+    public Mono<Logged<Sample>> publish(Sample sample, boolean mayWait) {
+        return Threads.call(thread, () -> outgoing.add(sample, sampler.isTroubled(), mayWait))
+                .filter(batch -> !batch.isEmpty())
+                .flatMap(batch -> send(() -> outboxes.samples().apply(batch))
+                        .doOnNext(stored -> {
+                            outgoing.delivered(stored.partition());
+                            metrics.published(batch.size());
+                        })
+                        .doOnError(error -> {
+                            outgoing.lost();
+                            metrics.dropped(batch.size());
+                        }))
+                .map(stored -> new Logged<>(stored.partition(), stored.offset(), stored.timeMillis(), sample))
                 .onErrorMap(error -> new KafkaException("samples are not reaching " + outboxes.samplesTopic(), error));
     }
 
@@ -107,12 +132,12 @@ public final class CollectorPipeline {
         return Threads.call(thread, () -> sampler.capacity(cpuManager))
                 .flatMap(Mono::justOrEmpty)
                 .doOnNext(capacity -> lastCapacityUptimeMillis = uptimeMillis)
-                .flatMap(capacity -> send(outboxes.capacity(), capacity));
+                .flatMap(capacity -> send(() -> outboxes.capacity().send(capacity)));
     }
 
     /** The producer gives up at the deadline by itself, with a better reason. The timeout is for one that hangs. */
-    private <T> Mono<Logged<T>> send(Outbox<T> outbox, T value) {
-        return Threads.call(thread, () -> outbox.send(value))
+    private <T> Mono<Logged<T>> send(Supplier<Mono<Logged<T>>> sending) {
+        return Threads.call(thread, sending::get)
                 .flatMap(sent -> sent.timeout(DELIVERY_DEADLINE.plusSeconds(1), Threads.timers()));
     }
 }

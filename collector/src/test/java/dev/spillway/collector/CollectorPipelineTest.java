@@ -8,11 +8,13 @@ import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.sampling.CpuManager;
 import dev.spillway.collector.sampling.FloorStore;
+import dev.spillway.collector.sampling.Outgoing;
 import dev.spillway.collector.sampling.RemedyState;
 import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.collector.trace.Frames;
 import dev.spillway.model.Logged;
 import dev.spillway.model.RemedySupport;
+import dev.spillway.model.Sample;
 import dev.spillway.platform.kafka.Outbox;
 import dev.spillway.platform.service.Telemetry;
 import java.io.IOException;
@@ -40,6 +42,8 @@ class CollectorPipelineTest {
     private final Sinks.Empty<Void> stop = Sinks.empty();
     private final List<Long> sendSeconds = new ArrayList<>();
     private final List<Long> capacitySeconds = new ArrayList<>();
+    private final List<List<Sample>> batches = new ArrayList<>();
+    private boolean compact;
     private Mono<?> broker = Mono.empty();
     private long fallKibibytesPerMilli;
     private RemedyState remedies = RemedyState.SWITCHED_OFF;
@@ -72,7 +76,14 @@ class CollectorPipelineTest {
         CollectorPipeline pipeline = new CollectorPipeline(
                 new Sampler("n", PodSource.fixed(List.of()), null, null, new FloorStore(), remedies),
                 CpuManager.NONE,
-                new CollectorPipeline.Outboxes("samples", outbox(sendSeconds), outbox(capacitySeconds)),
+                new Outgoing(compact),
+                new CollectorPipeline.Outboxes(
+                        "samples",
+                        batch -> {
+                            batches.add(batch);
+                            return this.<Sample>outbox(sendSeconds).send(batch.get(batch.size() - 1));
+                        },
+                        outbox(capacitySeconds)),
                 time,
                 telemetry);
         return StepVerifier.withVirtualTime(
@@ -93,6 +104,60 @@ class CollectorPipelineTest {
 
         assertThat(capacitySeconds).containsExactly(0L, 30L, 60L);
         assertThat(telemetry.notReady()).isEmpty();
+    }
+
+    @Test
+    void aCalmNodeSendsEveryTenSecondsAndLosesNoSample() {
+        compact = true;
+
+        offsets()
+                .thenAwait(Duration.ofSeconds(30))
+                .expectNextCount(4)
+                .then(stop::tryEmitEmpty)
+                .verifyComplete();
+
+        assertThat(sendSeconds).containsExactly(0L, 10L, 20L, 30L);
+        assertThat(batches.stream().flatMap(List::stream))
+                .hasSize(31)
+                .extracting(Sample::uptimeMillis)
+                .isSorted()
+                .doesNotHaveDuplicates();
+        assertThat(batches.get(1).get(9).pods()).isNull();
+        assertThat(telemetry.scrape())
+                .contains(
+                        "spillway_collector_numa_headroom_bytes{node=\"n\",numa_node=\"0\"}",
+                        "spillway_collector_node_size_bytes{node=\"n\"}");
+    }
+
+    @Test
+    void aFallingNodeSendsEachSampleAtOnce() {
+        compact = true;
+        fallKibibytesPerMilli = 200;
+
+        offsets()
+                .thenAwait(Duration.ofSeconds(3))
+                .expectNextCount(4)
+                .then(stop::tryEmitEmpty)
+                .verifyComplete();
+
+        assertThat(sendSeconds).containsExactly(0L, 1L, 2L, 3L);
+    }
+
+    @Test
+    void afterALostBatchTheNextSectionIsWhole() {
+        compact = true;
+
+        offsets()
+                .expectNext(0L)
+                .then(() -> broker = Mono.error(new IOException("refused")))
+                .thenAwait(Duration.ofSeconds(10))
+                .then(() -> broker = Mono.empty())
+                .thenAwait(Duration.ofSeconds(10))
+                .expectNextCount(2)
+                .then(stop::tryEmitEmpty)
+                .verifyComplete();
+
+        assertThat(batches.get(batches.size() - 1)).last().matches(sample -> sample.pods() != null);
     }
 
     @Test

@@ -22,7 +22,10 @@ final class RankerMetrics {
         judged = telemetry.counter("ranker.samples", "Samples read.");
         sampleAge = telemetry.timer("ranker.sample.age", "Time from a sample's append to its judgement.");
         for (Restraint.Reason reason : List.of(
-                Restraint.Reason.IMPOSSIBLE_READING, Restraint.Reason.DUPLICATE, Restraint.Reason.LATE_SAMPLE)) {
+                Restraint.Reason.IMPOSSIBLE_READING,
+                Restraint.Reason.DUPLICATE,
+                Restraint.Reason.LATE_SAMPLE,
+                Restraint.Reason.BROKEN_CHAIN)) {
             unused.put(
                     reason,
                     telemetry.counter(

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param podsLimit The pods' shared limit; null when they have none.
  * @param hostCgroups The largest and the fastest-growing cgroups outside the pods; present with the pod section.
  * @param remedies Present with the pod section; null from a collector that knows no remedies.
+ * @param changes Stands in for the pod section where that is null, or marks a whole one as the start of such. Null in a sample that stands alone.
  */
 public record Sample(
         String node,
@@ -31,7 +32,8 @@ public record Sample(
         @Nullable NodeFacts nodeFacts,
         @Nullable PodsLimit podsLimit,
         List<HostCgroup> hostCgroups,
-        @Nullable RemedySupport remedies) {
+        @Nullable RemedySupport remedies,
+        @Nullable SectionChanges changes) {
     /** As in schema version 1. */
     public Sample(
             String node,
@@ -55,6 +57,7 @@ public record Sample(
                 nodeFacts,
                 null,
                 List.of(),
+                null,
                 null);
     }
 
@@ -65,6 +68,15 @@ public record Sample(
     public static final int MAX_NUMA_NODES = 64;
 
     public Sample withPods(List<PodSample> section) {
+        return withSection(section, nodeFacts, hostCgroups, changes);
+    }
+
+    /** The same readings of the machine, with those in place of its pod section. */
+    public Sample withSection(
+            @Nullable List<PodSample> section,
+            @Nullable NodeFacts facts,
+            List<HostCgroup> cgroups,
+            @Nullable SectionChanges differences) {
         return new Sample(
                 node,
                 bootId,
@@ -74,9 +86,10 @@ public record Sample(
                 machine,
                 numaNodes,
                 section,
-                nodeFacts,
+                facts,
                 podsLimit,
-                hostCgroups,
-                remedies);
+                cgroups,
+                remedies,
+                differences);
     }
 }

@@ -5,20 +5,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericData;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
-import org.apache.avro.message.BinaryMessageDecoder;
-import org.apache.avro.message.BinaryMessageEncoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,40 +46,41 @@ public final class Codec<T> {
     }
 
     public byte[] encode(T value) {
-        byte[] bytes = encodeAsCurrent(value);
-        if (!type.isReadAfterRollback() || registry != null) {
-            return bytes;
-        }
-        byte[] older = asFirstReleased(bytes);
-        return Arrays.equals(encodeAsCurrent(read(older)), bytes) ? older : bytes;
+        // With a registry, an older reader drops the newer fields by itself.
+        return registry == null && type.isReadAfterRollback(value)
+                ? encodeAsFirstReleased(value)
+                : encode(value, header(), false);
     }
 
-    /** The same record without its newer fields. With a registry, an older reader drops those by itself. */
-    private byte[] asFirstReleased(byte[] current) {
-        Schema first = type.firstReleased();
-        try {
-            Object record =
-                    new BinaryMessageDecoder<>(GenericData.get(), first, fingerprint -> type.schema()).decode(current);
-            return new BinaryMessageEncoder<>(GenericData.get(), first)
-                    .encode(record)
-                    .array();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /** In the first release's schema and Avro's single-object encoding, without the fields that came later. */
+    public byte[] encodeAsFirstReleased(T value) {
+        return encode(value, singleObjectHeader(type.firstFingerprint()), true);
     }
 
-    private byte[] encodeAsCurrent(T value) {
+    private byte[] encode(T value, byte[] head, boolean asFirstReleased) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
-        bytes.writeBytes(header());
+        bytes.writeBytes(head);
         try {
             Encoder out = EncoderFactory.get().binaryEncoder(bytes, null);
-            type.write(value, out);
+            if (asFirstReleased) {
+                type.writeAsFirstReleased(value, out);
+            } else {
+                type.write(value, out);
+            }
             out.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         requireWithinLimit(bytes.size());
         return bytes.toByteArray();
+    }
+
+    private static byte[] singleObjectHeader(long fingerprint) {
+        return ByteBuffer.allocate(SINGLE_OBJECT_HEADER_BYTES)
+                .putShort(SINGLE_OBJECT_MARKER)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(fingerprint)
+                .array();
     }
 
     /** Asks the registry, if there is one, for the schema's id now, so that the first record need not. */
@@ -96,11 +92,7 @@ public final class Codec<T> {
         byte[] known = header;
         if (known == null) {
             known = registry == null
-                    ? ByteBuffer.allocate(SINGLE_OBJECT_HEADER_BYTES)
-                            .putShort(SINGLE_OBJECT_MARKER)
-                            .order(ByteOrder.LITTLE_ENDIAN)
-                            .putLong(type.fingerprint())
-                            .array()
+                    ? singleObjectHeader(type.fingerprint())
                     : ByteBuffer.allocate(CONFLUENT_HEADER_BYTES)
                             .put((byte) 0)
                             .putInt(registry.idOf(subject, type.schema()))

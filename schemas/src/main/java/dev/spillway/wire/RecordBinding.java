@@ -3,6 +3,7 @@ package dev.spillway.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.spillway.model.Packed;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
@@ -68,6 +69,8 @@ final class RecordBinding {
             case INT -> new Bound((out, value) -> out.writeInt((Integer) value), Decoder::readInt);
             case LONG -> new Bound((out, value) -> out.writeLong((Long) value), Decoder::readLong);
             case STRING -> new Bound((out, value) -> out.writeString((String) value), RecordBinding::readString);
+            case BYTES ->
+                new Bound((out, value) -> out.writeBytes(((Packed) value).toBytes()), in -> new Packed(readBytes(in)));
             case ENUM -> bindEnum(schema, (Class<?>) type);
             case ARRAY ->
                 bindList(bind(schema.getElementType(), ((ParameterizedType) type).getActualTypeArguments()[0]));
@@ -82,13 +85,17 @@ final class RecordBinding {
     }
 
     private static String readString(Decoder in) throws IOException {
+        return new String(readBytes(in), UTF_8);
+    }
+
+    private static byte[] readBytes(Decoder in) throws IOException {
         int length = in.readInt();
         if (length < 0 || length > MAX_STRING_BYTES) {
             throw new IOException("a string claims " + length + " bytes");
         }
         byte[] bytes = new byte[length];
         in.readFixed(bytes);
-        return new String(bytes, UTF_8);
+        return bytes;
     }
 
     @SuppressWarnings("EnumOrdinal") // The symbols are checked to be in the schema's order.
@@ -155,7 +162,12 @@ final class RecordBinding {
     }
 
     private static Bound bindRecord(Schema schema, Class<?> type) {
-        RecordComponent[] components = type.getRecordComponents();
+        // A released schema has the first of the components, and the record keeps a constructor for them.
+        RecordComponent[] components = Arrays.stream(type.getRecordComponents())
+                .limit(schema.getFields().stream()
+                        .filter(field -> !NewSymbols.carriesThem(field))
+                        .count())
+                .toArray(RecordComponent[]::new);
         requireSameNames(
                 schema,
                 schema.getFields().stream()

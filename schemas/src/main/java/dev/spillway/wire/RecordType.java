@@ -24,6 +24,7 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
 
 /** One of the four kinds of record: its Java class, its schema, and the schemas that earlier releases wrote. */
 public final class RecordType<T> {
@@ -39,6 +40,9 @@ public final class RecordType<T> {
     private final long fingerprint;
     private final RecordBinding.Bound binding;
     private final Map<Long, Schema> released = new LinkedHashMap<>();
+    private final Schema first;
+    private final long firstFingerprint;
+    private RecordBinding.@Nullable Bound firstBinding;
 
     private RecordType(Class<T> javaType, String topicSuffix) {
         this.javaType = javaType;
@@ -52,6 +56,8 @@ public final class RecordType<T> {
                 .takeWhile(Optional::isPresent)
                 .map(Optional::orElseThrow)
                 .forEach(old -> released.put(SchemaNormalization.parsingFingerprint64(old), old));
+        first = released.values().iterator().next();
+        firstFingerprint = released.keySet().iterator().next();
     }
 
     private static Optional<Schema> load(String file) {
@@ -71,15 +77,31 @@ public final class RecordType<T> {
     }
 
     /**
-     * True where a record that needs no newer field is written in the first release's schema. That release's actuator
+     * True for an outcome that needs no newer field, which is written in the first release's schema. That release's actuator
      * skips outcomes that it cannot decode, so a rollback would otherwise empty its budgets.
      */
-    boolean isReadAfterRollback() {
-        return javaType == Outcome.class;
+    boolean isReadAfterRollback(T value) {
+        return value instanceof Outcome outcome
+                && outcome.order() == null
+                && first.getField("result")
+                        .schema()
+                        .hasEnumSymbol(outcome.result().name());
     }
 
-    Schema firstReleased() {
-        return released.values().iterator().next();
+    long firstFingerprint() {
+        return firstFingerprint;
+    }
+
+    void writeAsFirstReleased(T value, Encoder out) throws IOException {
+        firstBinding().write(out, value);
+    }
+
+    /** Made on first use, since most programs never meet that schema. */
+    private synchronized RecordBinding.Bound firstBinding() {
+        if (firstBinding == null) {
+            firstBinding = RecordBinding.bind(first, javaType);
+        }
+        return firstBinding;
     }
 
     long fingerprint() {
@@ -96,8 +118,12 @@ public final class RecordType<T> {
 
     /** Returns the reader for data written with that schema. Avro's resolution rules bridge any difference. */
     BodyReader<T> readerFor(Schema writerSchema) {
-        if (SchemaNormalization.parsingFingerprint64(writerSchema) == fingerprint) {
+        long written = SchemaNormalization.parsingFingerprint64(writerSchema);
+        if (written == fingerprint) {
             return this::read;
+        }
+        if (written == firstFingerprint) {
+            return in -> javaType.cast(requireNonNull(firstBinding().read(in)));
         }
         return in -> {
             Object resolved = new GenericDatumReader<>(writerSchema, schema).read(null, in);

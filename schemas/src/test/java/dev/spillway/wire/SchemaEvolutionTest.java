@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
-import org.apache.avro.SchemaNormalization;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
@@ -128,7 +127,7 @@ class SchemaEvolutionTest {
     @Test
     void anOutcomeIsWrittenInTheFirstSchemaWhereThatLosesNothing() {
         Codec<Outcome> codec = new Codec<>(RecordType.OUTCOME, "outcomes", null);
-        long first = SchemaNormalization.parsingFingerprint64(RecordType.OUTCOME.firstReleased());
+        long first = RecordType.OUTCOME.firstFingerprint();
         for (Result result : Result.values()) {
             Outcome outcome = new Outcome("d", "e", "n", 0, result, false, null, 1L, true, false, 0, null, "", null);
             byte[] bytes = codec.encode(outcome);

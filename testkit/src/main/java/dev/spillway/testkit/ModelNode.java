@@ -230,6 +230,7 @@ public final class ModelNode {
                                 0,
                                 0L),
                 withPods ? hostCgroups : List.of(),
-                withPods ? remedies : null);
+                withPods ? remedies : null,
+                null);
     }
 }

@@ -7,6 +7,7 @@ import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.cli.history.Elapsed;
 import dev.spillway.collector.CollectorPipeline;
 import dev.spillway.collector.sampling.CpuManager;
+import dev.spillway.collector.sampling.Outgoing;
 import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.collector.trace.Trace;
 import dev.spillway.model.Decision;
@@ -66,6 +67,7 @@ public final class Playback {
             CollectorPipeline collector = new CollectorPipeline(
                     new Sampler(trace.node(), trace.source(Map.of()), null),
                     CpuManager.NONE,
+                    new Outgoing(true),
                     CollectorPipeline.Outboxes.on(
                             kafka, resources.add(new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE))),
                     thread,
@@ -78,7 +80,7 @@ public final class Playback {
             for (Path frame : trace.frames()) {
                 Logged<Sample> sample = requireNonNull(collector
                         .read(frame)
-                        .flatMap(collector::publish)
+                        .flatMap(read -> collector.publish(read, false))
                         .delayUntil(collector::publishCapacityIfDue)
                         .block());
                 long elapsedMillis = elapsed.millisAt(sample);

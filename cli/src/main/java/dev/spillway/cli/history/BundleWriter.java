@@ -49,7 +49,7 @@ public final class BundleWriter {
                                     && Engine.isKnownVersion(
                                             record.value().origin().engineVersion())) {
                                 warmUpMillis.accumulateAndGet(
-                                        Engine.warmUp(policies.policyOf(record.value()))
+                                        Engine.wholeWarmUp(policies.policyOf(record.value()))
                                                 .toMillis(),
                                         Math::max);
                             }

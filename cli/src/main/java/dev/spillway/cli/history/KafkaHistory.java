@@ -53,7 +53,8 @@ public final class KafkaHistory implements History {
                             partition,
                             first,
                             first + 1,
-                            sample -> keptSinceMillis.accumulateAndGet(sample.timeMillis(), Math::max));
+                            sample -> keptSinceMillis.accumulateAndGet(
+                                    WholeSamples.wholeSinceMillis(sample.timeMillis()), Math::max));
                 }
             }
             return new Coverage(admin.committedOffsets(kafka.rankerGroup(), kafka.samples()), keptSinceMillis.get());
@@ -62,11 +63,7 @@ public final class KafkaHistory implements History {
 
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        read(kafka.samples(), span, true, Progress.of("samples", sample -> {
-            if (span.has(sample.timeMillis(), sample.value().node())) {
-                sink.accept(sample);
-            }
-        }));
+        read(kafka.samples(), WholeSamples.reach(span), true, Progress.of("samples", new WholeSamples(span, sink)));
     }
 
     /** Decisions are in the order of their writing, not of their times, so the read goes on to the end. */

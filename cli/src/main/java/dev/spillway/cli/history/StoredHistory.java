@@ -66,7 +66,7 @@ final class StoredHistory implements History {
             segments(RecordType.SAMPLE, partition, records -> {
                 var first = records.firstBatch();
                 if (first != null && seen.getAndIncrement() == 0 && first.baseOffset() > 0) {
-                    keptSinceMillis.accumulateAndGet(first.maxTimestamp(), Math::max);
+                    keptSinceMillis.accumulateAndGet(WholeSamples.wholeSinceMillis(first.maxTimestamp()), Math::max);
                 }
             });
         }
@@ -80,11 +80,7 @@ final class StoredHistory implements History {
 
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        read(RecordType.SAMPLE, span.fromMillis(), sample -> {
-            if (span.has(sample.timeMillis(), sample.value().node())) {
-                sink.accept(sample);
-            }
-        });
+        read(RecordType.SAMPLE, WholeSamples.reach(span).fromMillis(), new WholeSamples(span, sink));
     }
 
     @Override

@@ -80,7 +80,7 @@ public final class Replayer {
 
     Duration warmUp() {
         return Stream.concat(Stream.of(fallback), policyRecords.stream().map(this::policyOf))
-                .map(Engine::warmUp)
+                .map(Engine::wholeWarmUp)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
     }
@@ -92,24 +92,25 @@ public final class Replayer {
         Map<Integer, NodeStates> partitions = new HashMap<>();
         Set<String> begun = new HashSet<>();
         Elapsed elapsed = new Elapsed();
-        history.samples(span.widened(override == null ? warmUp() : Engine.warmUp(override), Duration.ZERO), sample -> {
-            String node = sample.value().node();
+        history.samples(
+                span.widened(override == null ? warmUp() : Engine.wholeWarmUp(override), Duration.ZERO), sample -> {
+                    String node = sample.value().node();
 
-            PolicySet policy = override != null
-                    ? override
-                    : policyRecordFor(sample).map(this::policyOf).orElse(fallback);
-            NodeStates nodes = partitions.computeIfAbsent(sample.partition(), partition -> new NodeStates());
-            long elapsedMillis = elapsed.millisAt(sample);
-            if (sample.timeMillis() < span.fromMillis()) {
-                nodes.observe(policy, sample);
-                return;
-            }
-            if (begun.add(sample.partition() + "/" + node)) {
-                nodes.remember(earlierByNode.getOrDefault(node, List.of()).stream()
-                        .filter(decision -> decision.origin().partition() == sample.partition())
-                        .toList());
-            }
-            listener.judged(sample, elapsedMillis, nodes.judge(policy, sample));
-        });
+                    PolicySet policy = override != null
+                            ? override
+                            : policyRecordFor(sample).map(this::policyOf).orElse(fallback);
+                    NodeStates nodes = partitions.computeIfAbsent(sample.partition(), partition -> new NodeStates());
+                    long elapsedMillis = elapsed.millisAt(sample);
+                    if (sample.timeMillis() < span.fromMillis()) {
+                        nodes.observe(policy, sample);
+                        return;
+                    }
+                    if (begun.add(sample.partition() + "/" + node)) {
+                        nodes.remember(earlierByNode.getOrDefault(node, List.of()).stream()
+                                .filter(decision -> decision.origin().partition() == sample.partition())
+                                .toList());
+                    }
+                    listener.judged(sample, elapsedMillis, nodes.judge(policy, sample));
+                });
     }
 }

@@ -27,6 +27,7 @@ public final class Cadence {
 
     private final Deque<Sample> recent = new ArrayDeque<>();
     private boolean fallingFast;
+    private volatile boolean troubled;
     private long lastSectionMillis = Long.MIN_VALUE / 2;
     private long lastTroubleMillis = Long.MIN_VALUE / 2;
 
@@ -57,8 +58,13 @@ public final class Cadence {
                                 scope.getValue(), before.getOrDefault(scope.getKey(), scope.getValue()), seconds))) {
             lastTroubleMillis = nowMillis;
         }
-        return nowMillis - lastTroubleMillis <= LINGER_MILLIS
-                || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250;
+        troubled = nowMillis - lastTroubleMillis <= LINGER_MILLIS;
+        return troubled || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250;
+    }
+
+    /** True while the latest reading, or one shortly before, shows a sign of trouble. */
+    public boolean isTroubled() {
+        return troubled;
     }
 
     boolean isFallingFast() {

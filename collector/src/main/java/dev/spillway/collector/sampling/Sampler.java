@@ -157,7 +157,8 @@ public final class Sampler {
                 pods == null ? null : source.node(),
                 limit,
                 hostCgroups,
-                support);
+                support,
+                null);
     }
 
     private long allProtectedCacheBytes() {
@@ -195,6 +196,10 @@ public final class Sampler {
     /** True when headroom falls so fast that a hold would come too late at the usual interval. */
     public boolean isHurried() {
         return hurried;
+    }
+
+    public boolean isTroubled() {
+        return cadence.isTroubled();
     }
 
     public RemedyState remedies() {

@@ -1,14 +1,18 @@
 package dev.spillway.lab.bench;
 
+import dev.spillway.model.Logged;
+import dev.spillway.model.Sample;
+import dev.spillway.model.section.SectionChain;
 import dev.spillway.platform.kafka.Kafka;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** The throughput baseline: reads a samples topic and only decodes it. Prints its {@link Rates} and its CPU seconds. */
+/** The throughput baseline: reads a samples topic and only decodes it, with its pod sections made whole. Prints its {@link Rates} and its CPU seconds. */
 public final class BareConsumer {
     private BareConsumer() {}
 
@@ -19,13 +23,18 @@ public final class BareConsumer {
             consumer.assign(consumer.partitionsFor(kafka.samples().name()).stream()
                     .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
                     .toList());
+            Map<String, SectionChain> chains = new HashMap<>();
             long records = 0;
             long checksum = 0;
             Rates.Meter meter = new Rates.Meter(Long.parseLong(args[2]));
             Optional<Rates> rates = Optional.empty();
             while (rates.isEmpty()) {
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
-                    checksum += kafka.samples().codec().decode(record.value()).uptimeMillis();
+                    Sample sample = kafka.samples().codec().decode(record.value());
+                    SectionChain.Step step = chains.getOrDefault(sample.node(), SectionChain.NONE)
+                            .with(new Logged<>(0, 0, record.timestamp(), sample));
+                    chains.put(sample.node(), step.chain());
+                    checksum += step.sample().value().uptimeMillis();
                     records++;
                 }
                 rates = meter.count(records);

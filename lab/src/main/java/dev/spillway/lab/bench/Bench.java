@@ -7,7 +7,6 @@ import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.options.Commands;
 import dev.spillway.platform.service.Resources;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -20,7 +19,7 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
         description =
-                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about ten minutes on an idle machine.")
+                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about 25 minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,
@@ -32,7 +31,10 @@ public final class Bench implements Callable<Integer> {
         JMH
     }
 
-    @Option(names = "--quick", description = "A tenth of the nodes, and shorter runs. The figures are rough.")
+    @Option(
+            names = "--quick",
+            description =
+                    "A tenth of the nodes, and shorter runs, which mostly time the JVM's start. Only traffic and replay, which are measured in full, are judged.")
     private boolean quick;
 
     @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
@@ -51,19 +53,22 @@ public final class Bench implements Callable<Integer> {
         int nodes = quick ? 500 : 5000;
         try (Resources resources = new Resources().closedOnExit()) {
             BrokerProcess broker = resources.add(new BrokerProcess(folder));
-            if (wants(Part.THROUGHPUT)) {
-                Throughput.measure(scorecard, folder, broker, nodes, 75, quick ? 1 : 3);
-            }
             if (wants(Part.TRAFFIC)) {
                 Traffic.measure(scorecard, broker);
+            }
+            scorecard.setTooShort(quick);
+            if (wants(Part.THROUGHPUT)) {
+                Throughput.measure(scorecard, folder, broker, nodes, quick ? 45 : 90, quick ? 1 : 3);
             }
             if (wants(Part.LATENCY) || wants(Part.COLLECTOR)) {
                 withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)));
             }
         }
         if (wants(Part.REPLAY)) {
+            scorecard.setTooShort(false);
             ReplaySpeed.measure(scorecard, folder);
         }
+        scorecard.setTooShort(quick);
         if (wants(Part.GROWTH)) {
             Scaling.measure(scorecard, nodes);
         }
@@ -84,20 +89,13 @@ public final class Bench implements Callable<Integer> {
 
     private void withCluster(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane)
             throws Exception {
-        plane.installChart();
-        if (wants(Part.LATENCY)) {
-            new Latency()
-                    .measure(
-                            scorecard,
-                            folder,
-                            broker,
-                            plane,
-                            quick ? 100 : 1000,
-                            quick ? 40 : 200,
-                            Duration.ofSeconds(quick ? 15 : 60));
-        }
+        plane.installChart("--set=collector.remedies=true");
         if (wants(Part.COLLECTOR)) {
-            Footprint.measure(scorecard, folder, broker, plane, quick ? 15 : 70);
+            new Footprint(folder, broker, plane)
+                    .measure(scorecard, quick ? 15 : 50, quick ? 400 : Footprint.SECTIONS_A_DAY);
+        }
+        if (wants(Part.LATENCY)) {
+            Latency.measure(scorecard, folder, broker, plane, quick ? 100 : 1000, quick ? 1 : 5, quick ? 40 : 100);
         }
     }
 

@@ -3,62 +3,86 @@ package dev.spillway.lab.bench;
 import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.cli.demo.EmbeddedBroker;
-import dev.spillway.collector.kernel.KernelFiles;
-import dev.spillway.collector.pods.PodSource;
-import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.collector.trace.Trace;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Recording;
+import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.PodFacts;
 import dev.spillway.model.Units;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
-import dev.spillway.testkit.ModelPod;
 import dev.spillway.testkit.Pods;
 import io.fabric8.kubernetes.api.model.EnvVarBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /**
- * The collector process with its informer on 110 real pod objects, beside node_exporter scraped once a second and `cat`
- * of the same files. The files are a recording's, copied to 110 pods, since this machine may have no pod cgroups.
+ * Collector processes that watch 110 real pod objects, beside the first release's and node_exporter, which is scraped once
+ * a second. The kernel's files are a recording's, copied to 110 pods, since this machine may have no pod cgroups.
  */
 final class Footprint {
+    static final int SECTIONS_A_DAY = 8_640;
+
     private static final int PODS = 110;
+    private static final int SECTIONS_A_NEW_POD = 20;
 
-    private Footprint() {}
+    private final Path folder;
+    private final Kafka kafka;
+    private final ControlPlane plane;
+    private final Deque<Pod> pods = new ArrayDeque<>();
+    private final Path root;
+    private final Path template;
+    private int podsMade;
 
-    static void measure(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane, int seconds)
-            throws Exception {
-        Kafka kafka = broker.topics("footprint.", 1);
+    Footprint(Path folder, BrokerProcess broker, ControlPlane plane) throws IOException {
+        this.folder = folder;
+        this.plane = plane;
+        kafka = broker.topics("footprint.", 1);
+        root = folder.resolve("root");
+        try (Trace trace = Trace.open(Recording.ARCHIVE)) {
+            PathUtils.copyDirectory(trace.frames().get(1), root);
+        }
+        Files.delete(root.resolve("proc/uptime"));
+        Files.createSymbolicLink(root.resolve("proc/uptime"), Path.of("/proc/uptime"));
+        template = firstChild(root.resolve("sys/fs/cgroup/kubepods.slice"), "kubepods-pod");
+        plane.namespace("busy", "baseline");
+        while (pods.size() < PODS) {
+            addPod();
+        }
+    }
+
+    void measure(Scorecard scorecard, int seconds, int sections) throws Exception {
+        String sideBySide;
+        String baselines;
         try (Resources resources = new Resources()) {
-            Path root =
-                    root(resources.add(Trace.open(Recording.ARCHIVE)).frames().get(1), plane);
-            ServiceProcess collector = resources
-                    .add(ServiceProcess.start(
-                            "collector",
-                            folder,
-                            plane.podEnvironmentOf("collector"),
-                            List.of(),
-                            "--bootstrap-servers=" + kafka.bootstrapServers(),
-                            "--topic-prefix=footprint.",
+            List<ServiceProcess> collectors = List.of(
+                    resources.add(collector(Tools.ROOT, "--root=" + root, "--keep-resident")),
+                    resources.add(collector(
+                            Tools.ROOT,
                             "--root=" + root,
-                            "--node-name=busy"))
-                    .awaitReady();
+                            "--keep-resident",
+                            "--remedies",
+                            "--policy=gentle",
+                            "--remedy-dir=" + Files.createDirectories(folder.resolve("notes")))),
+                    resources.add(collector(Released.checkout(), "--root=" + root)));
             int port = EmbeddedBroker.freePort(0);
             Child exporter = resources.add(new Child(
                     folder.resolve("exporter.log"),
@@ -67,109 +91,152 @@ final class Footprint {
                             Tools.program("prometheus-node-exporter"),
                             "--web.listen-address=127.0.0.1:" + port,
                             "--no-collector.systemd")));
-            Child cat = resources.add(new Child(
-                    folder.resolve("cat.log"), Map.of(), List.of("bash", "-c", catLoop(root, folder, plane))));
-            List<Child> children = List.of(collector.child(), exporter, cat);
-            double[] before = {};
-            for (int second = 0; second < 2 * seconds; second++) {
-                before = second == seconds
-                        ? children.stream().mapToDouble(Footprint::cpuSeconds).toArray()
-                        : before;
+            List<Child> children = Stream.concat(collectors.stream().map(ServiceProcess::child), Stream.of(exporter))
+                    .toList();
+            double[] percents = cpuPercents(children, collectors, port, seconds);
+            scorecard.row(
+                    percents[0] <= percents[3],
+                    "Collector CPU",
+                    String.format(Locale.ROOT, "%.1f%% of a core; with remedies %.1f%%", percents[0], percents[1]),
+                    String.format(
+                            Locale.ROOT, "node_exporter %.1f%%; %s %.1f%%", percents[3], Released.COMMIT, percents[2]));
+            sideBySide = "; after " + 2 * seconds + " s with no churn " + rss(children.get(0)) + ", with remedies "
+                    + rss(children.get(1));
+            baselines = "node_exporter " + rss(exporter) + "; " + Released.COMMIT + " " + rss(children.get(2))
+                    + " with no churn";
+        }
+        double[] bytes = rssThroughADay(sections);
+        scorecard.row(
+                bytes[1] <= 96 * MIB && bytes[1] <= 1.03 * bytes[0],
+                "Collector RSS, " + PODS + " pods, after " + sections + " pod sections and " + (podsMade - PODS)
+                        + " new pods",
+                Units.bytes(bytes[1]) + ", half-way " + Units.bytes(bytes[0]) + sideBySide,
+                baselines);
+    }
+
+    private ServiceProcess collector(Path checkout, String... flags) throws IOException {
+        return ServiceProcess.startFrom(
+                        checkout,
+                        "collector",
+                        folder,
+                        plane.podEnvironmentOf("collector"),
+                        List.of(),
+                        Stream.concat(
+                                        Stream.of(
+                                                "--bootstrap-servers=" + kafka.bootstrapServers(),
+                                                "--topic-prefix=footprint.",
+                                                "--node-name=busy"),
+                                        Stream.of(flags))
+                                .toArray(String[]::new))
+                .awaitReady();
+    }
+
+    /** Over that many seconds, after as many to warm up. */
+    private static double[] cpuPercents(
+            List<Child> children, List<ServiceProcess> collectors, int exporterPort, int seconds)
+            throws IOException, InterruptedException {
+        double[] used = new double[children.size()];
+        for (int half = 0; half < 2; half++) {
+            for (int second = 0; second < seconds; second++) {
                 Thread.sleep(1_000);
-                Tools.get(port, "/metrics");
-                if (second % 10 == 0) {
+                Tools.get(exporterPort, "/metrics");
+                for (ServiceProcess collector : second % 10 == 0 ? collectors : List.<ServiceProcess>of()) {
                     Tools.get(collector.port(), "/metrics");
                 }
             }
-            double[] start = before;
-            IntFunction<Double> percent = i -> 100 * (cpuSeconds(children.get(i)) - start[i]) / seconds;
-            double rssBytes = rssBytes(collector.child());
-            scorecard.row(
-                    rssBytes < 128 * MIB,
-                    "Collector memory, " + PODS + " pods",
-                    Units.bytes(rssBytes) + " RSS",
-                    "node_exporter " + Units.bytes(rssBytes(exporter)));
-            scorecard.row(
-                    percent.apply(0) < 2,
-                    "Collector CPU",
-                    String.format(Locale.ROOT, "%.1f%% of a core", percent.apply(0)),
-                    String.format(Locale.ROOT, "node_exporter %.1f%%, cat %.1f%%", percent.apply(1), percent.apply(2)));
+            Arrays.setAll(used, i -> Usage.cpuSeconds(children.get(i).process().pid()) - used[i]);
+        }
+        return Arrays.stream(used).map(cpuSeconds -> 100 * cpuSeconds / seconds).toArray();
+    }
+
+    /** Plays frames that are ten seconds apart as fast as it reads them, while pods are replaced. Gives the RSS half-way and at the end. */
+    private double[] rssThroughADay(int sections) throws IOException, InterruptedException {
+        Path trace = Files.createDirectories(folder.resolve("day"));
+        Files.writeString(trace.resolve("pods.json"), "{\"items\": []}");
+        for (int frame = 0; frame < sections; frame++) {
+            Path proc = Files.createDirectories(trace.resolve(frame + "/proc"));
+            Files.createSymbolicLink(proc.resolveSibling("sys"), root.resolve("sys"));
+            for (String name : List.of("meminfo", "zoneinfo", "vmstat", "pressure", "sys")) {
+                Files.createSymbolicLink(proc.resolve(name), root.resolve("proc/" + name));
+            }
+            Files.writeString(proc.resolve("uptime"), 1_000 + 10 * frame + " 0");
+        }
+        try (ServiceProcess collector =
+                collector(Tools.ROOT, "--trace=" + trace, "--interval=10ms", "--keep-resident")) {
+            double[] bytes = new double[2];
+            for (int half = 0; half < 2; half++) {
+                int goal = sections * (half + 1) / 2;
+                Tools.await("the collector's day", Duration.ofMinutes(15), () -> {
+                    Thread.sleep(400);
+                    double done = collector.metric("spillway_collector_samples_total{result=\"published\"");
+                    while (podsMade - PODS < (int) done / SECTIONS_A_NEW_POD) {
+                        replaceAPod();
+                    }
+                    return done >= goal;
+                });
+                bytes[half] = Usage.rssBytes(collector.child().process().pid());
+            }
+            return bytes;
         }
     }
 
-    private static Path root(Path frame, ControlPlane plane) throws IOException {
-        Files.delete(frame.resolve("proc/uptime"));
-        Files.createSymbolicLink(frame.resolve("proc/uptime"), Path.of("/proc/uptime"));
-        Path slice = frame.resolve("sys/fs/cgroup/kubepods.slice");
-        Path template = firstChild(slice, "kubepods-pod");
+    private void replaceAPod() throws IOException {
+        Pod oldest = pods.remove();
+        plane.admin().resource(oldest).withGracePeriod(0).delete();
+        PathUtils.deleteDirectory(cgroupOf(oldest));
+        addPod();
+    }
+
+    private void addPod() throws IOException {
+        PodFacts model = new BusyNode("node-" + podsMade++, 2, false)
+                .model()
+                .pods()
+                .get(1)
+                .facts();
         String container = firstChild(template, "cri-containerd-")
                 .getFileName()
                 .toString()
                 .replaceAll("cri-containerd-|\\.scope", "");
-        plane.namespace("busy", "baseline");
-        for (ModelPod model : new BusyNode("busy", PODS, false).model().pods()) {
-            Pod pod = plane.run(Pods.requesting(Pods.named("busy", model.facts().name(), "busy"), "1Gi", "1", false)
-                    .editMetadata()
-                    .withLabels(model.facts().labels())
-                    .endMetadata()
-                    .editSpec()
-                    .editFirstContainer()
-                    .withEnv(IntStream.range(0, 20)
-                            .mapToObj(i -> new EnvVarBuilder()
-                                    .withName("SETTING_" + i)
-                                    .withValue("value-of-setting-" + i)
-                                    .build())
-                            .toList())
-                    .endContainer()
-                    .endSpec()
-                    .withNewStatus()
-                    .addNewContainerStatus()
-                    .withName("main")
-                    .withContainerID("containerd://" + container)
-                    .endContainerStatus()
-                    .endStatus()
-                    .build());
-            org.apache.commons.io.file.PathUtils.copyDirectory(
-                    template,
-                    slice.resolve("kubepods-pod" + pod.getMetadata().getUid().replace('-', '_') + ".slice"));
-        }
-        return frame;
+        Pod pod =
+                plane.run(Pods.requesting(Pods.named("busy", model.name() + "-" + podsMade, "busy"), "1Gi", "1", false)
+                        .editMetadata()
+                        .withLabels(model.labels())
+                        .endMetadata()
+                        .editSpec()
+                        .editFirstContainer()
+                        .withEnv(IntStream.range(0, 20)
+                                .mapToObj(i -> new EnvVarBuilder()
+                                        .withName("SETTING_" + i)
+                                        .withValue("value-of-setting-" + i)
+                                        .build())
+                                .toList())
+                        .endContainer()
+                        .endSpec()
+                        .withNewStatus()
+                        .addNewContainerStatus()
+                        .withName("main")
+                        .withContainerID("containerd://" + container)
+                        .endContainerStatus()
+                        .endStatus()
+                        .build());
+        PathUtils.copyDirectory(template, cgroupOf(pod));
+        pods.add(pod);
     }
 
-    private static Path firstChild(Path folder, String prefix) throws IOException {
-        try (Stream<Path> children = Files.list(folder)) {
+    private Path cgroupOf(Pod pod) {
+        return template.resolveSibling(
+                "kubepods-pod" + pod.getMetadata().getUid().replace('-', '_') + ".slice");
+    }
+
+    private static Path firstChild(Path parent, String prefix) throws IOException {
+        try (Stream<Path> children = Files.list(parent)) {
             return children.filter(child -> child.getFileName().toString().startsWith(prefix))
                     .findFirst()
                     .orElseThrow();
         }
     }
 
-    /** The host's files once a second and the pods' every ten, as the collector reads them. */
-    private static String catLoop(Path root, Path folder, ControlPlane plane) throws IOException {
-        List<String> read = new ArrayList<>();
-        new Sampler(
-                        "busy",
-                        PodSource.fixed(
-                                plane.admin().pods().inNamespace("busy").list().getItems()),
-                        null)
-                .next(
-                        new KernelFiles(
-                                root,
-                                (path, text) -> read.add(root.resolve(path).toString())),
-                        0);
-        Path all = Files.write(folder.resolve("all-files"), read);
-        Path host = Files.write(
-                folder.resolve("host-files"),
-                read.stream().filter(path -> !path.contains("/cgroup/")).toList());
-        return "mapfile -t all <'" + all + "'; mapfile -t host <'" + host
-                + "'; for ((i = 0; i < 3600; i++)); do if ((i % 10)); then cat \"${host[@]}\"; else cat \"${all[@]}\"; fi >/dev/null; sleep 1; done";
-    }
-
-    private static double cpuSeconds(Child child) {
-        return Usage.cpuSeconds(child.process().pid());
-    }
-
-    private static double rssBytes(Child child) {
-        return Usage.rssBytes(child.process().pid());
+    private static String rss(Child child) {
+        return Units.bytes(Usage.rssBytes(child.process().pid()));
     }
 }

@@ -29,14 +29,15 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -49,7 +50,8 @@ import org.apache.kafka.common.TopicPartition;
  * process, and a real API server, whose audit log times the request. The baseline passes a record through three topics under the same load.
  */
 final class Latency {
-    private static final int WARM_UP_EVICTIONS = 40;
+    private static final int WARM_UP_TRIPS = 40;
+    private static final Duration CALM = Duration.ofSeconds(20);
 
     /** Sixty times the pace that the default budget allows a whole cluster. */
     private static final int MEAN_GAP_MILLIS = 500;
@@ -59,27 +61,51 @@ final class Latency {
 
     private final Map<String, Instant> readTimes = new ConcurrentHashMap<>();
 
-    /** The fleet is calm at first. A minute of that fills the ranker's windows. */
-    void measure(
+    /** In milliseconds, in the order in which they came. */
+    private record Run(double[] evictions, double[] hops) {}
+
+    /** Each run has services of its own, which have evicted nothing yet. */
+    static void measure(
             Scorecard scorecard,
             Path folder,
             BrokerProcess broker,
             ControlPlane plane,
             int nodes,
-            int evictions,
-            Duration calm)
+            int count,
+            int evictions)
             throws Exception {
-        Kafka kafka = broker.topics("latency.", 12);
-        plane.namespace("apps", "baseline");
-        List<BusyNode> fleet = BusyNode.fleet(nodes, 110, 0);
+        List<Run> runs = new ArrayList<>();
+        for (int run = 0; run < count; run++) {
+            runs.add(new Latency().run(folder, broker, plane, nodes, evictions, run));
+        }
+        Function<ToDoubleFunction<Run>, String> each = figure ->
+                runs.stream()
+                                .map(run -> "" + Math.round(figure.applyAsDouble(run)))
+                                .collect(Collectors.joining(", ")) + " ms";
+        scorecard.row(
+                runs.stream().allMatch(run -> percentile(run.evictions(), 0.99) < 100),
+                "Sample to eviction request, " + nodes + " nodes, runs of " + evictions + " evictions with the first",
+                "p99 " + each.apply(run -> percentile(run.evictions(), 0.99)) + "; p50 "
+                        + each.apply(run -> percentile(run.evictions(), 0.5)) + "; first "
+                        + each.apply(run -> run.evictions()[0]),
+                "three bare hops: p99 " + each.apply(run -> percentile(run.hops(), 0.99)));
+    }
+
+    private Run run(Path folder, BrokerProcess broker, ControlPlane plane, int nodes, int evictions, int number)
+            throws Exception {
+        String prefix = "latency-" + number + ".";
+        Kafka kafka = broker.topics(prefix, 12);
+        String namespace = plane.namespace("apps-" + number, "baseline");
+        IntFunction<String> nameOf = i -> "leaker-" + number + "-" + i;
+        List<BusyNode> fleet = BusyNode.fleet(nodes, 110, true);
         // Nodes report at their own points in the second, so a random choice of them makes evictions overlap by chance.
-        Random random = new Random(7);
+        Random random = new Random(7 + number);
         List<BusyNode> leaking = new ArrayList<>(fleet);
         Collections.shuffle(leaking, random);
-        List<String> uids = IntStream.range(0, WARM_UP_EVICTIONS + evictions)
+        List<String> uids = IntStream.range(0, evictions)
                 .mapToObj(i -> plane.run(Pods.named(
-                                        "apps",
-                                        "leaker-" + i,
+                                        namespace,
+                                        nameOf.apply(i),
                                         leaking.get(i).model().name())
                                 .build())
                         .getMetadata()
@@ -94,16 +120,16 @@ final class Latency {
                             Map.of(),
                             List.of("-Xms1g", "-Xmx1g"),
                             "--bootstrap-servers=" + kafka.bootstrapServers(),
-                            "--topic-prefix=latency."))
+                            "--topic-prefix=" + prefix))
                     .awaitReady();
             resources
                     .add(ServiceProcess.start(
                             "actuator",
                             folder,
-                            Map.of("KUBECONFIG", plane.kubeconfigOf("actuator").toString()),
+                            plane.podEnvironmentOf("actuator"),
                             List.of(),
                             "--bootstrap-servers=" + kafka.bootstrapServers(),
-                            "--topic-prefix=latency.",
+                            "--topic-prefix=" + prefix,
                             "--enforce",
                             "--policy=" + Files.writeString(folder.resolve("latency.yaml"), POLICY)))
                     .awaitReady();
@@ -117,16 +143,18 @@ final class Latency {
             Set<String> evicted = ConcurrentHashMap.newKeySet();
             resources.add(new TopicTail<>(
                     kafka, kafka.outcomes(), 0, record -> react(record.value(), byName, evicted, load), bad -> {}));
-            Thread.sleep(calm.toMillis());
+            Thread.sleep(CALM.toMillis());
             for (int i = 0; i < uids.size(); i++) {
-                int number = i;
-                load.change(() -> leaking.get(number).leak("leaker-" + number, uids.get(number)));
+                int next = i;
+                load.change(() -> leaking.get(next)
+                        .leak(nameOf.apply(next), uids.get(next))
+                        .in(namespace));
                 Thread.sleep((long) (random.nextExponential() * MEAN_GAP_MILLIS));
             }
             Tools.await("every eviction", () -> evicted.size() == uids.size());
-            hops = threeHops(broker.topics("hops.", 1), evictions);
+            hops = threeHops(broker.topics("hops-" + prefix, 1), evictions);
         }
-        report(scorecard, folder, kafka, plane.auditLog(), nodes, hops);
+        return new Run(millis(kafka, plane.auditLog()), hops);
     }
 
     /** An evicted leaker leaves its node's model. */
@@ -139,10 +167,8 @@ final class Latency {
         }
     }
 
-    private void report(Scorecard scorecard, Path folder, Kafka kafka, AuditLog audit, int nodes, double[] hops)
-            throws IOException {
+    private double[] millis(Kafka kafka, AuditLog audit) throws IOException {
         Map<String, Instant> requested = audit.firstRequests("create");
-        Map<String, Instant> inspected = audit.firstRequests("get");
         Map<String, Instant> read = new HashMap<>();
         for (Decision decision : new KafkaHistory(kafka).decisionList(Span.ALL)) {
             if (decision.kind() == Kind.EVICT) {
@@ -152,37 +178,10 @@ final class Latency {
                                 decision.node() + "@" + decision.origin().uptimeMillis())));
             }
         }
-        List<String> inOrder = requested.keySet().stream()
-                .sorted(Comparator.comparing(pod -> requireNonNull(read.get(pod))))
-                .toList();
-        double[] millis = millisBetween(read, requested, inOrder);
-        Files.write(
-                folder.resolve("latency.txt"),
-                IntStream.range(0, millis.length)
-                        .mapToObj(i ->
-                                read.get(inOrder.get(i)) + " " + inOrder.get(i) + " " + Math.round(millis[i]) + " ms")
-                        .toList());
-        scorecard.row(
-                percentile(millis, 0.99) < 100,
-                "Sample read to eviction request, " + nodes + " nodes, " + millis.length + " evictions",
-                spread(millis),
-                spread(hops));
-        scorecard.row(
-                null,
-                "The same, without the first " + WARM_UP_EVICTIONS + " after a start",
-                spread(Arrays.copyOfRange(millis, WARM_UP_EVICTIONS, millis.length)),
-                "");
-        scorecard.row(null, "The first after a start", Math.round(millis[0]) + " ms", "");
-        scorecard.row(
-                null,
-                "Sample read to the actuator's first read of the pod",
-                spread(millisBetween(read, inspected, inOrder)),
-                "");
-    }
-
-    private static double[] millisBetween(Map<String, Instant> from, Map<String, Instant> to, List<String> pods) {
-        return pods.stream()
-                .mapToDouble(pod -> Duration.between(requireNonNull(from.get(pod)), requireNonNull(to.get(pod)))
+        return read.entrySet().stream()
+                .filter(pod -> requested.containsKey(pod.getKey()))
+                .sorted(Map.Entry.comparingByValue())
+                .mapToDouble(pod -> Duration.between(pod.getValue(), requireNonNull(requested.get(pod.getKey())))
                                 .toNanos()
                         / 1e6)
                 .toArray();
@@ -200,7 +199,7 @@ final class Latency {
                 consumers.add(resources.add(new KafkaConsumer<byte[], byte[]>(kafka.consumerSettings())));
                 consumers.get(consumers.size() - 1).assign(List.of(new TopicPartition(topic, 0)));
             }
-            double[] millis = new double[WARM_UP_EVICTIONS + trips];
+            double[] millis = new double[WARM_UP_TRIPS + trips];
             for (int trip = 0; trip < millis.length; trip++) {
                 long startNanos = System.nanoTime();
                 for (int hop = 0; hop < topics.size(); hop++) {
@@ -213,16 +212,11 @@ final class Latency {
                 millis[trip] = (System.nanoTime() - startNanos) / 1e6;
                 Thread.sleep(23);
             }
-            return Arrays.copyOfRange(millis, WARM_UP_EVICTIONS, millis.length);
+            return Arrays.copyOfRange(millis, WARM_UP_TRIPS, millis.length);
         }
     }
 
     private static double percentile(double[] values, double share) {
         return Arrays.stream(values).sorted().toArray()[(int) Math.ceil(share * values.length) - 1];
-    }
-
-    private static String spread(double[] millis) {
-        return String.format(
-                Locale.ROOT, "p50 %.0f ms, p99 %.0f ms", percentile(millis, 0.5), percentile(millis, 0.99));
     }
 }

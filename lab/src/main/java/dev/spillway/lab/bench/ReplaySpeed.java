@@ -7,6 +7,7 @@ import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.Child;
+import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Decision;
@@ -14,55 +15,64 @@ import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Sample;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** The CLI replays a tenth of a node-day and a whole one, each in a 64 MiB heap. Times include the JVM's start. */
+/** The CLI replays a node-day in a 64 MiB heap, in turn with the first release's, each from its own export. Times include the JVM's start. */
 final class ReplaySpeed {
     private static final int DAY_SECONDS = 86_400;
+    private static final int ROUNDS = 3;
 
     private ReplaySpeed() {}
 
     static void measure(Scorecard scorecard, Path folder) throws IOException, InterruptedException {
-        double empty = seconds(folder, 1);
-        double tenth = seconds(folder, DAY_SECONDS / 10);
-        double day = seconds(folder, DAY_SECONDS);
+        Path released = Released.checkout();
+        Path bundle = folder.resolve("day.zip");
+        Path oldBundle = folder.resolve("released-day.zip");
+        BundleWriter.write(new Modelled(DAY_SECONDS), Span.ALL, bundle);
+        Child.run(
+                Map.of(),
+                released.resolve("spillway").toString(),
+                "export",
+                "--bundle=" + bundle,
+                "--out=" + oldBundle);
+        double[] now = new double[ROUNDS];
+        double[] then = new double[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            now[round] = seconds(Tools.ROOT, bundle, DAY_SECONDS);
+            then[round] = seconds(released, oldBundle, DAY_SECONDS);
+        }
+        Arrays.sort(now);
+        Arrays.sort(then);
+        BundleWriter.write(new Modelled(1), Span.ALL, bundle);
         scorecard.row(
-                day < 10,
-                "Replay of one node-day",
-                String.format(Locale.ROOT, "%.1f s", day),
-                String.format(Locale.ROOT, "an empty bundle %.1f s", empty));
-        scorecard.row(
-                day - empty < 13 * (tenth - empty),
-                "Replay of a bundle ten times larger, in the same heap",
-                String.format(Locale.ROOT, "%.1f times as long, start-up left out", (day - empty) / (tenth - empty)),
-                String.format(Locale.ROOT, "a tenth %.1f s", tenth));
+                now[ROUNDS / 2] <= then[ROUNDS / 2] / 2,
+                "Replay of a node-day",
+                String.format(
+                        Locale.ROOT, "%.1f s; of one sample %.1f s", now[ROUNDS / 2], seconds(Tools.ROOT, bundle, 1)),
+                String.format(Locale.ROOT, "%s %.1f s", Released.COMMIT, then[ROUNDS / 2]));
     }
 
-    private static double seconds(Path folder, int samples) throws IOException, InterruptedException {
-        Path bundle = folder.resolve("replay.zip");
-        BundleWriter.write(new Modelled(samples), Span.ALL, bundle);
+    private static double seconds(Path checkout, Path bundle, int samples) throws IOException, InterruptedException {
         long startNanos = System.nanoTime();
         String said = Child.run(
                 Map.of(),
                 Tools.JAVA,
-                "@" + Tools.ROOT.resolve("cli/src/main/jib/app/jvm.options"),
+                "@" + checkout.resolve("cli/src/main/jib/app/jvm.options"),
                 "-Xmx64m",
                 "-cp",
-                System.getProperty("java.class.path"),
+                checkout.resolve("cli/target/spillway-cli.jar") + ":" + checkout.resolve("cli/target/lib/*"),
                 Spillway.class.getName(),
                 "replay",
                 bundle.toString());
-        double seconds = (System.nanoTime() - startNanos) / 1e9;
-        Files.delete(bundle);
         if (!said.contains(samples + " samples, ")) {
             throw new IllegalStateException("the replay was incomplete: " + said);
         }
-        return seconds;
+        return (System.nanoTime() - startNanos) / 1e9;
     }
 
     private record Modelled(int seconds) implements History {

@@ -44,7 +44,7 @@ final class Scaling {
 
     private static Cost cost(int nodes, int pods) {
         var threads = java.lang.management.ManagementFactory.getThreadMXBean();
-        List<BusyNode> fleet = BusyNode.fleet(nodes, pods, 10);
+        List<BusyNode> fleet = BusyNode.fleet(nodes, pods, false);
         NodeState[] states = new NodeState[nodes];
         Arrays.fill(states, NodeState.EMPTY);
         long cpuNanos = 0;

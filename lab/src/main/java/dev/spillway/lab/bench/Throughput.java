@@ -1,95 +1,131 @@
 package dev.spillway.lab.bench;
 
+import dev.spillway.lab.rig.BatchSender;
 import dev.spillway.lab.rig.BrokerProcess;
-import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.Child;
-import dev.spillway.lab.rig.FleetLoad;
+import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.Sample;
 import dev.spillway.model.Units;
 import dev.spillway.platform.kafka.Kafka;
-import dev.spillway.platform.kafka.TopicReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
 import java.util.function.ToDoubleFunction;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
 
-/** One ranker process in a 1 GiB heap works off a fleet's samples, after a bare consumer has read the same. Both are repeated, since a shared machine's speed drifts. */
+/** One ranker process works off a fleet's samples, in turn with the first release's and a bare consumer, since a shared machine's speed drifts. Then it follows them live. */
 final class Throughput {
     private static final String PREFIX = "throughput.";
+    private static final String RELEASED_PREFIX = "released.";
     private static final String SAMPLES_METRIC = "spillway_ranker_samples_total";
     private static final int PARTITIONS = 12;
     private static final int MAX_SCRAPES = 1_200;
 
     private record Baseline(Rates rates, double cpuSeconds) {}
 
-    private record Pair(Baseline bare, Rates ranker, double cpuSeconds, long evictions, double liveHeapBytes) {}
+    private record Run(Rates rates, double cpuSeconds, long evictions) {}
+
+    private record Round(Baseline bare, Run released, Run ranker) {}
 
     private Throughput() {}
 
-    static void measure(Scorecard scorecard, Path folder, BrokerProcess broker, int nodes, int seconds, int rounds)
+    static void measure(Scorecard scorecard, Path folder, BrokerProcess broker, int nodes, int seconds, int count)
             throws Exception {
-        Kafka kafka = broker.topics(PREFIX, PARTITIONS);
-        // The samples are written faster or slower than they would come, and must not look late for it.
-        timestamps(kafka, "CreateTime");
-        try (FleetLoad load = new FleetLoad(kafka, BusyNode.fleet(nodes, 110, 10))) {
-            load.prefill(seconds);
+        Backlog backlog = new Backlog(
+                nodes, seconds, broker.topics(PREFIX, PARTITIONS), broker.topics(RELEASED_PREFIX, PARTITIONS));
+        Path released = Released.checkout();
+        List<Round> rounds = new ArrayList<>();
+        for (int round = 0; round < count; round++) {
+            rounds.add(new Round(
+                    bare(broker.topics(PREFIX, PARTITIONS), backlog.records()),
+                    ranker(released, RELEASED_PREFIX, folder, broker, backlog.records()),
+                    ranker(Tools.ROOT, PREFIX, folder, broker, backlog.records())));
         }
-        timestamps(kafka, "LogAppendTime");
-        long records;
-        try (TopicReader<Sample> reader = new TopicReader<>(kafka, kafka.samples(), bad -> {})) {
-            records = reader.partitions().stream().mapToLong(reader::endOffset).sum();
-        }
-        List<Pair> pairs = new ArrayList<>();
-        for (int round = 0; round < rounds; round++) {
-            pairs.add(ranker(folder, broker, records, bare(kafka, records)));
-        }
-        long leastEvictions = pairs.stream().mapToLong(Pair::evictions).min().orElseThrow();
-        double[] rates = sorted(pairs, pair -> pair.ranker().whole());
+        double[] gains = sorted(
+                rounds,
+                round -> round.ranker().rates().whole()
+                        / round.released().rates().whole());
+        long leastEvictions = rounds.stream()
+                .mapToLong(round -> round.ranker().evictions())
+                .min()
+                .orElseThrow();
         scorecard.row(
-                rates[0] >= nodes && leastEvictions >= nodes / 10,
-                "Ranker, " + nodes + " nodes, a tenth under pressure",
-                spread("%.0f", rates) + " samples/s; " + Units.bytes(sorted(pairs, Pair::liveHeapBytes)[rounds - 1])
-                        + " live heap; " + leastEvictions + " EVICT decisions",
-                "");
-        compare(scorecard, "from a cold start", pairs, Rates::whole);
-        compare(scorecard, "over the second half", pairs, Rates::sustained);
-        scorecard.row(
-                null,
-                "CPU time of the whole process",
-                spread("%.0f", sorted(pairs, Pair::cpuSeconds)) + " s",
-                spread("%.0f", sorted(pairs, pair -> pair.bare().cpuSeconds())) + " s");
-    }
-
-    private static void compare(Scorecard scorecard, String span, List<Pair> pairs, ToDoubleFunction<Rates> rate) {
-        double[] ratios = sorted(
-                pairs,
-                pair -> rate.applyAsDouble(pair.ranker())
-                        / rate.applyAsDouble(pair.bare().rates()));
-        scorecard.row(
-                ratios[ratios.length / 2] >= 0.8,
-                "Ranker against a bare consumer, " + span,
-                spread("%.2f", ratios),
-                spread(
+                gains[count / 2] >= 2 && leastEvictions >= nodes / 10,
+                "Ranker working off a backlog, " + nodes + " nodes, a tenth running out",
+                spread("%.0f", sorted(rounds, round -> round.ranker().rates().whole())) + " samples/s, "
+                        + spread("%.2f", gains) + " times the baseline; "
+                        + spread("%.0f", sorted(rounds, round -> round.ranker().cpuSeconds())) + " s of CPU; "
+                        + leastEvictions + " EVICT decisions",
+                Released.COMMIT + " "
+                        + spread(
                                 "%.0f",
-                                sorted(
-                                        pairs,
-                                        pair -> rate.applyAsDouble(pair.bare().rates()))) + " samples/s");
+                                sorted(rounds, round -> round.released().rates().whole())) + " samples/s; "
+                        + spread(
+                                "%.0f", sorted(rounds, round -> round.released().cpuSeconds())) + " s of CPU; "
+                        + rounds.get(0).released().evictions() + " EVICT decisions");
+        double[] ratios = sorted(
+                rounds,
+                round -> round.ranker().rates().whole() / round.bare().rates().whole());
+        scorecard.row(
+                ratios[count / 2] >= 0.8,
+                "The same against a bare consumer",
+                spread("%.2f", ratios),
+                spread("%.0f", sorted(rounds, round -> round.bare().rates().whole())) + " samples/s");
+        live(scorecard, folder, broker.topics("live.", PARTITIONS), backlog, nodes);
     }
 
-    private static double[] sorted(List<Pair> pairs, ToDoubleFunction<Pair> figure) {
-        return pairs.stream().mapToDouble(figure).sorted().toArray();
+    /** It is judged over the last third, when its windows are full. */
+    private static void live(Scorecard scorecard, Path folder, Kafka kafka, Backlog backlog, int nodes)
+            throws Exception {
+        try (ServiceProcess ranker = ServiceProcess.start(
+                                "ranker",
+                                folder,
+                                Map.of(),
+                                List.of("-Xms512m", "-Xmx512m"),
+                                "--bootstrap-servers=" + kafka.bootstrapServers(),
+                                "--topic-prefix=live.")
+                        .awaitReady();
+                BatchSender sender = new BatchSender(kafka)) {
+            long pid = ranker.child().process().pid();
+            int from = backlog.lengthSeconds() * 2 / 3;
+            backlog.play(sender, 0, from);
+            double cpuSeconds = Usage.cpuSeconds(pid);
+            long startNanos = System.nanoTime();
+            backlog.play(sender, from, backlog.lengthSeconds());
+            Tools.await("the last sample", () -> ranker.metric(SAMPLES_METRIC) >= (double) backlog.records());
+            double cores = (Usage.cpuSeconds(pid) - cpuSeconds) / (backlog.lengthSeconds() - from);
+            double lateSeconds = (System.nanoTime() - startNanos) / 1e9 - (backlog.lengthSeconds() - from);
+            double rssBytes = Usage.rssBytes(pid);
+            String histogram = Child.run(
+                            Map.of(),
+                            Path.of(Tools.JAVA).resolveSibling("jcmd").toString(),
+                            "" + pid,
+                            "GC.class_histogram")
+                    .strip();
+            Files.writeString(folder.resolve("heap.txt"), histogram);
+            scorecard.row(
+                    cores <= 0.5 && lateSeconds < 5,
+                    "Ranker following that fleet in a 512 MiB heap",
+                    String.format(
+                            Locale.ROOT,
+                            "%.2f of a core, done %.1f s after the last sample was due; %s live heap, %s RSS",
+                            cores,
+                            lateSeconds,
+                            Units.bytes(Double.parseDouble(histogram.substring(histogram.lastIndexOf(' ') + 1))),
+                            Units.bytes(rssBytes)),
+                    "");
+        }
+    }
+
+    private static double[] sorted(List<Round> rounds, ToDoubleFunction<Round> figure) {
+        return rounds.stream().mapToDouble(figure).sorted().toArray();
     }
 
     /** The median, and the range. */
@@ -124,31 +160,22 @@ final class Throughput {
                 Double.parseDouble(printed[2]));
     }
 
-    private static Pair ranker(Path folder, BrokerProcess broker, long records, Baseline bare) throws Exception {
-        Kafka kafka = broker.topics(PREFIX, PARTITIONS);
-        Pair pair;
-        try (ServiceProcess ranker = ServiceProcess.start(
+    private static Run ranker(Path checkout, String prefix, Path folder, BrokerProcess broker, long records)
+            throws Exception {
+        Kafka kafka = broker.topics(prefix, PARTITIONS);
+        Run run;
+        try (ServiceProcess ranker = ServiceProcess.startFrom(
+                checkout,
                 "ranker",
                 folder,
                 Map.of(),
                 List.of("-Xms1g", "-Xmx1g"),
                 "--bootstrap-servers=" + kafka.bootstrapServers(),
-                "--topic-prefix=" + PREFIX)) {
-            Rates rates = follow(ranker, records);
-            double cpuSeconds = Usage.cpuSeconds(ranker.child().process().pid());
-            long evictions = (long) ranker.metric("spillway_ranker_decisions_total{kind=\"EVICT\"");
-            String histogram = Child.run(
-                            Map.of(),
-                            Path.of(Tools.JAVA).resolveSibling("jcmd").toString(),
-                            "" + ranker.child().process().pid(),
-                            "GC.class_histogram")
-                    .strip();
-            pair = new Pair(
-                    bare,
-                    rates,
-                    cpuSeconds,
-                    evictions,
-                    Double.parseDouble(histogram.substring(histogram.lastIndexOf(' ') + 1)));
+                "--topic-prefix=" + prefix)) {
+            run = new Run(
+                    follow(ranker, records),
+                    Usage.cpuSeconds(ranker.child().process().pid()),
+                    (long) ranker.metric("spillway_ranker_decisions_total{kind=\"EVICT\""));
             ranker.child().terminate();
         }
         // The next ranker is to find nothing of this one's work.
@@ -156,7 +183,7 @@ final class Throughput {
             admin.deleteConsumerGroups(List.of(kafka.rankerGroup())).all().get();
             admin.deleteTopics(List.of(kafka.decisions().name())).all().get();
         }
-        return pair;
+        return run;
     }
 
     /** A scrape takes time from the ranker, so they are frequent only near the ends. */
@@ -172,18 +199,5 @@ final class Throughput {
             Thread.sleep(records - done > 20_000 ? 500 : 50);
         }
         throw new IllegalStateException("the ranker did not finish its backlog");
-    }
-
-    private static void timestamps(Kafka kafka, String type) throws ExecutionException, InterruptedException {
-        try (Admin admin = kafka.admin()) {
-            admin.incrementalAlterConfigs(Map.of(
-                            new ConfigResource(
-                                    ConfigResource.Type.TOPIC, kafka.samples().name()),
-                            List.of(new AlterConfigOp(
-                                    new ConfigEntry("message.timestamp.type", type), AlterConfigOp.OpType.SET))))
-                    .all()
-                    .get();
-            Thread.sleep(1_000);
-        }
     }
 }

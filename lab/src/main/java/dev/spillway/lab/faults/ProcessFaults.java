@@ -89,7 +89,7 @@ final class ProcessFaults {
         actuators.addAll(List.of(
                 start("actuator", "--enforce").awaitReady(),
                 start("actuator", "--enforce").awaitReady()));
-        fleet = BusyNode.fleet(nodes, 110, 0);
+        fleet = BusyNode.fleet(nodes, 110, true);
         load = resources.add(new FleetLoad(kafka, fleet)).start((sample, time) -> {});
     }
 

@@ -184,7 +184,8 @@ public final class Simulation {
                 read.nodeFacts(),
                 null,
                 List.of(),
-                read.remedies());
+                read.remedies(),
+                null);
         for (int copies = silent > 0 ? 0 : dice.fault(0.05) ? 2 : 1; copies > 0; copies--) {
             ranker.receive(sample, journal.nowMillis());
         }

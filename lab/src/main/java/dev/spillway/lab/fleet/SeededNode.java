@@ -53,6 +53,7 @@ final class SeededNode {
         suspect = model.pod(trouble.workload() + "-" + name)
                 .in(trouble.namespace())
                 .ownedBy("Deployment", trouble.workload())
+                .labelled("app", trouble.workload())
                 .requests(4 * GIB)
                 .holds(0, START_BYTES);
         if (trouble != Trouble.LEAK_UNTIL_KUBELET) {

@@ -34,6 +34,11 @@ import picocli.CommandLine.Option;
                 "Run leaks, thrashing and healthy churn on a NUMA guest, with the kubelet alone and with Spillway enforcing, then Redis and other kinds of leak on Linux 6.12, then holds and moves. Takes about three and a half hours.")
 public final class Live implements Callable<Integer> {
     private static final double LEAST_THROUGHPUT = 0.9;
+    private static final double LONGEST_GAP_SECONDS = 3;
+
+    /** The collector's RSS in KiB, and its major faults. */
+    private static final String COLLECTOR_USAGE =
+            "cd /proc/$(pgrep -f 'collector.CollectorComman[d]'); awk '/VmRSS/ {print $2}' status; awk '{print $12}' stat";
 
     @Option(names = "--quick", description = "The NUMA leak alone, once in each arm.")
     private boolean quick;
@@ -65,7 +70,9 @@ public final class Live implements Callable<Integer> {
         /** No OOM kill, no wrong victim, and most of the calm throughput. */
         NO_HARM,
         /** No OOM kill, no wrong victim, no load that gives up, and Spillway itself evicts the right pod if there is one. */
-        RIGHT_VICTIM
+        RIGHT_VICTIM,
+        /** The collector goes on sampling. */
+        NO_GAP
     }
 
     private record Run(Guest.Kind guest, Scenario scenario, boolean enforcing, Target target) {}
@@ -100,7 +107,8 @@ public final class Live implements Callable<Integer> {
         try (Resources resources = new Resources().closedOnExit()) {
             LiveRig rig = LiveRig.start(folder, resources);
             if (!chosen.isEmpty()) {
-                scorecard.heading("Scenario", "Arm", "OOM kills", "Evicted", "Throughput", "Longest gap in samples");
+                scorecard.heading(
+                        "Scenario", "Arm", "OOM kills", "Evicted", "Throughput", "Longest gap in samples", "Collector");
             }
             for (Map.Entry<Guest.Kind, List<Run>> group : chosen.entrySet()) {
                 try (Guest guest = rig.boot(group.getKey())) {
@@ -161,6 +169,7 @@ public final class Live implements Callable<Integer> {
         for (int run = 0; run < requireNonNullElse(runs, 3); run++) {
             plan.addAll(inBothArms(Scenario.MAIN));
         }
+        plan.add(new Run(Guest.Kind.LINUX_6_1, Scenario.STARVING, false, Target.NO_GAP));
         plan.add(new Run(Guest.Kind.LINUX_6_1_WITH_MEMORY_MANAGER, Scenario.MEMORY_MANAGER, true, Target.NO_HARM));
         for (int run = 0; run < requireNonNullElse(runs, 1); run++) {
             Scenario.LINUX_6_12.forEach(
@@ -185,7 +194,9 @@ public final class Live implements Callable<Integer> {
         Scenario scenario = run.scenario();
         LiveRig.Arm arm = run.enforcing() ? LiveRig.Arm.DEFAULT : LiveRig.Arm.KUBELET;
         rig.switchTo(arm);
+        long[] before = collectorUsage(guest);
         Trial.Report report = new Trial(rig.plane(), guest, rig.kafka(), scenario, "run-" + ++trials).run();
+        long[] after = collectorUsage(guest);
         if (!report.stopped().isEmpty()) {
             System.err.println(
                     scenario.name() + ": ended without being evicted: " + String.join(", ", report.stopped()));
@@ -194,6 +205,7 @@ public final class Live implements Callable<Integer> {
                 && report.victims().stream().allMatch(victim -> victim.equals(scenario.victim()));
         Boolean met = switch (run.target()) {
             case NONE -> null;
+            case NO_GAP -> report.longestGapSeconds() <= LONGEST_GAP_SECONDS;
             case NO_HARM -> harmless && report.throughput() >= LEAST_THROUGHPUT;
             case RIGHT_VICTIM ->
                 harmless && report.stopped().isEmpty() && (scenario.victim() == null || report.spillwayEvicted());
@@ -205,6 +217,11 @@ public final class Live implements Callable<Integer> {
                 report.oomKills(),
                 report.evictions().isEmpty() ? "nobody" : String.join(", ", report.evictions()),
                 Math.round(100 * report.throughput()) + "%",
-                String.format(Locale.ROOT, "%.1f s", report.longestGapSeconds()));
+                String.format(Locale.ROOT, "%.1f s", report.longestGapSeconds()),
+                after[0] / 1024 + " MiB, " + (after[1] - before[1]) + " major faults");
+    }
+
+    private static long[] collectorUsage(Guest guest) throws IOException {
+        return guest.run(COLLECTOR_USAGE).lines().mapToLong(Long::parseLong).toArray();
     }
 }

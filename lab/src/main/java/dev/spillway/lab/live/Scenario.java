@@ -60,6 +60,16 @@ record Scenario(
 
     static final List<Scenario> QUICK = MAIN.subList(0, 1);
 
+    /** Nothing stops the leak, so the whole machine starves, and its collector with it. */
+    static final Scenario STARVING = of(
+            "a starving machine",
+            85,
+            "db",
+            null,
+            db(800, "", "serve 400 /data/db 100"),
+            Workload.batch("trainer", "", "leak 500 0 1 500"),
+            Workload.of("leaker", QosClass.BURSTABLE, 200, "", "leak 150 10 30 4000"));
+
     /** These look for the limit, so they have no target. */
     static final List<Scenario> FAST_LEAKS = Stream.of(50, 100, 140, 200)
             .map(rate -> leak("leak of " + rate + " MiB/s", 15 + 800 / rate, rate, false))

@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 /** A lab program's results as a Markdown table, and whether every target was met. */
 public final class Scorecard {
     private boolean missed;
+    private boolean tooShort;
+
+    /** While true, rows are shown and not judged. */
+    public void setTooShort(boolean value) {
+        tooShort = value;
+    }
 
     public void heading(String... columns) {
         System.out.println(
@@ -15,8 +21,8 @@ public final class Scorecard {
 
     /** Null for {@code met} marks a row that has no target. */
     public void row(@Nullable Boolean met, Object... cells) {
-        missed |= Boolean.FALSE.equals(met);
-        String verdict = met == null ? "" : met ? "met" : "**missed**";
+        missed |= !tooShort && Boolean.FALSE.equals(met);
+        String verdict = met == null ? "" : tooShort ? "too short to judge" : met ? "met" : "**missed**";
         System.out.println("| " + Arrays.stream(cells).map(String::valueOf).collect(Collectors.joining(" | ")) + " | "
                 + verdict + " |");
     }

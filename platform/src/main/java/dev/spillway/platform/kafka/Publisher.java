@@ -7,6 +7,7 @@ import dev.spillway.model.Logged;
 import dev.spillway.platform.service.Threads;
 import dev.spillway.wire.Codec;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -14,6 +15,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.kafka.sender.KafkaSender;
 import reactor.kafka.sender.SenderOptions;
@@ -26,6 +28,11 @@ public final class Publisher implements AutoCloseable {
     private @Nullable KafkaSender<byte[], byte[]> sender;
 
     public Publisher(Kafka kafka, Duration deadline) {
+        this(kafka, deadline, Duration.ZERO);
+    }
+
+    /** Records that are sent within {@code linger} of each other share a batch, and are compressed together. */
+    public Publisher(Kafka kafka, Duration deadline, Duration linger) {
         this.deadline = deadline;
         int deadlineMillis = (int) deadline.toMillis();
         Map<String, Object> settings = kafka.settings();
@@ -33,9 +40,9 @@ public final class Publisher implements AutoCloseable {
         settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         settings.put(ProducerConfig.ACKS_CONFIG, "all");
         settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
-        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        settings.put(ProducerConfig.LINGER_MS_CONFIG, (int) linger.toMillis());
         settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, deadlineMillis);
-        settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, deadlineMillis);
+        settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, deadlineMillis - (int) linger.toMillis());
         settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, deadlineMillis);
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 2 * Codec.MAX_RECORD_BYTES);
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Codec.MAX_RECORD_BYTES);
@@ -74,25 +81,44 @@ public final class Publisher implements AutoCloseable {
 
     public <T> Mono<Logged<T>> send(
             Topic<T> topic, String key, T value, @Nullable Long timeMillis, Map<String, String> headers) {
-        SenderRecord<byte[], byte[], String> record = SenderRecord.create(
+        SenderRecord<byte[], byte[], T> record = record(topic, key, value, timeMillis);
+        new TreeMap<>(headers).forEach((name, text) -> record.headers().add(name, text.getBytes(UTF_8)));
+        return send(List.of(record));
+    }
+
+    /** Sends them in order, and gives the last. It fails if any does. */
+    public <T> Mono<Logged<T>> sendAll(Topic<T> topic, String key, List<T> values) {
+        return send(
+                values.stream().map(value -> record(topic, key, value, null)).toList());
+    }
+
+    private static <T> SenderRecord<byte[], byte[], T> record(
+            Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
+        return SenderRecord.create(
                 topic.name(),
                 null,
                 timeMillis,
                 key.getBytes(UTF_8),
                 topic.codec().encode(value),
-                key);
-        new TreeMap<>(headers).forEach((name, text) -> record.headers().add(name, text.getBytes(UTF_8)));
+                value);
+    }
+
+    private <T> Mono<Logged<T>> send(List<SenderRecord<byte[], byte[], T>> records) {
         return Mono.fromFuture(
-                sender().send(Mono.just(record))
-                        .single()
-                        .timeout(deadline.plusSeconds(1), Threads.timers())
+                sender().send(Flux.fromIterable(records))
                         .map(result -> {
                             if (result.exception() != null) {
                                 throw new KafkaException(result.exception());
                             }
                             RecordMetadata stored = result.recordMetadata();
-                            return new Logged<>(stored.partition(), stored.offset(), stored.timestamp(), value);
+                            return new Logged<>(
+                                    stored.partition(),
+                                    stored.offset(),
+                                    stored.timestamp(),
+                                    result.correlationMetadata());
                         })
+                        .last()
+                        .timeout(deadline.plusSeconds(1), Threads.timers())
                         .toFuture(),
                 true);
     }

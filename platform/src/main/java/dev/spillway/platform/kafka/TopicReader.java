@@ -34,6 +34,11 @@ public final class TopicReader<T> implements AutoCloseable {
         return new TopicReader<>(kafka, topic, onBad, Duration.ZERO);
     }
 
+    /** For following a topic from one seek. The broker answers as soon as it has a record, and an idle reader asks seldom. */
+    static <T> TopicReader<T> following(Kafka kafka, Topic<T> topic, Consumer<Unreadable> onBad) {
+        return new TopicReader<>(kafka, topic, onBad, Duration.ofMillis(500));
+    }
+
     private TopicReader(Kafka kafka, Topic<T> topic, Consumer<Unreadable> onBad, Duration fetchWait) {
         this.topic = topic;
         this.onBad = onBad;

@@ -36,7 +36,7 @@ public final class TopicTail<T> implements AutoCloseable {
     }
 
     private void follow() {
-        try (TopicReader<T> reader = new TopicReader<>(kafka, topic, onBad)) {
+        try (TopicReader<T> reader = TopicReader.following(kafka, topic, onBad)) {
             Map<Integer, Long> ends = new HashMap<>();
             for (int partition : reader.partitions()) {
                 ends.put(partition, reader.endOffset(partition));

@@ -7,6 +7,7 @@ import dev.spillway.model.Origin;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Sample;
+import dev.spillway.model.section.SectionChain;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.ranker.engine.episode.DecisionHistory;
@@ -49,6 +50,11 @@ public final class Engine {
 
     /** How far back the samples must reach for the state to be complete. */
     public static Duration warmUp(PolicySet policies) {
+        return wholeWarmUp(policies).plus(SectionChain.MAX_AGE);
+    }
+
+    /** The same for samples whose pod sections are whole. Of any before that, {@link #follow} is enough. */
+    public static Duration wholeWarmUp(PolicySet policies) {
         return WINDOW_WARM_UP.plusMillis(policies.all()
                 .mapToLong(policy -> KatalystState.historyMillis(policy.katalyst()))
                 .max()
@@ -61,12 +67,29 @@ public final class Engine {
                 <= (decision.kind() == Kind.WARN ? MEMORY : EPISODE_MEMORY).toMillis();
     }
 
+    /** Takes in only what later samples' changes build on. */
+    public static NodeState follow(NodeState state, Logged<Sample> sample) {
+        return state.with(state.chain().with(sample).chain());
+    }
+
     /** Takes a sample into the window, and decides nothing. */
-    public static NodeState observe(PolicySet policies, NodeState state, Logged<Sample> sample) {
-        return refusal(state, sample).isPresent() ? state : state.with(policies, sample);
+    public static NodeState observe(PolicySet policies, NodeState before, Logged<Sample> sample) {
+        SectionChain.Step whole = before.chain().with(sample);
+        NodeState state = before.with(whole.chain());
+        return refusal(state, whole.sample()).isPresent() ? state : state.with(policies, whole.sample());
     }
 
     public static Step step(PolicySet policies, NodeState before, Logged<Sample> sample) {
+        SectionChain.Step whole = before.chain().with(sample);
+        return step(
+                policies,
+                before.with(whole.chain()),
+                whole.sample(),
+                whole.broken() ? Restraint.Reason.BROKEN_CHAIN : Restraint.Reason.NO_POD_SECTION);
+    }
+
+    private static Step step(
+            PolicySet policies, NodeState before, Logged<Sample> sample, Restraint.Reason withoutPods) {
         Optional<Restraint.Reason> refusal = refusal(before, sample);
         if (refusal.isPresent()) {
             return new Step(before, List.of(), List.of(Restraint.ofNode(refusal.get())));
@@ -94,7 +117,7 @@ public final class Engine {
         List<Restraint> restraints = new ArrayList<>();
         OomKills.find(current).ifPresent(decisions::add);
         if (sample.value().pods() == null) {
-            restraints.add(Restraint.ofNode(Restraint.Reason.NO_POD_SECTION));
+            restraints.add(Restraint.ofNode(withoutPods));
         } else if (state.window().latenessMillis()
                 > current.policy().freshness().lateAfter().toMillis()) {
             restraints.add(Restraint.ofNode(Restraint.Reason.LATE_SAMPLE));

@@ -30,7 +30,8 @@ public record Restraint(
         BACKING_OFF("an earlier decision on this shortage was still recent"),
         OTHER_SCOPE("the same shortage was being handled in another scope"),
         SWAP_HAS_ROOM("pods could still be swapped out, and none was stalling on it"),
-        REMEDY_AT_WORK("the cause was held behind a fence, or a pod was being moved");
+        REMEDY_AT_WORK("the cause was held behind a fence, or a pod was being moved"),
+        BROKEN_CHAIN("the sample gave its pods as changes to an earlier one, which is missing");
 
         private final String text;
 

@@ -20,6 +20,13 @@ public final class NodeStates {
     private int samplesSinceSweep;
     private volatile int size;
 
+    /** Takes in only what later samples build on. */
+    void follow(Logged<Sample> sample) {
+        if (sample.value().changes() != null) {
+            store(sample, Engine.follow(stateOf(sample.value().node()), sample));
+        }
+    }
+
     /** Takes a sample in, and decides nothing. */
     public void observe(PolicySet policy, Logged<Sample> sample) {
         store(sample, Engine.observe(policy, stateOf(sample.value().node()), sample));

@@ -8,7 +8,6 @@ import dev.spillway.model.Origin;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.ranker.engine.Engine;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -77,12 +76,16 @@ public final class PartitionJudge {
         };
         log.warningsSince(first.timeMillis() - Engine.MEMORY.toMillis(), recall);
         log.decisionsSince(first.timeMillis() - Engine.EPISODE_MEMORY.toMillis(), recall);
-        Duration warmUp = Engine.warmUp(recorded(first.offset() - 1).orElse(own));
+        PolicySet then = recorded(first.offset() - 1).orElse(own);
+        long windowFromMillis = first.timeMillis() - Engine.wholeWarmUp(then).toMillis();
         log.samplesBefore(
-                first.partition(),
-                first.timeMillis() - warmUp.toMillis(),
-                first.offset(),
-                sample -> nodes.observe(recorded(sample.offset()).orElse(own), sample));
+                first.partition(), first.timeMillis() - Engine.warmUp(then).toMillis(), first.offset(), sample -> {
+                    if (sample.timeMillis() < windowFromMillis) {
+                        nodes.follow(sample);
+                    } else {
+                        nodes.observe(recorded(sample.offset()).orElse(own), sample);
+                    }
+                });
         nodes.remember(earlier);
     }
 

@@ -3,6 +3,7 @@ package dev.spillway.ranker.engine.window;
 import dev.spillway.model.Logged;
 import dev.spillway.model.NumaReading;
 import dev.spillway.model.PodSample;
+import dev.spillway.model.PodsLimit;
 import dev.spillway.model.Sample;
 import dev.spillway.model.SampleInterval;
 import java.util.ArrayList;
@@ -11,7 +12,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last minute of one node, oldest first, unbroken by a reboot, a gap or a change of topology. After two seconds pod tables are thinned to the first of each second, and after ten seconds to the first of each ten, both counted in uptime. What is kept
+ * The last minute of one node, oldest first, unbroken by a reboot, a change of topology, or a gap that began while it had room. After two seconds pod tables are thinned to the first of each second, and after ten seconds to the first of each ten, both counted in uptime. What is kept
  * therefore does not depend on when the ranker started.
  */
 public record Window(
@@ -20,6 +21,7 @@ public record Window(
     public static final Window EMPTY = new Window(null, List.of(), List.of(), List.of());
 
     private static final long MAX_GAP_MILLIS = 15_000;
+    private static final double STARVING_SHARE = 0.1;
     private static final long UNTHINNED_MILLIS = 2_000;
     private static final long FINE_MILLIS = 1_000;
     private static final long COARSE_MILLIS = 10_000;
@@ -81,7 +83,22 @@ public record Window(
             }
         }
         long stepMillis = sample.uptimeMillis() - now().uptimeMillis();
-        return stepMillis > 0 && stepMillis <= MAX_GAP_MILLIS;
+        return stepMillis > 0 && (stepMillis <= MAX_GAP_MILLIS || (stepMillis < SPAN_MILLIS && wasStarving(sample)));
+    }
+
+    /** A starving node stalls its own collector, and what led up to that is the evidence against its cause. */
+    private boolean wasStarving(Sample sample) {
+        for (int i = 0; i < numaIds.size(); i++) {
+            NumaReading numa = sample.numaNodes().get(i);
+            if (!numa.deviceMemory()
+                    && now().get(NumaTable.HEADROOM_BYTES, i) < STARVING_SHARE * (double) numa.usableBytes()) {
+                return true;
+            }
+        }
+        PodsLimit limit = sample.podsLimit();
+        return limit != null
+                && now().get(NumaTable.HEADROOM_BYTES, NumaTable.PODS_LIMIT)
+                        < STARVING_SHARE * (double) limit.limitBytes();
     }
 
     /** Settled on arrival, from the table just before, which is never older than the warm-up's margin. */

@@ -27,6 +27,7 @@ class DecisionHistoryTest {
                 ScopeId.MACHINE,
                 new Finding.Warning(Rule.THRASHING, "", List.of(), List.of()),
                 List.of(),
+                List.of(),
                 kind == Kind.WARN ? null : EpisodePacer.NONE));
     }
 
