@@ -58,7 +58,7 @@ class EngineTest {
     @ParameterizedTest
     @CsvSource({"extends: default, 80", "extends: katalyst, 290", "katalyst: {numaWatermark: {enabled: true}}, 105"})
     void theWarmUpCoversTheWindowAndKatalystsPolls(String policy, long seconds) {
-        assertThat(Engine.warmUp(PolicyFiles.parse(policy, "policy"))).hasSeconds(seconds);
+        assertThat(Engine.wholeWarmUp(PolicyFiles.parse(policy, "policy"))).hasSeconds(seconds);
     }
 
     @Test

@@ -181,7 +181,7 @@ public final class NodeJudge {
                 .max()
                 .orElse(0);
         return current.millisSince(open.origin().uptimeMillis()) >= Math.max(SETTLE_MILLIS, coolDownMillis)
-                && current.millisSince(current.window().numaTables().get(0).uptimeMillis()) >= SETTLE_MILLIS
+                && current.window().millisWithoutGap() >= SETTLE_MILLIS
                 && detectors.stream()
                         .noneMatch(detector -> detector.check(scope, Threshold.LEAVE) instanceof Finding.Breach);
     }

@@ -130,6 +130,18 @@ public record Window(
         return numaTables.get(Math.max(0, numaTables.size() - 2));
     }
 
+    /** How far back from the newest sample it reaches without a gap. */
+    public long millisWithoutGap() {
+        int first = numaTables.size() - 1;
+        while (first > 0
+                && numaTables.get(first).uptimeMillis()
+                                - numaTables.get(first - 1).uptimeMillis()
+                        <= MAX_GAP_MILLIS) {
+            first--;
+        }
+        return now().uptimeMillis() - numaTables.get(first).uptimeMillis();
+    }
+
     /** How much longer the newest sample took to reach the broker than the quickest in the window. */
     public long latenessMillis() {
         long quickest = Long.MAX_VALUE;

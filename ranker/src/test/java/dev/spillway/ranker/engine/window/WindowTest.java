@@ -8,6 +8,7 @@ import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.Records;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -96,5 +97,20 @@ class WindowTest {
         node.pod("c").holds(0, MIB);
         add(0, 0);
         assertThat(window.podTables().get(0).sum(PodTable.FOOTPRINT_BYTES)).isEqualTo((double) MIB);
+    }
+
+    @Test
+    void aGapEmptiesItUnlessTheNodeWasStarving() {
+        for (int heldGibibytes : List.of(50, 95)) {
+            ModelNode machine = new ModelNode("node", 1, 100 * GIB).hostHolds(0, heldGibibytes * GIB);
+            Window seen = Window.EMPTY;
+            for (long stepMillis : List.of(1_000, 1_000, 25_000, 1_000)) {
+                machine.advance(stepMillis);
+                seen = seen.with(new Logged<>(0, 0, machine.uptimeMillis(), machine.sample(true)));
+            }
+
+            assertThat(seen.podTables()).hasSize(heldGibibytes == 95 ? 4 : 2);
+            assertThat(seen.millisWithoutGap()).isEqualTo(1_000);
+        }
     }
 }
