@@ -147,7 +147,7 @@ topics:
   create: true
   partitions: 12
   # The Job sets these on new topics only. The second is for decisions and outcomes.
-  sampleRetentionHours: 72
+  sampleRetentionHours: 336
   auditRetentionDays: 90
   image: {tag: "", digest: ""}
   kafkaSecret: ""

@@ -419,7 +419,7 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   # A Job cannot be changed, so its name changes with its content.
-  name: spillway-topics-759ab1
+  name: spillway-topics-863f5a
   namespace: "spillway"
   labels:
     app.kubernetes.io/component: topics
@@ -459,7 +459,7 @@ spec:
           env:
             - {name: SPILLWAY_BOOTSTRAP_SERVERS, value: "kafka:9092"}
             - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
-            - {name: SPILLWAY_SAMPLE_RETENTION, value: 72h}
+            - {name: SPILLWAY_SAMPLE_RETENTION, value: 336h}
             - {name: SPILLWAY_AUDIT_RETENTION, value: 2160h}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}

@@ -124,24 +124,24 @@ groups:
         annotations:
           summary: "Holds or moves ended in {{ $labels.result }}. Run spillway audit --kind HOLD,MOVE --result {{ $labels.result }}."
           runbook_url: "docs/runbook.md#spillwayremediesrefused"
-      # A namespace's series begins at 1, which increase() alone would miss.
+      # A namespace's series begins at 1, which increase() alone would miss. One that was only not scraped for a while is not new.
       - alert: SpillwayOomKill
         expr: >-
-          sum by (pod_namespace) (increase(spillway_ranker_findings_total{rule="OOM_KILL"}[15m]) > 0 or (spillway_ranker_findings_total{rule="OOM_KILL"} unless spillway_ranker_findings_total{rule="OOM_KILL"} offset 15m))
+          sum by (pod_namespace) (increase(spillway_ranker_findings_total{rule="OOM_KILL"}[15m]) > 0 or (spillway_ranker_findings_total{rule="OOM_KILL"} unless last_over_time(spillway_ranker_findings_total{rule="OOM_KILL"}[1d] offset 15m)))
         labels: {severity: critical}
         annotations:
           summary: "A node ran out of memory, and the kernel killed a process in the namespace {{ $labels.pod_namespace }}. Run spillway audit --summary --since 1h."
           runbook_url: "docs/runbook.md#spillwayoomkill"
       - alert: SpillwayNoUsefulVictim
         expr: >-
-          sum by (pod_namespace) (increase(spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"}[15m]) > 0 or (spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"} unless spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"} offset 15m))
+          sum by (pod_namespace) (increase(spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"}[15m]) > 0 or (spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"} unless last_over_time(spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"}[1d] offset 15m)))
         labels: {severity: critical}
         annotations:
           summary: "A node is short of memory and no eviction would help. The cause's namespace is {{ $labels.pod_namespace }}. Run spillway audit --kind NO_USEFUL_VICTIM --since 1h."
           runbook_url: "docs/runbook.md#spillwaynousefulvictim"
       - alert: SpillwaySlowLeak
         expr: >-
-          sum by (pod_namespace) (increase(spillway_ranker_findings_total{rule="SLOW_LEAK"}[1h]) > 0 or (spillway_ranker_findings_total{rule="SLOW_LEAK"} unless spillway_ranker_findings_total{rule="SLOW_LEAK"} offset 1h))
+          sum by (pod_namespace) (increase(spillway_ranker_findings_total{rule="SLOW_LEAK"}[1h]) > 0 or (spillway_ranker_findings_total{rule="SLOW_LEAK"} unless last_over_time(spillway_ranker_findings_total{rule="SLOW_LEAK"}[1d] offset 1h)))
         labels: {severity: warning}
         annotations:
           summary: "A pod in the namespace {{ $labels.pod_namespace }} will fill its node within hours. Run spillway audit --rule SLOW_LEAK --since 1d."

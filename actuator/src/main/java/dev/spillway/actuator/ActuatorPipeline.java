@@ -4,7 +4,7 @@ import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.DecisionExecutor;
-import dev.spillway.actuator.eviction.FollowUps;
+import dev.spillway.actuator.eviction.FollowUpQueue;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
 import dev.spillway.actuator.eviction.UnreadDecisions;
@@ -47,6 +47,7 @@ public final class ActuatorPipeline {
     private final ActuatorContext context;
     private final Scheduler threads;
     private final NodeQueues nodes = new NodeQueues();
+    private final FollowUpQueue followUps = new FollowUpQueue();
     private final Timer latency;
 
     /** Decoding, and every call to the cluster or the journal, happen on {@code threads}. */
@@ -78,7 +79,7 @@ public final class ActuatorPipeline {
             Fleet fleet,
             Telemetry telemetry) {
         Resources resources = new Resources();
-        Scheduler threads = Threads.blocking("evicting", MAX_CONCURRENT_NODES + 1);
+        Scheduler threads = Threads.blocking("evicting", MAX_CONCURRENT_NODES + FollowUpQueue.MAX_CONCURRENT + 1);
         KafkaJournal journal = resources.add(new KafkaJournal(kafka, threads, telemetry));
         Counter badCapacity = telemetry.badRecords(kafka.capacity().name());
         resources.add(new TopicTail<>(
@@ -119,13 +120,12 @@ public final class ActuatorPipeline {
                                 .map(Logged::value)
                                 .flatMap(decision -> decision.kind().asksForAction()
                                         ? nodes.inTurn(decision.node(), guardAndCarryOut(decision, delivery))
-                                        : FollowUps.of(context, decision)
-                                                .subscribeOn(threads)
-                                                .onErrorComplete(BadRecordException.class))
+                                        : Mono.fromRunnable(() -> followUps.offer(decision)))
                                 .thenReturn(delivery),
                         MAX_UNACKNOWLEDGED_DECISIONS)
                 .doOnNext(Delivery::acknowledge)
                 .retryWhen(decisions.rejoin())
+                .mergeWith(followUps.run(context, threads).then(Mono.empty()))
                 .takeUntilOther(stop)
                 .concatWith(nodes.drained().then(Mono.empty()));
     }

@@ -149,7 +149,7 @@ class ChartTest {
                 .contains(
                         "kind: KafkaTopic",
                         "min.insync.replicas: 2",
-                        "retention.ms: 259200000\n",
+                        "retention.ms: 1209600000\n",
                         "retention.ms: 7776000000\n",
                         "kind: KafkaUser",
                         "kind: ServiceMonitor",

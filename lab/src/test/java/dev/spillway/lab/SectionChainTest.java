@@ -14,6 +14,7 @@ import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.ranker.engine.Engine;
 import dev.spillway.ranker.engine.NodeState;
+import dev.spillway.testkit.ModelNode;
 import dev.spillway.wire.Codec;
 import dev.spillway.wire.RecordType;
 import java.util.ArrayList;
@@ -119,6 +120,25 @@ class SectionChainTest {
                 .hasSizeLessThan((int)
                         whole.stream().filter(sample -> sample.pods() != null).count())
                 .allMatch(sample -> whole.contains(sample) || rival.contains(sample));
+    }
+
+    @Test
+    void changesCannotPileUpWithoutEnd() {
+        ModelNode node = new ModelNode("node", 1, 1L << 36);
+        List<Sample> whole = IntStream.range(0, 12)
+                .mapToObj(second -> {
+                    node.pod("pod-" + second).labelled("large", "x".repeat(900_000));
+                    node.advance(1000);
+                    return node.sample(true);
+                })
+                .toList();
+        SectionPacker packer = new SectionPacker();
+
+        List<Sample> seen = unpacked(
+                whole.stream().map(sample -> logged(packer.pack(sample, true))).toList());
+
+        assertThat(seen.get(5)).isEqualTo(whole.get(5));
+        assertThat(seen).anyMatch(sample -> sample.pods() == null);
     }
 
     @Test

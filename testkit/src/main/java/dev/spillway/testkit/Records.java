@@ -27,7 +27,7 @@ public final class Records {
     public static <T> T edited(T record, Class<T> type, Consumer<ObjectNode> change) {
         ObjectNode tree = JsonMapper.shared().valueToTree(record);
         change.accept(tree);
-        return JsonMapper.shared().readValue(tree.toString(), type);
+        return JsonMapper.shared().treeToValue(tree, type);
     }
 
     /** A candidate that relieves one GiB. */

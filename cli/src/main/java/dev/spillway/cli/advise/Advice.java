@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.MemorySource;
 import dev.spillway.model.PodFacts;
+import dev.spillway.model.QosClass;
 import dev.spillway.model.Requests;
 import dev.spillway.model.Units;
 import java.time.Duration;
@@ -41,7 +42,7 @@ record Advice(
         @Nullable JsonNode patch,
         @Nullable String command) {
     /** Most of a day, so that the last 24 hours are enough. */
-    private static final Duration ENOUGH = Duration.ofHours(20);
+    static final Duration ENOUGH = Duration.ofHours(20);
 
     private static final double MARGIN = 1.1;
     private static final long STEP_BYTES = 8 * MIB;
@@ -62,11 +63,13 @@ record Advice(
         long requestBytes = requestBytes(use.facts().requests());
         boolean past = use.peakBytes() - requestBytes >= STEP_BYTES;
         if (shape == Shape.LEAK && (past || use.risesSteadily())) {
-            return Optional.of(
-                    without(
-                            use,
-                            Change.MEND_LEAK,
-                            "It never levelled off, and no request mends that. Mend the leak, or set a limit so that it restarts alone."));
+            return Optional.of(without(
+                    use,
+                    Change.MEND_LEAK,
+                    "It never levelled off, and no request mends that. Mend the leak, or set a limit so that it restarts alone."
+                            + (hasLittleData(use) && !use.risesSteadily() && !use.wasKilled()
+                                    ? " A warm-up that has not ended looks the same."
+                                    : "")));
         }
         if (past) {
             return Optional.of(
@@ -77,7 +80,16 @@ record Advice(
                                     Change.WATCH,
                                     "It is past its request, but was killed, or short of room or time, before it could show a leak or a plateau."));
         }
+        if (use.wasKilled()) {
+            return Optional.of(
+                    without(
+                            use,
+                            Change.WATCH,
+                            "It was OOM-killed, though never seen past its request. A spike between samples needs a limit, or a higher one."));
+        }
+        // With a request under its limit, a Guaranteed pod would lose its class, and any CPUs and NUMA node of its own.
         boolean wasteful = shape == Shape.PLATEAU
+                && use.facts().qosClass() != QosClass.GUARANTEED
                 && !hasLittleData(use)
                 && requestBytes > WASTEFUL_TIMES * withMargin(use.peakUsageBytes());
         return wasteful ? Optional.of(lower(use)) : Optional.empty();
@@ -103,7 +115,10 @@ record Advice(
                 Change.RAISE_REQUEST,
                 changed.isEmpty() ? withMargin(use.peakBytes()) : sumBytes,
                 changed,
-                "It levels off past its request.");
+                "It levels off past its request."
+                        + (use.containers().size() > 1
+                                ? " If a webhook adds one of its containers, set that one's request there instead."
+                                : ""));
     }
 
     /** Cache is not known by container, so only a pod's only container gets a patch. */

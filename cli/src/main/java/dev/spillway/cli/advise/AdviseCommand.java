@@ -80,12 +80,16 @@ public final class AdviseCommand implements Callable<Integer> {
         if (survey.nodeCount() == 0) {
             throw new BadInputException("the range has no samples with pods; check --node, --since and --until");
         }
+        if (survey.workloadCount() == 0 && !namespaces.isEmpty()) {
+            throw new BadInputException(
+                    "the range has no pod in " + String.join(" or ", namespaces) + "; check --namespace");
+        }
         List<Advice> advice = survey.advice();
         if (json) {
             (pools ? findings : advice).forEach(output::json);
         } else {
             printWorkloads(pools ? List.of() : advice);
-            printNodes(findings);
+            printNodes(pools || namespaces.isEmpty() ? findings : List.of());
         }
         output.note(advice.size() + " of " + survey.workloadCount() + " workloads have advice, and "
                 + findings.stream().map(NodeUse.Finding::node).distinct().count() + " of " + survey.nodeCount()
@@ -126,13 +130,14 @@ public final class AdviseCommand implements Callable<Integer> {
 
     private void printNodes(List<NodeUse.Finding> findings) {
         if (!findings.isEmpty()) {
-            Table table = new Table("POOL", "NODE", "PROBLEM", "SCOPE", "SEEN FOR", "ADVICE");
+            Table table = new Table("POOL", "NODE", "PROBLEM", "SCOPE", "SEEN FOR", "DATA", "ADVICE");
             findings.forEach(each -> table.add(
                     each.pool(),
                     each.node(),
                     each.problem(),
                     each.scope(),
                     Units.seconds((double) each.seenSeconds()),
+                    each.littleData() ? "little" : "enough",
                     each.advice()));
             table.print(output.out());
         }

@@ -44,6 +44,7 @@ final class NodeUse {
             String scope,
             double share,
             long seenSeconds,
+            boolean littleData,
             String advice) {}
 
     private final Map<Integer, DoubleSummaryStatistics> headroomShares = new TreeMap<>();
@@ -100,6 +101,7 @@ final class NodeUse {
 
     Stream<Finding> findings(String node, @Nullable String pool) {
         long seenSeconds = (lastMillis - firstMillis) / 1000;
+        boolean littleData = seenSeconds < Advice.ENOUGH.toSeconds();
         Optional<Finding> promised = promisedShares.entrySet().stream()
                 .map(scope -> new Finding(
                         pool,
@@ -108,8 +110,9 @@ final class NodeUse {
                         scope.getKey().label(),
                         scope.getValue().getAverage(),
                         seenSeconds,
+                        littleData,
                         "Its pods request or hold " + percent(scope.getValue().getAverage())
-                                + " of it. Move one away, or raise the requests of those past theirs."))
+                                + " of it. Move one away. Right requests keep the scheduler from filling it again."))
                 .filter(finding -> finding.share() > 1)
                 .max(Comparator.comparingDouble(Finding::share).thenComparing(Finding::scope));
         double most = headroomShares.values().stream()
@@ -127,6 +130,7 @@ final class NodeUse {
                         new ScopeId(numa.getKey(), false).label(),
                         most - numa.getValue().getAverage(),
                         seenSeconds,
+                        littleData,
                         "It has " + percent(numa.getValue().getAverage()) + " of headroom while another has "
                                 + percent(most) + ". Spread the pods that are bound to it."));
         return Stream.concat(promised.stream(), lopsided.stream());

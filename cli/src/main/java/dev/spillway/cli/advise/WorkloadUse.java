@@ -116,6 +116,10 @@ final class WorkloadUse {
                 .orElse(Shape.UNKNOWN);
     }
 
+    boolean wasKilled() {
+        return lives.values().stream().anyMatch(life -> life.killed);
+    }
+
     boolean risesSteadily() {
         return lives.values().stream().anyMatch(life -> life.risesSteadily);
     }

@@ -59,8 +59,7 @@ final class Incident {
         if (decision.kind() == Kind.RELIEVED) {
             openEpisodes--;
             seenAtRelief.add(seenAt(decision));
-        } else if (thrashingUptimeMillis == null
-                && (decision.rule() == Rule.THRASHING || decision.rule().isLastResort())) {
+        } else if (thrashingUptimeMillis == null && decision.rule() == Rule.THRASHING) {
             thrashingUptimeMillis = decision.origin().uptimeMillis();
         }
         if (decision.kind() == Kind.NO_USEFUL_VICTIM && obstacle == null) {
@@ -185,7 +184,7 @@ final class Incident {
         return actionUptimeMillis != null && (obstacle == null || !victims.isEmpty());
     }
 
-    /** From the first action to the kill or the kubelet's eviction, else to the thrashing. */
+    /** From the first action to the kill, or to the relief that the kubelet's eviction gave, else to the thrashing. */
     @Nullable
     Long leadSeconds() {
         Long harmMillis = killUptimeMillis != null

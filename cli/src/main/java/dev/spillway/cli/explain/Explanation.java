@@ -210,6 +210,9 @@ public record Explanation(
         if (decision.kind().isRemedy()) {
             return afterRemedy();
         }
+        if (decision.kind() == Kind.OOM_KILL || decision.kind() == Kind.WARN) {
+            return "Spillway does nothing about it. `spillway advise` says whether a request or the program has to change.";
+        }
         if (decision.episode() == null || decision.kind() == Kind.RELIEVED) {
             return "This record asks for no action.";
         }

@@ -59,7 +59,7 @@ public final class ExportCommand implements Callable<Integer> {
             }
             if (records.getOrDefault("samples.avro", 0L) == 0) {
                 output.note(
-                        "warning: the bundle has no samples. Check --node and the range; samples are kept for 72 hours.");
+                        "warning: the bundle has no samples. Check --node and the range; samples expire sooner than decisions.");
             }
         }
         return 0;

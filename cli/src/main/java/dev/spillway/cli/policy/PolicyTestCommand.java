@@ -68,7 +68,8 @@ final class PolicyTestCommand implements Callable<Integer> {
             lines.forEach(line -> table.add(line.met() ? "ok" : "FAILED", line.name(), line.expected(), line.found()));
             table.print(output.out());
         }
-        output.note(lines.stream().filter(Line::met).count() + " of " + lines.size() + " verdicts are met.");
+        output.note(lines.stream().filter(Line::met).count() + " of " + lines.size()
+                + " verdicts are met. Budgets, enforcement and the actuator's other guards are not replayed.");
         return lines.stream().allMatch(Line::met) ? 0 : 1;
     }
 

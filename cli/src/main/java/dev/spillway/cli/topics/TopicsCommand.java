@@ -37,7 +37,7 @@ public final class TopicsCommand implements Callable<Integer> {
 
     @Option(
             names = "--sample-retention",
-            defaultValue = "3d",
+            defaultValue = "14d",
             paramLabel = "DURATION",
             description = "How long a new samples topic keeps records. Default: ${DEFAULT-VALUE}.")
     private Duration sampleRetention = Duration.ZERO;

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.IntToLongFunction;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
 
 class SurveyTest {
     private final Survey survey = new Survey(Set.of());
@@ -83,16 +84,36 @@ class SurveyTest {
     }
 
     @Test
+    void aGuaranteedPodKeepsItsRequestAndSoItsClass() {
+        pod.requests(8 * GIB);
+        edit = sample -> Records.edited(
+                sample, Sample.class, json -> json.withObject("/pods/0/facts").put("qosClass", "GUARANTEED"));
+
+        assertThat(after(1300, minute -> GIB)).isEmpty();
+    }
+
+    @Test
+    void aPodThatWasKilledUnderItsRequestIsToBeWatched() {
+        pod.requests(8 * GIB);
+        after(1300, minute -> GIB);
+        pod.oomKill();
+
+        assertThat(after(5, minute -> GIB)).extracting(Advice::change).containsExactly(Advice.Change.WATCH);
+    }
+
+    @Test
     void onlyTheContainerPastItsRequestIsPatchedAndNeverPastItsLimit() {
         edit = sample -> Records.edited(
                 sample,
                 Sample.class,
                 json -> json.withObject("/pods/0")
-                        .putPOJO(
+                        .set(
                                 "containers",
-                                List.of(
-                                        new ContainerUsage("app", false, 900 * MIB, null, 800 * MIB),
-                                        new ContainerUsage("proxy", true, 124 * MIB, 1300 * MIB, 1248 * MIB))));
+                                JsonMapper.shared()
+                                        .valueToTree(List.of(
+                                                new ContainerUsage("app", false, 900 * MIB, null, 800 * MIB),
+                                                new ContainerUsage(
+                                                        "proxy", true, 124 * MIB, 1300 * MIB, 1248 * MIB)))));
 
         assertThat(after(60, minute -> 2 * GIB)).singleElement().satisfies(advice -> {
             assertThat(advice.suggestedRequestBytes()).isEqualTo(2200 * MIB);

@@ -10,17 +10,20 @@ import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.PodState;
 import dev.spillway.model.Result;
+import dev.spillway.model.Rule;
 import dev.spillway.testkit.Records;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
 
 class IncidentTest {
     private static final PodRef POD = new PodRef("uid", "apps", "a", "Deployment/a");
 
     private final EpisodeSummary summary = new EpisodeSummary();
+    private Rule rule = Rule.RUNNING_OUT;
 
     private void add(
             Kind kind,
@@ -35,8 +38,9 @@ class IncidentTest {
                     json.put("id", episode + second)
                             .put("kind", kind.name())
                             .put("numaNode", numaNode)
-                            .putPOJO("causes", List.of(new Cause(POD, 0, 1, null, state)));
+                            .set("causes", JsonMapper.shared().valueToTree(List.of(new Cause(POD, 0, 1, null, state))));
                     json.withObject("/origin").put("engineVersion", 2).put("uptimeMillis", 1000 * second);
+                    json.put("rule", rule.name());
                     if (kind == Kind.OOM_KILL) {
                         json.put("rule", "OOM_KILL").putNull("episode");
                     }
@@ -109,6 +113,16 @@ class IncidentTest {
             assertThat(total.foreseen()).isOne();
             assertThat(total.medianLeadSeconds()).isEqualTo(30);
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"LAST_RESORT, NEEDLESS", "THRASHING, FORESEEN"})
+    void aCloseCallIsNoHarmButThrashingIs(Rule fired, Score score) {
+        rule = fired;
+        add(Kind.EVICT, "e", 0, 10, PodState.RUNNING, true, Result.EVICTED);
+        add(Kind.RELIEVED, "e", 0, 45, PodState.RUNNING, true);
+
+        assertThat(summary.lines()).extracting(EpisodeSummary.Line::score).containsExactly(score);
     }
 
     @Test

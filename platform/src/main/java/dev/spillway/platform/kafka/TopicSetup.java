@@ -39,7 +39,7 @@ public final class TopicSetup implements AutoCloseable {
     private final List<Layout> layouts;
 
     public TopicSetup(Kafka kafka) {
-        this(kafka, Duration.ofDays(3), Duration.ofDays(90));
+        this(kafka, Duration.ofDays(14), Duration.ofDays(90));
     }
 
     /** New topics keep their records for these times: the samples, and the decisions and outcomes. */

@@ -24,11 +24,14 @@ public final class SectionChain {
     /** No changes are believed this long after their whole section, so a reader that starts this much earlier sees what any other does. */
     public static final Duration MAX_AGE = Duration.ofSeconds(330);
 
-    public static final SectionChain NONE = new SectionChain(
-            new Link(null, -1, Long.MIN_VALUE / 2, 0), List.of(), List.of(), new byte[0], null, List.of());
+    public static final SectionChain NONE =
+            new SectionChain(new Link(null, -1, Long.MIN_VALUE / 2, 0, 0), Roster.EMPTY, new byte[0], null, List.of());
 
     static final int HOST_COLUMNS = 4;
     private static final int MAX_HOST_CGROUPS = 1024;
+
+    /** About what the pods and cgroups that were sent whole may take together, or changes could pile up without end. */
+    static final long MAX_WEIGHT_BYTES = 8 << 20;
 
     /**
      * A sample with its pod section whole.
@@ -37,26 +40,19 @@ public final class SectionChain {
      */
     public record Step(SectionChain chain, Logged<Sample> sample, boolean broken) {}
 
-    /** Which section this is, and when its whole one was appended. */
-    record Link(@Nullable String bootId, long uptimeMillis, long startTimeMillis, int checksum) {}
+    /** Which section this is, when its whole one was appended, and how much has been sent whole since. */
+    record Link(@Nullable String bootId, long uptimeMillis, long startTimeMillis, int checksum, long weightBytes) {}
 
     final Link link;
-    final List<PodFacts> facts;
-    final List<PodSample> forms;
+    final Roster roster;
     final byte[] numbers;
     final @Nullable NodeFacts node;
     final List<HostCgroup> hostCgroups;
 
     private SectionChain(
-            Link link,
-            List<PodFacts> facts,
-            List<PodSample> forms,
-            byte[] numbers,
-            @Nullable NodeFacts node,
-            List<HostCgroup> hostCgroups) {
+            Link link, Roster roster, byte[] numbers, @Nullable NodeFacts node, List<HostCgroup> hostCgroups) {
         this.link = link;
-        this.facts = facts;
-        this.forms = forms;
+        this.roster = roster;
         this.numbers = numbers;
         this.node = node;
         this.hostCgroups = hostCgroups;
@@ -71,9 +67,11 @@ public final class SectionChain {
         }
         List<PodSample> pods = sample.pods();
         if (pods != null) {
-            Section section = new Section(pods.size(), 64 * pods.size());
+            Section section = new Section(pods.size(), 64 * pods.size(), 0);
             pods.forEach(section::addWhole);
-            return section.finish(logged, logged.timeMillis(), 0, sample.nodeFacts(), sample.hostCgroups(), NONE);
+            sample.hostCgroups().forEach(cgroup -> section.weigh(cgroup.path()));
+            Step whole = section.finish(logged, logged.timeMillis(), 0, sample.nodeFacts(), sample.hostCgroups(), null);
+            return section.isTooLarge() ? new Step(NONE, whole.sample(), false) : whole;
         }
         boolean follows = changes.baseUptimeMillis() == link.uptimeMillis()
                 && changes.baseChecksum() == link.checksum()
@@ -93,7 +91,8 @@ public final class SectionChain {
     private Step apply(Logged<Sample> logged, SectionChanges changes) {
         Rows.Reader before = new Rows.Reader(numbers);
         Rows.Reader differences = new Rows.Reader(changes.numbers().toBytes());
-        Section section = new Section(facts.size() + changes.freshPods().size(), numbers.length + 512);
+        Section section =
+                new Section(roster.size() + changes.freshPods().size(), numbers.length + 512, link.weightBytes());
         long[] row = new long[0];
         int dropped = 0;
         int fresh = 0;
@@ -103,24 +102,29 @@ public final class SectionChain {
                     fresh++) {
                 section.addWhole(changes.freshPods().get(fresh));
             }
-            if (old == facts.size()) {
+            if (old == roster.size()) {
                 break;
             }
-            int width = PodNumbers.width(forms.get(old));
+            int width = PodNumbers.width(roster.form(old));
             row = row.length < width ? new long[width] : row;
             before.read(row, width);
             if (dropped < changes.droppedRows().size() && changes.droppedRows().get(dropped) == old) {
                 dropped++;
             } else {
                 differences.addTo(row, width);
-                section.add(PodNumbers.build(facts.get(old), forms.get(old), row), forms.get(old), row);
+                section.add(
+                        PodNumbers.build(roster.facts(old), roster.form(old), row),
+                        roster.nameless(old),
+                        roster.form(old),
+                        row);
             }
         }
         List<HostCgroup> cgroups = hostCgroups(differences, changes.freshHostCgroups());
+        changes.freshHostCgroups().forEach(section::weigh);
         if (dropped < changes.droppedRows().size()
                 || fresh < changes.freshPods().size()
                 || !differences.isAtEnd()
-                || section.pods.size() > Sample.MAX_PODS) {
+                || section.isTooLarge()) {
             return broken(logged);
         }
         NodeFacts given = logged.value().nodeFacts();
@@ -130,7 +134,7 @@ public final class SectionChain {
                 31 * link.checksum() + changes.numbers().hashCode(),
                 given == null ? node : given,
                 cgroups,
-                this);
+                dropped + fresh == 0 ? roster : null);
     }
 
     /** A row is a cgroup's place in the previous section, counted from 1, or 0 for the next fresh one; then what its three numbers changed by. */
@@ -161,29 +165,49 @@ public final class SectionChain {
 
     /** A section that is being put together. */
     private static final class Section {
+        private static final int OBJECT_BYTES = 32;
+
         private final List<PodSample> pods;
-        private final List<PodFacts> facts;
+        private final List<PodFacts> nameless;
         private final List<PodSample> forms;
         private final Rows.Writer numbers;
         private int freshChecksum;
+        private long weightBytes;
 
-        Section(int expectedPods, int expectedBytes) {
+        Section(int expectedPods, int expectedBytes, long weightBytes) {
             pods = new ArrayList<>(expectedPods);
-            facts = new ArrayList<>(expectedPods);
+            nameless = new ArrayList<>(expectedPods);
             forms = new ArrayList<>(expectedPods);
             numbers = new Rows.Writer(expectedBytes);
+            this.weightBytes = weightBytes;
         }
 
         void addWhole(PodSample pod) {
             long[] row = PodNumbers.of(pod);
-            add(pod, Canonical.of(PodNumbers.formOf(pod)), row);
-            facts.set(facts.size() - 1, Canonical.facts(pod.facts()));
-            freshChecksum = 31 * (31 * freshChecksum + pod.facts().uid().hashCode()) + Arrays.hashCode(row) + 1;
+            PodFacts facts = pod.facts();
+            add(pod, Roster.nameless(facts), Canonical.of(PodNumbers.formOf(pod)), row);
+            freshChecksum = 31 * (31 * freshChecksum + facts.uid().hashCode()) + Arrays.hashCode(row) + 1;
+            weigh(facts.uid(), facts.name(), facts.namespace(), facts.ownerKind(), facts.ownerName());
+            facts.labels().forEach(this::weigh);
+            facts.annotations().forEach(this::weigh);
+            pod.containers().forEach(container -> weigh(container.name()));
+            weightBytes += (long) Long.BYTES
+                    * (row.length + pod.boundNumaNodes().size() + pod.movedTo().size());
         }
 
-        void add(PodSample pod, PodSample form, long[] row) {
+        void weigh(@Nullable String... texts) {
+            for (String text : texts) {
+                weightBytes += text == null ? 0 : OBJECT_BYTES + text.length();
+            }
+        }
+
+        boolean isTooLarge() {
+            return pods.size() > Sample.MAX_PODS || weightBytes > MAX_WEIGHT_BYTES;
+        }
+
+        void add(PodSample pod, PodFacts namelessFacts, PodSample form, long[] row) {
             pods.add(pod);
-            facts.add(pod.facts());
+            nameless.add(namelessFacts);
             forms.add(form);
             numbers.row(row, PodNumbers.width(form));
         }
@@ -194,14 +218,17 @@ public final class SectionChain {
                 int checksum,
                 @Nullable NodeFacts node,
                 List<HostCgroup> cgroups,
-                SectionChain earlier) {
+                @Nullable Roster unchanged) {
             Sample sample = logged.value();
-            boolean samePods = freshChecksum == 0 && facts.equals(earlier.facts) && forms.equals(earlier.forms);
             return new Step(
                     new SectionChain(
-                            new Link(sample.bootId(), sample.uptimeMillis(), startTimeMillis, checksum + freshChecksum),
-                            samePods ? earlier.facts : List.copyOf(facts),
-                            samePods ? earlier.forms : List.copyOf(forms),
+                            new Link(
+                                    sample.bootId(),
+                                    sample.uptimeMillis(),
+                                    startTimeMillis,
+                                    checksum + freshChecksum,
+                                    weightBytes),
+                            unchanged == null ? new Roster(pods, nameless, forms) : unchanged,
                             numbers.toBytes(),
                             node,
                             cgroups),

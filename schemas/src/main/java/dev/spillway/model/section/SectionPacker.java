@@ -58,7 +58,9 @@ public final class SectionPacker {
 
     private SectionChanges changes(List<PodSample> pods, List<HostCgroup> hostCgroups) {
         Map<String, Integer> oldRows = new HashMap<>();
-        chain.facts.forEach(facts -> oldRows.putIfAbsent(facts.uid(), oldRows.size()));
+        for (int old = 0; old < chain.roster.size(); old++) {
+            oldRows.putIfAbsent(chain.roster.uid(old), old);
+        }
         Rows.Reader before = new Rows.Reader(chain.numbers);
         Rows.Writer numbers = new Rows.Writer(32 * pods.size());
         List<Integer> dropped = new ArrayList<>();
@@ -69,8 +71,8 @@ public final class SectionPacker {
             int old = oldRows.getOrDefault(pod.facts().uid(), -1);
             long[] now = PodNumbers.of(pod);
             if (old < next
-                    || PodNumbers.width(chain.forms.get(old)) != now.length
-                    || !PodNumbers.build(chain.facts.get(old), chain.forms.get(old), now)
+                    || PodNumbers.width(chain.roster.form(old)) != now.length
+                    || !PodNumbers.build(chain.roster.facts(old), chain.roster.form(old), now)
                             .equals(pod)) {
                 freshRows.add(row);
                 continue;
@@ -85,7 +87,7 @@ public final class SectionPacker {
             }
             numbers.row(now, now.length);
         }
-        for (; next < chain.facts.size(); next++) {
+        for (; next < chain.roster.size(); next++) {
             dropped.add(next);
         }
         List<String> freshPaths = addHostCgroups(hostCgroups, numbers);
@@ -100,7 +102,7 @@ public final class SectionPacker {
     }
 
     private long[] read(Rows.Reader before, int old) {
-        long[] row = new long[PodNumbers.width(chain.forms.get(old))];
+        long[] row = new long[PodNumbers.width(chain.roster.form(old))];
         before.addTo(row, row.length);
         return row;
     }

@@ -26,7 +26,7 @@ public final class OomKills {
 
     public static Optional<Decision> find(WindowedSample current) {
         Window window = current.window();
-        double kills = window.now().oomKills() - window.previous().oomKills();
+        double kills = window.now().oomKills() - window.beforeAnyGap().oomKills();
         if (!(kills > 0)) {
             return Optional.empty();
         }
@@ -41,10 +41,10 @@ public final class OomKills {
         List<Reading> readings =
                 new ArrayList<>(List.of(new Reading("processes killed", (long) kills, null, Unit.COUNT)));
         Scope.all(current).stream()
-                .filter(scope -> scope.isNumaNode() && !Double.isNaN(scope.headroomBytes(window.previous())))
+                .filter(scope -> scope.isNumaNode() && !Double.isNaN(scope.headroomBytes(window.beforeAnyGap())))
                 .forEach(scope -> readings.add(new Reading(
                         "headroom of NUMA " + scope.numaNode() + " before",
-                        (long) scope.headroomBytes(window.previous()),
+                        (long) scope.headroomBytes(window.beforeAnyGap()),
                         null,
                         Unit.BYTES)));
         Finding.Warning text = new Finding.Warning(
@@ -57,7 +57,8 @@ public final class OomKills {
 
     private static boolean wasAtWatermarks(Scope scope) {
         return !scope.isNumaNode()
-                && scope.headroomBytes(scope.current().window().previous()) <= (double) scope.watermarkHeadroomBytes();
+                && scope.headroomBytes(scope.current().window().beforeAnyGap())
+                        <= (double) scope.watermarkHeadroomBytes();
     }
 
     /** The pods whose counter rose since the previous pod section. */

@@ -35,31 +35,31 @@ public final class PodTable implements Timestamped {
     private final NumaTable numa;
     private final long keptMillis;
     private final PodRows rows;
-    private final double[][] columns;
+    private final PodColumn[] columns;
 
     PodTable(Sample sample, NumaTable numa, List<PodSample> pods, long keptMillis, @Nullable PodTable earlier) {
         this.keptMillis = keptMillis;
         this.numa = numa;
         rows = PodRows.of(pods, earlier == null ? null : earlier.rows);
-        columns = new double[heldOn(sample.numaNodes().size())][pods.size()];
-        for (double[] column : columns) {
+        double[][] values = new double[heldOn(sample.numaNodes().size())][pods.size()];
+        for (double[] column : values) {
             Arrays.fill(column, Double.NaN);
         }
         for (int row = 0; row < pods.size(); row++) {
             if (!rows.isRepeated(row)
                     && Plausibility.isMeasured(pods.get(row), sample.machine().totalBytes())) {
-                fill(row, pods.get(row), sample);
+                fill(values, row, pods.get(row), sample);
             }
         }
-        // Most counters, such as swap, limit events and OOM kills, stand still for hours.
-        for (int column = 0; earlier != null && column < Math.min(columns.length, earlier.columns.length); column++) {
-            if (Arrays.equals(columns[column], earlier.columns[column])) {
-                columns[column] = earlier.columns[column];
-            }
+        columns = new PodColumn[values.length];
+        for (int column = 0; column < columns.length; column++) {
+            columns[column] = PodColumn.of(
+                    values[column],
+                    earlier != null && column < earlier.columns.length ? earlier.columns[column] : null);
         }
     }
 
-    private void fill(int row, PodSample pod, Sample sample) {
+    private static void fill(double[][] columns, int row, PodSample pod, Sample sample) {
         PodUsage usage = requireNonNull(pod.usage());
         double swapBytes = usage.swapBytes() == null ? 0 : usage.swapBytes().doubleValue();
         columns[SWAP_BYTES][row] = swapBytes;
@@ -93,7 +93,7 @@ public final class PodTable implements Timestamped {
 
     /** Zero for a pod that did not exist yet. */
     double get(int row, int column) {
-        return row == PodRows.ABSENT ? 0 : columns[column][row];
+        return row == PodRows.ABSENT ? 0 : columns[column].get(row);
     }
 
     PodRows rows() {
@@ -113,7 +113,8 @@ public final class PodTable implements Timestamped {
     /** The sum of what is known. Bytes are whole numbers, so it does not depend on the order of the rows. */
     public double sum(int column) {
         double sum = 0;
-        for (double value : columns[column]) {
+        for (int row = 0; row < columns[column].size(); row++) {
+            double value = columns[column].get(row);
             sum += Double.isNaN(value) ? 0 : value;
         }
         return sum;

@@ -46,7 +46,10 @@ public record Window(
         List<NumaTable> keptNuma = new ArrayList<>(numaTables.size() + 1);
         List<PodTable> keptPods = new ArrayList<>(podTables.size() + 1);
         if (unbroken) {
-            int first = Math.max(0, numaTables.size() + 1 - MAX_SAMPLES);
+            // Nothing is known of a gap, so the node's own trends begin again. Only what its pods held before is kept.
+            int first = sample.uptimeMillis() - now().uptimeMillis() > MAX_GAP_MILLIS
+                    ? numaTables.size()
+                    : Math.max(0, numaTables.size() + 1 - MAX_SAMPLES);
             while (first < numaTables.size() && !isRecent(numaTables.get(first), numa)) {
                 first++;
             }
@@ -130,16 +133,20 @@ public record Window(
         return numaTables.get(Math.max(0, numaTables.size() - 2));
     }
 
+    /** As {@link #previous}, but right after a starving node's gap it is what was last known. For counts, never for rates. */
+    public NumaTable beforeAnyGap() {
+        return numaTables.size() > 1
+                ? previous()
+                : podTables.stream()
+                        .map(PodTable::numa)
+                        .filter(numa -> numa.uptimeMillis() < now().uptimeMillis())
+                        .reduce((earlier, later) -> later)
+                        .orElse(now());
+    }
+
     /** How far back from the newest sample it reaches without a gap. */
     public long millisWithoutGap() {
-        int first = numaTables.size() - 1;
-        while (first > 0
-                && numaTables.get(first).uptimeMillis()
-                                - numaTables.get(first - 1).uptimeMillis()
-                        <= MAX_GAP_MILLIS) {
-            first--;
-        }
-        return now().uptimeMillis() - numaTables.get(first).uptimeMillis();
+        return now().uptimeMillis() - numaTables.get(0).uptimeMillis();
     }
 
     /** How much longer the newest sample took to reach the broker than the quickest in the window. */

@@ -42,6 +42,20 @@ class OomKillsTest {
     }
 
     @Test
+    void aKillThatEndsAStarvingNodesSilenceIsRecordedOnce() {
+        ModelPod pod = scene.pod("a", 99_600);
+        scene.run(2).node.advance(20_000);
+        pod.oomKill();
+        pod.holds(0, 0);
+        scene.node.oomKill();
+
+        assertThat(OomKills.find(scene.run(1).current()).orElseThrow().oomKilled())
+                .extracting(PodRef::name)
+                .containsExactly("a");
+        assertThat(OomKills.find(scene.run(1).current())).isEmpty();
+    }
+
+    @Test
     void aKillOutsideThePodsNamesNone() {
         scene.run(1).node.oomKill();
         assertThat(OomKills.find(scene.run(1).current()).orElseThrow().summary())

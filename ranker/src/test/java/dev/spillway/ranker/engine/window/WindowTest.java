@@ -100,7 +100,7 @@ class WindowTest {
     }
 
     @Test
-    void aGapEmptiesItUnlessTheNodeWasStarving() {
+    void aGapEmptiesItExceptOfWhatAStarvingNodesPodsHeld() {
         for (int heldGibibytes : List.of(50, 95)) {
             ModelNode machine = new ModelNode("node", 1, 100 * GIB).hostHolds(0, heldGibibytes * GIB);
             Window seen = Window.EMPTY;
@@ -109,7 +109,8 @@ class WindowTest {
                 seen = seen.with(new Logged<>(0, 0, machine.uptimeMillis(), machine.sample(true)));
             }
 
-            assertThat(seen.podTables()).hasSize(heldGibibytes == 95 ? 4 : 2);
+            assertThat(machine.uptimeMillis() - seen.podTables().get(0).uptimeMillis())
+                    .isEqualTo(heldGibibytes == 95 ? 27_000 : 1_000);
             assertThat(seen.millisWithoutGap()).isEqualTo(1_000);
         }
     }

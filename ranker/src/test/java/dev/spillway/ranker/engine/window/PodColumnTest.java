@@ -1,0 +1,39 @@
+package dev.spillway.ranker.engine.window;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PodColumnTest {
+    @Test
+    void everyValueComesBackExactlyWhateverCameBefore() {
+        Random random = new Random(1);
+        double[] values = {0, 4096, 1L << 40, 0.25};
+        PodColumn column = null;
+        for (int step = 0; step < 5_000; step++) {
+            int row = random.nextInt(values.length);
+            values[row] = switch (random.nextInt(12)) {
+                case 0 -> Double.NaN;
+                case 1 -> random.nextLong();
+                case 2 -> values[row] + 1;
+                default -> (Double.isNaN(values[row]) ? 0 : values[row]) + 4096.0 * random.nextInt(-40_000, 40_000);
+            };
+            column = PodColumn.of(values.clone(), column);
+
+            assertThat(IntStream.range(0, column.size())
+                            .mapToDouble(column::get)
+                            .toArray())
+                    .isEqualTo(values);
+        }
+    }
+
+    @Test
+    void aColumnThatStandsStillIsKeptOnce() {
+        PodColumn moved =
+                PodColumn.of(new double[] {8192, Double.NaN}, PodColumn.of(new double[] {0, Double.NaN}, null));
+
+        assertThat(PodColumn.of(new double[] {8192, Double.NaN}, moved)).isSameAs(moved);
+    }
+}
