@@ -26,6 +26,12 @@ public final class ExportCommand implements Callable<Integer> {
     @Option(names = "--force", description = "Replace the file if it exists.")
     private boolean force;
 
+    @Option(
+            names = "--compact",
+            description =
+                    "Keep pods as changes: several times smaller and quicker to replay, but other Avro tools see few of the pods.")
+    private boolean compact;
+
     @Mixin
     private HistoryOptions source;
 
@@ -41,7 +47,7 @@ public final class ExportCommand implements Callable<Integer> {
                     out + " exists, and may be the only copy of its samples; pass --force to replace it");
         }
         try (History history = source.open()) {
-            Map<String, Long> records = BundleWriter.write(history, source.replayableSpan(history), out);
+            Map<String, Long> records = BundleWriter.write(history, source.replayableSpan(history), out, compact);
             if (json) {
                 output.json(Map.of("file", out.toString(), "records", records));
             } else {

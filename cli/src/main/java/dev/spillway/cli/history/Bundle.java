@@ -66,9 +66,10 @@ public final class Bundle implements History {
             requireWithin((double) files.sizeBytes(Manifest.FILE), MAX_MANIFEST_BYTES);
             files.verify(Manifest.FILE);
             JsonNode json = JsonMapper.shared().readTree(files.open(Manifest.FILE));
-            if (json.path("formatVersion").asInt(0) != Manifest.FORMAT_VERSION) {
+            int format = json.path("formatVersion").asInt(0);
+            if (format != Manifest.WHOLE_FORMAT && format != Manifest.COMPACT_FORMAT) {
                 throw new BadInputException(file + " has bundle format " + json.path("formatVersion")
-                        + ", and this release reads format 1; upgrade spillway");
+                        + ", and this release reads formats 1 and 2; upgrade spillway");
             }
             List<String> names = Stream.of(RecordType.SAMPLE, RecordType.DECISION, RecordType.OUTCOME)
                     .map(Manifest::fileOf)
@@ -125,10 +126,15 @@ public final class Bundle implements History {
 
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
+        Consumer<Logged<Sample>> inSpan = sample -> {
+            if (span.has(sample.timeMillis(), sample.value().node())) {
+                sink.accept(sample);
+            }
+        };
         read(
                 RecordType.SAMPLE,
-                sample -> span.has(sample.timeMillis(), sample.value().node()),
-                sink);
+                sample -> true,
+                manifest.formatVersion() == Manifest.COMPACT_FORMAT ? CompactSamples.unpacking(inSpan) : inSpan);
     }
 
     @Override

@@ -29,6 +29,11 @@ public final class BundleWriter {
 
     /** Returns the number of records in each file. The file appears whole or not at all. */
     public static Map<String, Long> write(History history, Span asked, Path file) throws IOException {
+        return write(history, asked, file, false);
+    }
+
+    /** Likewise, and with {@code compact}, in the format that keeps pod sections as changes. */
+    public static Map<String, Long> write(History history, Span asked, Path file, boolean compact) throws IOException {
         // Read first: every decision for a sample below these offsets is then certain to be found.
         Coverage coverage = history.coverage();
         Span span = new Span(asked.fromMillis(), Math.min(asked.toMillis(), history.nowMillis()), asked.nodes());
@@ -55,7 +60,11 @@ public final class BundleWriter {
                             }
                         })));
                 Span warm = span.widened(Duration.ofMillis(warmUpMillis.get()), Duration.ZERO);
-                add(zip, RecordType.SAMPLE, counts, sink -> history.samples(warm, sink));
+                add(
+                        zip,
+                        RecordType.SAMPLE,
+                        counts,
+                        sink -> history.samples(warm, compact ? CompactSamples.packing(sink) : sink));
                 add(
                         zip,
                         RecordType.OUTCOME,
@@ -67,7 +76,7 @@ public final class BundleWriter {
                 zip.write(JsonMapper.shared()
                         .writerWithDefaultPrettyPrinter()
                         .writeValueAsBytes(new Manifest(
-                                Manifest.FORMAT_VERSION,
+                                compact ? Manifest.COMPACT_FORMAT : Manifest.WHOLE_FORMAT,
                                 Telemetry.VERSION,
                                 span,
                                 kept,

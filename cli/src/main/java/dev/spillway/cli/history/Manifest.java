@@ -17,7 +17,11 @@ record Manifest(
         Coverage coverage,
         Map<String, Long> records,
         long foreignRecords) {
-    static final int FORMAT_VERSION = 1;
+    static final int WHOLE_FORMAT = 1;
+
+    /** The same with {@link CompactSamples}. */
+    static final int COMPACT_FORMAT = 2;
+
     static final String FILE = "manifest.json";
 
     static String fileOf(RecordType<?> type) {

@@ -8,10 +8,17 @@ import static dev.spillway.cli.Inputs.BUNDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.Inputs;
+import dev.spillway.cli.history.Bundle;
+import dev.spillway.cli.history.Span;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Sample;
 import dev.spillway.testkit.Ran;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,6 +35,27 @@ class ExportCommandTest {
         assertThat(spillway("audit", "--bundle", out(), "-o=json").json())
                 .hasSize(4)
                 .isEqualTo(spillway("audit", "--bundle", BUNDLE, "-o=json").json());
+    }
+
+    @Test
+    void aCompactBundleIsSmallerAndGivesTheSameSamplesAndDecisions() throws IOException {
+        Path whole = folder.resolve("whole.zip");
+        assertSucceeded(spillway("export", "--bundle", BUNDLE, "--out", whole), "85 samples");
+        assertSucceeded(spillway("export", "--bundle", BUNDLE, "--out", out(), "--compact"), "85 samples");
+
+        assertThat(Files.size(out())).isLessThan(Files.size(whole));
+        assertThat(samples(out(), Span.ALL)).hasSize(85).isEqualTo(samples(whole, Span.ALL));
+        Span late = new Span(samples(whole, Span.ALL).get(50).timeMillis(), Span.ALL.toMillis(), Set.of());
+        assertThat(samples(out(), late)).hasSize(35).isEqualTo(samples(whole, late));
+        assertThat(spillway("replay", out(), "--verify").exitCode()).isZero();
+    }
+
+    private static List<Logged<Sample>> samples(Path file, Span span) throws IOException {
+        List<Logged<Sample>> samples = new ArrayList<>();
+        try (Bundle bundle = new Bundle(file)) {
+            bundle.samples(span, samples::add);
+        }
+        return samples;
     }
 
     @Test

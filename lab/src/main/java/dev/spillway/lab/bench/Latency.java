@@ -10,6 +10,7 @@ import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.FleetLoad;
+import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
@@ -35,7 +36,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -60,6 +60,11 @@ final class Latency {
             "breaker: {minNodes: 100000}\nbudgets: {cluster: {evictions: 100000}, namespace: {evictions: 100000}}";
 
     private final Map<String, Instant> readTimes = new ConcurrentHashMap<>();
+    private final Path checkout;
+
+    private Latency(Path checkout) {
+        this.checkout = checkout;
+    }
 
     /** In milliseconds, in the order in which they came. */
     private record Run(double[] evictions, double[] hops) {}
@@ -75,20 +80,32 @@ final class Latency {
             int evictions)
             throws Exception {
         List<Run> runs = new ArrayList<>();
+        List<Run> released = new ArrayList<>();
         for (int run = 0; run < count; run++) {
-            runs.add(new Latency().run(folder, broker, plane, nodes, evictions, run));
+            runs.add(new Latency(Tools.ROOT).run(folder, broker, plane, nodes, evictions, run));
+            if (run % 2 == 1 || count == 1) {
+                released.add(
+                        new Latency(Released.checkout()).run(folder, broker, plane, nodes, evictions, count + run));
+            }
         }
-        Function<ToDoubleFunction<Run>, String> each = figure ->
-                runs.stream()
-                                .map(run -> "" + Math.round(figure.applyAsDouble(run)))
-                                .collect(Collectors.joining(", ")) + " ms";
         scorecard.row(
                 runs.stream().allMatch(run -> percentile(run.evictions(), 0.99) < 100),
                 "Sample to eviction request, " + nodes + " nodes, runs of " + evictions + " evictions with the first",
-                "p99 " + each.apply(run -> percentile(run.evictions(), 0.99)) + "; p50 "
-                        + each.apply(run -> percentile(run.evictions(), 0.5)) + "; first "
-                        + each.apply(run -> run.evictions()[0]),
-                "three bare hops: p99 " + each.apply(run -> percentile(run.hops(), 0.99)));
+                text(runs),
+                Released.COMMIT + " " + text(released) + "; three bare hops: p99 "
+                        + each(runs, run -> percentile(run.hops(), 0.99)));
+    }
+
+    private static String text(List<Run> runs) {
+        return "p99 " + each(runs, run -> percentile(run.evictions(), 0.99)) + "; p50 "
+                + each(runs, run -> percentile(run.evictions(), 0.5)) + "; first "
+                + each(runs, run -> run.evictions()[0]);
+    }
+
+    private static String each(List<Run> runs, ToDoubleFunction<Run> figure) {
+        return runs.stream()
+                .map(run -> "" + Math.round(figure.applyAsDouble(run)))
+                .collect(Collectors.joining(", ", "", " ms"));
     }
 
     private Run run(Path folder, BrokerProcess broker, ControlPlane plane, int nodes, int evictions, int number)
@@ -113,31 +130,14 @@ final class Latency {
                 .toList();
         double[] hops;
         try (Resources resources = new Resources()) {
-            resources
-                    .add(ServiceProcess.start(
-                            "ranker",
-                            folder,
-                            Map.of(),
-                            List.of("-Xms1g", "-Xmx1g"),
-                            "--bootstrap-servers=" + kafka.bootstrapServers(),
-                            "--topic-prefix=" + prefix))
-                    .awaitReady();
-            resources
-                    .add(ServiceProcess.start(
-                            "actuator",
-                            folder,
-                            plane.podEnvironmentOf("actuator"),
-                            List.of(),
-                            "--bootstrap-servers=" + kafka.bootstrapServers(),
-                            "--topic-prefix=" + prefix,
-                            "--enforce",
-                            "--policy=" + Files.writeString(folder.resolve("latency.yaml"), POLICY)))
-                    .awaitReady();
-            FleetLoad load = resources.add(new FleetLoad(kafka, fleet)).start((sample, time) -> {
-                if (sample.pods() != null) {
-                    readTimes.put(sample.node() + "@" + sample.uptimeMillis(), time);
-                }
-            });
+            startServices(resources, folder, plane, kafka, prefix);
+            FleetLoad load = resources
+                    .add(new FleetLoad(kafka, fleet, !checkout.equals(Tools.ROOT)))
+                    .start((sample, time) -> {
+                        if (sample.pods() != null) {
+                            readTimes.put(sample.node() + "@" + sample.uptimeMillis(), time);
+                        }
+                    });
             Map<String, BusyNode> byName =
                     fleet.stream().collect(Collectors.toMap(node -> node.model().name(), node -> node));
             Set<String> evicted = ConcurrentHashMap.newKeySet();
@@ -155,6 +155,33 @@ final class Latency {
             hops = threeHops(broker.topics("hops-" + prefix, 1), evictions);
         }
         return new Run(millis(kafka, plane.auditLog()), hops);
+    }
+
+    private void startServices(Resources resources, Path folder, ControlPlane plane, Kafka kafka, String prefix)
+            throws IOException {
+        String servers = "--bootstrap-servers=" + kafka.bootstrapServers();
+        resources
+                .add(ServiceProcess.startFrom(
+                        checkout,
+                        "ranker",
+                        folder,
+                        Map.of(),
+                        List.of("-Xms1g", "-Xmx1g"),
+                        servers,
+                        "--topic-prefix=" + prefix))
+                .awaitReady();
+        resources
+                .add(ServiceProcess.startFrom(
+                        checkout,
+                        "actuator",
+                        folder,
+                        plane.podEnvironmentOf("actuator"),
+                        List.of(),
+                        servers,
+                        "--topic-prefix=" + prefix,
+                        "--enforce",
+                        "--policy=" + Files.writeString(folder.resolve("latency.yaml"), POLICY)))
+                .awaitReady();
     }
 
     /** An evicted leaker leaves its node's model. */

@@ -14,7 +14,9 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Sample;
+import dev.spillway.model.Units;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
@@ -40,21 +42,32 @@ final class ReplaySpeed {
                 "export",
                 "--bundle=" + bundle,
                 "--out=" + oldBundle);
-        double[] now = new double[ROUNDS];
+        Path compact = folder.resolve("compact-day.zip");
+        BundleWriter.write(new Modelled(DAY_SECONDS), Span.ALL, compact, true);
+        double[] packed = new double[ROUNDS];
+        double[] whole = new double[ROUNDS];
         double[] then = new double[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
-            now[round] = seconds(Tools.ROOT, bundle, DAY_SECONDS);
+            packed[round] = seconds(Tools.ROOT, compact, DAY_SECONDS);
+            whole[round] = seconds(Tools.ROOT, bundle, DAY_SECONDS);
             then[round] = seconds(released, oldBundle, DAY_SECONDS);
         }
-        Arrays.sort(now);
-        Arrays.sort(then);
-        BundleWriter.write(new Modelled(1), Span.ALL, bundle);
+        Path one = folder.resolve("one.zip");
+        BundleWriter.write(new Modelled(1), Span.ALL, one);
         scorecard.row(
-                now[ROUNDS / 2] <= then[ROUNDS / 2] / 2,
+                median(packed) <= median(then) / 2,
                 "Replay of a node-day",
-                String.format(
-                        Locale.ROOT, "%.1f s; of one sample %.1f s", now[ROUNDS / 2], seconds(Tools.ROOT, bundle, 1)),
-                String.format(Locale.ROOT, "%s %.1f s", Released.COMMIT, then[ROUNDS / 2]));
+                "compact " + text(packed, compact) + "; whole " + text(whole, bundle)
+                        + String.format(Locale.ROOT, "; of one sample %.1f s", seconds(Tools.ROOT, one, 1)),
+                Released.COMMIT + " " + text(then, oldBundle));
+    }
+
+    private static double median(double[] seconds) {
+        return Arrays.stream(seconds).sorted().toArray()[ROUNDS / 2];
+    }
+
+    private static String text(double[] seconds, Path bundle) throws IOException {
+        return String.format(Locale.ROOT, "%.1f s from %s", median(seconds), Units.bytes((double) Files.size(bundle)));
     }
 
     private static double seconds(Path checkout, Path bundle, int samples) throws IOException, InterruptedException {

@@ -3,6 +3,7 @@ package dev.spillway.lab.rig;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
+import dev.spillway.wire.Codec;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -23,11 +24,18 @@ public final class FleetLoad implements AutoCloseable {
 
     private final Kafka kafka;
     private final List<BusyNode> nodes;
+    private final boolean asReleased;
     private final BatchSender sender;
     private final Resources resources = new Resources();
     private final Queue<Runnable> changes = new ConcurrentLinkedQueue<>();
 
     public FleetLoad(Kafka kafka, List<BusyNode> nodes) {
+        this(kafka, nodes, false);
+    }
+
+    /** With {@code asReleased}, as the first release's collectors would. */
+    public FleetLoad(Kafka kafka, List<BusyNode> nodes, boolean asReleased) {
+        this.asReleased = asReleased;
         this.kafka = kafka;
         this.nodes = nodes;
         sender = resources.add(new BatchSender(kafka));
@@ -70,7 +78,9 @@ public final class FleetLoad implements AutoCloseable {
                         Instant readAt = Instant.now();
                         Sample sample = nodes.get(i).next();
                         onRead.accept(sample, readAt);
-                        send(nodes.get(i), nodes.get(i).batchFor(sample));
+                        send(
+                                nodes.get(i),
+                                asReleased ? List.of(sample) : nodes.get(i).batchFor(sample));
                     }
                     sender.flush();
                 },
@@ -91,10 +101,13 @@ public final class FleetLoad implements AutoCloseable {
     }
 
     private void send(BusyNode node, List<Sample> batch) {
+        Codec<Sample> codec = kafka.samples().codec();
         if (!batch.isEmpty()) {
             sender.send(
                     node.model().name(),
-                    batch.stream().map(kafka.samples().codec()::encode).toList(),
+                    batch.stream()
+                            .map(asReleased ? codec::encodeAsFirstReleased : codec::encode)
+                            .toList(),
                     null,
                     (stored, failure) -> {
                         if (failure == null) {
