@@ -43,7 +43,7 @@ kafka:
 # It is for a dry run, so the chart refuses it with `enforce`.
 trialKafka:
   enabled: false
-  # A calm node takes about 26 MB a day. Empty keeps the data only as long as the pod.
+  # A calm node takes about 24 MB a day. Empty keeps the data only as long as the pod.
   storage: 50Gi
   storageClassName: ""
   resources:

@@ -105,7 +105,7 @@ public final class CollectorOptions {
     @Option(
             names = "--whole-samples",
             description =
-                    "Send each sample at once, with its pod section whole, for programs of your own that read the topic. It takes about five times the disk.")
+                    "Send each sample at once, with its pod section whole, for programs of your own that read the topic. It takes about six times the disk, or more.")
     private boolean wholeSamples;
 
     @Option(
