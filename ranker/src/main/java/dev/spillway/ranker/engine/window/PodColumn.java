@@ -1,44 +1,97 @@
 package dev.spillway.ranker.engine.window;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One figure of every pod at one moment. Most figures stand still or move by some pages, so a column shares an earlier
- * one's values where it can, and keeps only each row's distance from them. That is exact, and a quarter of the size.
+ * One figure of every pod at one moment, exactly, in the least room. Many figures are the same for all pods. The others
+ * mostly stand still or move a little, so a column shares an earlier one's values and keeps each row's distance from them.
  */
-final class PodColumn {
-    private static final double PAGE_BYTES = 4096;
+sealed interface PodColumn {
+    double PAGE_BYTES = 4096;
 
-    private final double[] base;
-    private final short @Nullable [] pages;
+    double get(int row);
 
-    private PodColumn(double[] base, short @Nullable [] pages) {
-        this.base = base;
-        this.pages = pages;
-    }
+    /** The values that a later column may build on. */
+    double @Nullable [] base();
 
-    /** It may keep {@code values}. */
+    /** It may keep {@code values}. {@code earlier} must have the same rows. */
     static PodColumn of(double[] values, @Nullable PodColumn earlier) {
-        if (earlier == null || earlier.base.length != values.length) {
-            return new PodColumn(values, null);
+        if (earlier != null && earlier.gives(values)) {
+            return earlier;
         }
-        short[] pages = new short[values.length];
-        boolean same = true;
-        for (int row = 0; row < values.length; row++) {
-            pages[row] = (short) ((values[row] - earlier.base[row]) / PAGE_BYTES);
-            if (Double.compare(earlier.base[row] + PAGE_BYTES * pages[row], values[row]) != 0) {
-                return new PodColumn(values, null);
+        PodColumn same = new Same(values.length == 0 ? 0 : values[0]);
+        if (same.gives(values)) {
+            return same;
+        }
+        double[] base = earlier == null ? null : earlier.base();
+        if (base != null) {
+            PodColumn pages = Pages.from(base, values);
+            PodColumn near = pages.gives(values) ? pages : Bytes.from(base, values);
+            if (near.gives(values)) {
+                return near;
             }
-            same &= pages[row] == (earlier.pages == null ? 0 : earlier.pages[row]);
         }
-        return same ? earlier : new PodColumn(earlier.base, pages);
+        return new Whole(values);
     }
 
-    double get(int row) {
-        return pages == null ? base[row] : base[row] + PAGE_BYTES * pages[row];
+    private boolean gives(double[] values) {
+        for (int row = 0; row < values.length; row++) {
+            if (Double.compare(get(row), values[row]) != 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    int size() {
-        return base.length;
+    record Same(double value) implements PodColumn {
+        @Override
+        public double get(int row) {
+            return value;
+        }
+
+        @Override
+        public double @Nullable [] base() {
+            return null;
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Whole(double[] base) implements PodColumn {
+        @Override
+        public double get(int row) {
+            return base[row];
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Pages(double[] base, short[] pages) implements PodColumn {
+        static Pages from(double[] base, double[] values) {
+            short[] pages = new short[values.length];
+            for (int row = 0; row < pages.length; row++) {
+                pages[row] = (short) ((values[row] - base[row]) / PAGE_BYTES);
+            }
+            return new Pages(base, pages);
+        }
+
+        @Override
+        public double get(int row) {
+            return base[row] + PAGE_BYTES * pages[row];
+        }
+    }
+
+    /** Held memory includes slab, which the kernel counts in bytes. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Bytes(double[] base, int[] bytes) implements PodColumn {
+        static Bytes from(double[] base, double[] values) {
+            int[] bytes = new int[values.length];
+            Arrays.setAll(bytes, row -> (int) (values[row] - base[row]));
+            return new Bytes(base, bytes);
+        }
+
+        @Override
+        public double get(int row) {
+            return base[row] + bytes[row];
+        }
     }
 }

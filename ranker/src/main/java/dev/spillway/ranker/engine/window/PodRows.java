@@ -66,6 +66,10 @@ public final class PodRows {
         return slots[slotOf(key)] - 1;
     }
 
+    int size() {
+        return keys.length;
+    }
+
     /** True when another row has the same UID, so that neither can be believed. */
     public boolean isRepeated(int row) {
         return repeated.get(row);

@@ -55,7 +55,9 @@ public final class PodTable implements Timestamped {
         for (int column = 0; column < columns.length; column++) {
             columns[column] = PodColumn.of(
                     values[column],
-                    earlier != null && column < earlier.columns.length ? earlier.columns[column] : null);
+                    earlier != null && earlier.rows == rows && column < earlier.columns.length
+                            ? earlier.columns[column]
+                            : null);
         }
     }
 
@@ -113,7 +115,7 @@ public final class PodTable implements Timestamped {
     /** The sum of what is known. Bytes are whole numbers, so it does not depend on the order of the rows. */
     public double sum(int column) {
         double sum = 0;
-        for (int row = 0; row < columns[column].size(); row++) {
+        for (int row = 0; row < rows.size(); row++) {
             double value = columns[column].get(row);
             sum += Double.isNaN(value) ? 0 : value;
         }

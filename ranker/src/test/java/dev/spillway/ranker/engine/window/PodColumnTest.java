@@ -17,16 +17,26 @@ class PodColumnTest {
             values[row] = switch (random.nextInt(12)) {
                 case 0 -> Double.NaN;
                 case 1 -> random.nextLong();
-                case 2 -> values[row] + 1;
+                case 2, 3 -> values[row] + random.nextInt();
                 default -> (Double.isNaN(values[row]) ? 0 : values[row]) + 4096.0 * random.nextInt(-40_000, 40_000);
             };
             column = PodColumn.of(values.clone(), column);
 
-            assertThat(IntStream.range(0, column.size())
+            assertThat(IntStream.range(0, values.length)
                             .mapToDouble(column::get)
                             .toArray())
                     .isEqualTo(values);
         }
+    }
+
+    @Test
+    void aMoveOfSomeBytesKeepsTheEarlierValuesAndOneFigureForAllKeepsNone() {
+        PodColumn first = PodColumn.of(new double[] {1L << 40, 0}, null);
+
+        assertThat(PodColumn.of(new double[] {(1L << 40) + 8, 4096}, first).base())
+                .isSameAs(first.base());
+        assertThat(PodColumn.of(new double[] {Double.NaN, Double.NaN}, first).base())
+                .isNull();
     }
 
     @Test
