@@ -2,6 +2,7 @@ package dev.spillway.collector;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -9,11 +10,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.stream.IntStream;
 
 /**
  * Keeps the JVM's code in memory. Its libraries are page cache, which a starving node drops, and reading them back from a
  * thrashing disk stalls the collector. mlock would need a capability. Writing a page's own bytes over it makes the kernel
  * give this process a private copy, which only swap could take.
+ *
+ * <p>The same goes for the pages of its libraries' data, and of the class archive, that it has only read. Other threads may
+ * write to those at any time, so they are copied by atomically adding zero.
  */
 final class ResidentCode {
     /** Code that first runs later is taken then. */
@@ -24,7 +29,7 @@ final class ResidentCode {
 
     private ResidentCode() {}
 
-    /** Takes the pages in use of each private, read-only mapping of a file. Nothing else writes to those. */
+    /** Takes the pages in use of each library, and of the class archive. */
     static void keep() {
         try (FileChannel memory =
                         FileChannel.open(Path.of("/proc/self/mem"), StandardOpenOption.READ, StandardOpenOption.WRITE);
@@ -32,13 +37,18 @@ final class ResidentCode {
             long pageBytes = pageBytes();
             for (String line : Files.readAllLines(Path.of("/proc/self/maps"))) {
                 String[] fields = line.split("[- ]", 3);
-                if (line.contains(" /") && (fields[2].startsWith("r--p") || fields[2].startsWith("r-xp"))) {
-                    keep(
-                            memory,
+                if (fields[2].matches("r[-w][-x]p .* /.*\\.(so|jsa)\\b.*")) {
+                    for (long address : filePagesInUse(
                             pageMap,
                             Long.parseLong(fields[0], 16) / pageBytes,
                             Long.parseLong(fields[1], 16) / pageBytes,
-                            pageBytes);
+                            pageBytes)) {
+                        if (fields[2].startsWith("rw")) {
+                            addZero(address);
+                        } else {
+                            rewrite(memory, address);
+                        }
+                    }
                 }
             }
         } catch (IOException e) {
@@ -46,18 +56,35 @@ final class ResidentCode {
         }
     }
 
-    private static void keep(FileChannel memory, FileChannel pageMap, long firstPage, long endPage, long pageBytes)
+    private static long[] filePagesInUse(FileChannel pageMap, long firstPage, long endPage, long pageBytes)
             throws IOException {
         ByteBuffer entries = ByteBuffer.allocate(Math.toIntExact(Long.BYTES * (endPage - firstPage)))
                 .order(ByteOrder.nativeOrder());
         pageMap.read(entries, Long.BYTES * firstPage);
+        return IntStream.range(0, entries.position() / Long.BYTES)
+                .filter(page ->
+                        (entries.getLong(Long.BYTES * page) & (PRESENT | FROM_A_FILE)) == (PRESENT | FROM_A_FILE))
+                .mapToLong(page -> (firstPage + page) * pageBytes)
+                .toArray();
+    }
+
+    private static void rewrite(FileChannel memory, long address) throws IOException {
         ByteBuffer one = ByteBuffer.allocate(1);
-        for (int page = 0; page < entries.position() / Long.BYTES; page++) {
-            long address = (firstPage + page) * pageBytes;
-            if ((entries.getLong(Long.BYTES * page) & (PRESENT | FROM_A_FILE)) == (PRESENT | FROM_A_FILE)
-                    && memory.read(one.clear(), address) == 1) {
-                memory.write(one.flip(), address);
-            }
+        if (memory.read(one, address) == 1) {
+            memory.write(one.flip(), address);
+        }
+    }
+
+    /** Java 17 has no other atomic write to an address. The JVM never unmaps these, so the address stays valid. */
+    private static void addZero(long address) {
+        try {
+            Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+            unsafe.setAccessible(true);
+            unsafe.getType()
+                    .getMethod("getAndAddInt", Object.class, long.class, int.class)
+                    .invoke(unsafe.get(null), null, address, 0);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("--keep-resident does not work on this Java", e);
         }
     }
 
