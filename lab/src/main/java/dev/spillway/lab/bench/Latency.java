@@ -67,6 +67,7 @@ final class Latency {
     }
 
     /** In milliseconds, in the order in which they came. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Run(double[] evictions, double[] hops) {}
 
     /** Each run has services of its own, which have evicted nothing yet. */

@@ -78,12 +78,11 @@ final class Throughput {
                 "The same against a bare consumer",
                 spread("%.2f", ratios),
                 spread("%.0f", sorted(rounds, round -> round.bare().rates().whole())) + " samples/s");
-        live(scorecard, folder, broker.topics("live.", PARTITIONS), backlog, nodes);
+        live(scorecard, folder, broker.topics("live.", PARTITIONS), backlog);
     }
 
     /** It is judged over the last third, when its windows are full. */
-    private static void live(Scorecard scorecard, Path folder, Kafka kafka, Backlog backlog, int nodes)
-            throws Exception {
+    private static void live(Scorecard scorecard, Path folder, Kafka kafka, Backlog backlog) throws Exception {
         try (ServiceProcess ranker = ServiceProcess.start(
                                 "ranker",
                                 folder,
