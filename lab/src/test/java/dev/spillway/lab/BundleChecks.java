@@ -69,7 +69,7 @@ record BundleChecks(Path bundle, Path folder) {
                         + line.path("ending").asString() + " " + line.path("victims"))
                 .containsExactlyInAnyOrder(
                         "node-0 OOM_KILL_FOLLOWED [\"apps/leaker-0\"]",
-                        "node-1 RECOVERED_UNAIDED [\"apps/leaker-1\"]",
+                        "node-1 RELIEVED_AFTER_DELETION [\"apps/leaker-1\"]",
                         "node-2 OPEN [\"apps/leaker-2\"]",
                         "node-3 KILL_WITHOUT_WARNING []");
     }

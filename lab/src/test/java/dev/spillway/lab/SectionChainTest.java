@@ -134,11 +134,12 @@ class SectionChainTest {
                 .toList();
         SectionPacker packer = new SectionPacker();
 
-        List<Sample> seen = unpacked(
-                whole.stream().map(sample -> logged(packer.pack(sample, true))).toList());
+        List<Logged<Sample>> packed =
+                whole.stream().map(sample -> logged(packer.pack(sample, true))).toList();
 
-        assertThat(seen.get(5)).isEqualTo(whole.get(5));
-        assertThat(seen).anyMatch(sample -> sample.pods() == null);
+        assertThat(packed.stream().map(sample -> sample.value().pods() != null))
+                .containsExactly(true, false, false, false, false, false, false, false, false, true, true, true);
+        assertThat(unpacked(packed).equals(whole)).isTrue();
     }
 
     @Test
