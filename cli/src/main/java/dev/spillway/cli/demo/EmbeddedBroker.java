@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.IntStream;
 
 /** A real single-node Kafka broker in this process, listening on loopback. */
 public final class EmbeddedBroker implements AutoCloseable {
@@ -26,7 +27,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** Keeps its data in that folder, and finds it there again. Port 0 picks a free one. */
     public EmbeddedBroker(Path folder, int port, Map<String, String> overrides) throws IOException {
         this.port = freePort(port);
-        String controller = "127.0.0.1:" + freePort(0);
+        String controller = "127.0.0.1:" + freePortBut(this.port);
         Properties settings = new Properties();
         settings.putAll(Map.of(
                 "process.roles",
@@ -94,6 +95,14 @@ public final class EmbeddedBroker implements AutoCloseable {
                 // Only whole segments are deleted, and a trial's disk is small.
                 "log.segment.bytes",
                 Long.toString(128 * MIB));
+    }
+
+    /** The kernel may offer the same free port twice. */
+    private static int freePortBut(int taken) {
+        return IntStream.generate(() -> freePort(0))
+                .filter(port -> port != taken)
+                .findFirst()
+                .orElseThrow();
     }
 
     /** That loopback port if it is free, or with 0, any that is. */

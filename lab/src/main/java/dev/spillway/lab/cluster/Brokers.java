@@ -6,6 +6,7 @@ import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.ChartAcls;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.BadInputException;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
 import java.io.IOException;
@@ -26,7 +27,10 @@ import org.apache.kafka.common.TopicPartitionInfo;
 final class Brokers {
     private record Ports(int id, int client, int guest, int inner, int controller) {}
 
+    private static final int FIRST_PORT = 21_000;
+
     private final Path folder;
+    private int lastPort = FIRST_PORT;
     private final List<Ports> ports = IntStream.range(0, 3)
             .mapToObj(id -> new Ports(id, port(), port(), port(), port()))
             .toList();
@@ -49,8 +53,17 @@ final class Brokers {
         ChartAcls.grant(as("admin"));
     }
 
-    private static int port() {
-        return EmbeddedBroker.freePort(0);
+    /** The kernel may offer the same free port twice, or give it to a client before the broker listens. These are under its range. */
+    private int port() {
+        while (true) {
+            try {
+                return EmbeddedBroker.freePort(++lastPort);
+            } catch (BadInputException taken) {
+                if (lastPort > FIRST_PORT + 1000) {
+                    throw taken;
+                }
+            }
+        }
     }
 
     private void writeStores(Authority authority, String trusted) throws IOException, InterruptedException {
