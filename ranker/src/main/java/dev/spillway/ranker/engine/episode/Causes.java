@@ -8,6 +8,7 @@ import dev.spillway.model.Episode;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodState;
 import dev.spillway.ranker.engine.scope.WindowedSample;
+import dev.spillway.ranker.engine.window.PodHistories;
 import dev.spillway.ranker.engine.window.PodHistory;
 import dev.spillway.ranker.engine.window.PodTable;
 import java.util.List;
@@ -67,7 +68,7 @@ final class Causes {
         if (pod.usage() == null) {
             return PodState.UNMEASURED;
         }
-        PodHistory history = new PodHistory(pod, current.window().podTables());
+        PodHistory history = new PodHistories(current.window().podTables()).of(pod);
         double peakBytes = requireNonNullElse(pod.growth().peakBytes(), 0L).doubleValue();
         for (int table = 0; table < history.size(); table++) {
             double bytes = history.at(table, PodTable.FOOTPRINT_BYTES);

@@ -12,6 +12,8 @@ import dev.spillway.ranker.engine.detect.Finding;
 import dev.spillway.ranker.engine.scope.Ranking;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.WindowedSample;
+import dev.spillway.ranker.engine.window.NumaTable;
+import dev.spillway.ranker.engine.window.PodHistories;
 import dev.spillway.ranker.engine.window.PodHistory;
 import dev.spillway.ranker.engine.window.PodTable;
 import dev.spillway.ranker.engine.window.Window;
@@ -26,7 +28,8 @@ public final class OomKills {
 
     public static Optional<Decision> find(WindowedSample current) {
         Window window = current.window();
-        double kills = window.now().oomKills() - window.beforeAnyGap().oomKills();
+        NumaTable before = window.beforeAnyGap();
+        double kills = window.now().oomKills() - before.oomKills();
         if (!(kills > 0)) {
             return Optional.empty();
         }
@@ -41,10 +44,10 @@ public final class OomKills {
         List<Reading> readings =
                 new ArrayList<>(List.of(new Reading("processes killed", (long) kills, null, Unit.COUNT)));
         Scope.all(current).stream()
-                .filter(scope -> scope.isNumaNode() && !Double.isNaN(scope.headroomBytes(window.beforeAnyGap())))
+                .filter(scope -> scope.isNumaNode() && !Double.isNaN(scope.headroomBytes(before)))
                 .forEach(scope -> readings.add(new Reading(
                         "headroom of NUMA " + scope.numaNode() + " before",
-                        (long) scope.headroomBytes(window.beforeAnyGap()),
+                        (long) scope.headroomBytes(before),
                         null,
                         Unit.BYTES)));
         Finding.Warning text = new Finding.Warning(
@@ -69,7 +72,7 @@ public final class OomKills {
         }
 
         return current.pods().stream()
-                .map(pod -> new PodHistory(pod, tables))
+                .map(new PodHistories(tables)::of)
                 .filter(pod -> pod.now(column) > pod.at(tables.size() - 2, column))
                 .map(PodHistory::sample)
                 .sorted(Ranking.BY_IDENTITY)

@@ -4,6 +4,7 @@ import dev.spillway.model.PodUsage;
 import dev.spillway.ranker.engine.scope.Overshoot;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.ScopedPod;
+import dev.spillway.ranker.engine.window.PodHistories;
 import dev.spillway.ranker.engine.window.PodHistory;
 import dev.spillway.ranker.engine.window.PodTable;
 import dev.spillway.ranker.engine.window.Timestamped;
@@ -32,7 +33,7 @@ final class FenceWatch {
         this.pod = pod;
         this.fenceBytes = fenceBytes;
         tables = scope.current().window().podTables();
-        history = new PodHistory(pod.sample(), tables);
+        history = new PodHistories(tables).of(pod.sample());
     }
 
     /** What a fence bounds: all of its memory that reclaim cannot drop, on every NUMA node. */

@@ -1,5 +1,6 @@
 package dev.spillway.ranker.engine.scope;
 
+import dev.spillway.ranker.engine.window.PodHistories;
 import dev.spillway.ranker.engine.window.PodHistory;
 import dev.spillway.ranker.engine.window.PodTable;
 import java.util.List;
@@ -45,7 +46,7 @@ final class NodePods {
         List<PodTable> tables = current.window().podTables();
         pods = current.pods().stream()
                 .sorted(Ranking.BY_IDENTITY)
-                .map(pod -> new PodHistory(pod, tables))
+                .map(new PodHistories(tables)::of)
                 .map(NodePods::measure)
                 .toList();
         growthTrends = List.of(

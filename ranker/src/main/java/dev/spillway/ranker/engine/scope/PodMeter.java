@@ -29,18 +29,17 @@ record PodMeter(Scope scope, NodePods node) {
                 || (sample.binding() != Binding.NONE && sample.boundNumaNodes().contains(scope.numaNode()));
         boolean confined = !numa || (tied && sample.binding() == Binding.MEMORY && othersAreShort(sample));
         double inferredShare = numa ? node.unplaced().share(history, scope.position()) : 0;
-        IntToDoubleFunction held = numa
-                ? table -> history.at(table, PodTable.heldOn(scope.position()))
-                        + inferredShare * history.at(table, PodTable.UNPLACED_BYTES)
-                : table -> history.at(table, PodTable.FOOTPRINT_BYTES) - history.at(table, PodTable.SWAP_BYTES);
-        double heldBytes = held.applyAsDouble(history.size() - 1);
+        double[] bytes = heldBytes(history, inferredShare);
+        double heldBytes = bytes[bytes.length - 1];
         if (Double.isNaN(heldBytes)) {
             return new ScopedPod(
                     sample, false, tied, confined, 0, 0, 0, ScopedPod.Demand.NONE, ScopedPod.Distress.UNKNOWN);
         }
         // What a confined pod pushes into swap is still its demand on this scope.
-        ScopedPod.Demand demand = demand(
-                pod, confined ? table -> held.applyAsDouble(table) + history.at(table, PodTable.SWAP_BYTES) : held);
+        for (int table = 0; confined && table < bytes.length; table++) {
+            bytes[table] += history.at(table, PodTable.SWAP_BYTES);
+        }
+        ScopedPod.Demand demand = demand(pod, bytes);
         return new ScopedPod(
                 sample,
                 true,
@@ -54,13 +53,24 @@ record PodMeter(Scope scope, NodePods node) {
                 distress(history, tied, demand));
     }
 
-    private ScopedPod.Demand demand(NodePods.Pod pod, IntToDoubleFunction wanted) {
-        PodHistory history = pod.history();
-        double[] bytes = new double[history.size()];
-        double lowestBytes = Double.POSITIVE_INFINITY;
+    /** In the scope, by table. */
+    private double[] heldBytes(PodHistory pod, double inferredShare) {
+        boolean numa = scope.isNumaNode();
+        int column = numa ? PodTable.heldOn(scope.position()) : PodTable.FOOTPRINT_BYTES;
+        int otherColumn = numa ? PodTable.UNPLACED_BYTES : PodTable.SWAP_BYTES;
+        double otherShare = numa ? inferredShare : -1;
+        double[] bytes = new double[pod.size()];
         for (int table = 0; table < bytes.length; table++) {
-            bytes[table] = wanted.applyAsDouble(table);
-            lowestBytes = bytes[table] < lowestBytes ? bytes[table] : lowestBytes;
+            bytes[table] = pod.at(table, column) + otherShare * pod.at(table, otherColumn);
+        }
+        return bytes;
+    }
+
+    private ScopedPod.Demand demand(NodePods.Pod pod, double[] bytes) {
+        PodHistory history = pod.history();
+        double lowestBytes = Double.POSITIVE_INFINITY;
+        for (double each : bytes) {
+            lowestBytes = each < lowestBytes ? each : lowestBytes;
         }
         IntToDoubleFunction series = table -> bytes[table];
         double nowBytes = bytes[bytes.length - 1];

@@ -11,15 +11,13 @@ import dev.spillway.policy.Annotations;
 import dev.spillway.policy.RankingKey;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Orders pods by a chain of keys, first to be evicted first. Identity breaks every tie, so the order is total. */
 public final class Ranking {
-    public static final Comparator<PodSample> BY_IDENTITY = Comparator.comparing(
-                    (PodSample pod) -> pod.facts().namespace())
-            .thenComparing(pod -> pod.facts().name())
-            .thenComparing(pod -> pod.facts().uid());
+    public static final Comparator<PodSample> BY_IDENTITY = Ranking::compareIdentities;
 
     /** Stands for an unknown size. Larger goes first, so it ranks last. */
     private static final long UNKNOWN = -1;
@@ -40,36 +38,77 @@ public final class Ranking {
 
     private Ranking() {}
 
-    public static Comparator<Entry> of(List<RankingKey> keys) {
-        return keys.stream()
-                .map(Ranking::key)
-                .reduce(Comparator::thenComparing)
-                .orElseThrow()
-                .thenComparing(Entry::pod, BY_IDENTITY);
+    /** An entry with its figures worked out, since a sort compares each many times. The lesser is evicted first. */
+    static final class Place implements Comparable<Place> {
+        private final PodSample pod;
+        private final long[] figures;
+
+        private Place(PodSample pod, long[] figures) {
+            this.pod = pod;
+            this.figures = figures;
+        }
+
+        @Override
+        public int compareTo(Place other) {
+            for (int i = 0; i < figures.length; i++) {
+                if (figures[i] != other.figures[i]) {
+                    return Long.compare(figures[i], other.figures[i]);
+                }
+            }
+            return BY_IDENTITY.compare(pod, other.pod);
+        }
     }
 
-    private static Comparator<Entry> key(RankingKey key) {
+    public static Comparator<Entry> of(List<RankingKey> keys) {
+        return Comparator.comparing(placing(keys));
+    }
+
+    static Function<Entry, Place> placing(List<RankingKey> keys) {
+        List<ToLongFunction<Entry>> chain =
+                keys.stream().flatMap(key -> figures(key).stream()).toList();
+        return entry -> {
+            long[] figures = new long[chain.size()];
+            for (int i = 0; i < figures.length; i++) {
+                figures[i] = chain.get(i).applyAsLong(entry);
+            }
+            return new Place(entry.pod(), figures);
+        };
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The classes are declared in the order in which they are evicted.
+    private static List<ToLongFunction<Entry>> figures(RankingKey key) {
+        ToLongFunction<Entry> priority = entry -> priority(entry.pod());
+        ToLongFunction<Entry> qosClass = entry -> entry.pod().facts().qosClass().ordinal();
         return switch (key) {
-            case GROWTH -> largerFirst(Entry::workloadBlameBytes).thenComparing(largerFirst(Entry::blameBytes));
-            case OVER_OWED -> largerFirst(Entry::overOwedBytes);
-            case QOS_CLASS -> Comparator.comparing(entry -> entry.pod().facts().qosClass());
-            case QOS_LEVEL -> Comparator.comparing(entry -> entry.pod().facts().qosLevel() != QosLevel.RECLAIMED);
-            case PRIORITY -> Comparator.comparingInt(entry -> priority(entry.pod()));
-            case USAGE -> largerFirst(entry -> reading(entry.pod(), PodUsage::usageBytes));
-            case RSS -> largerFirst(entry -> reading(entry.pod(), PodUsage::anonBytes));
-            case NUMA_TOTAL -> largerFirst(entry -> totalBytes(entry.pod(), entry.numaNode()));
+            case GROWTH ->
+                List.of(entry -> largerFirst(entry.workloadBlameBytes()), entry -> largerFirst(entry.blameBytes()));
+            case OVER_OWED -> List.of(entry -> largerFirst(entry.overOwedBytes()));
+            case QOS_CLASS -> List.of(qosClass);
+            case QOS_LEVEL -> List.of(entry -> firstIf(entry.pod().facts().qosLevel() == QosLevel.RECLAIMED));
+            case PRIORITY -> List.of(priority);
+            case USAGE -> List.of(entry -> largerFirst(reading(entry.pod(), PodUsage::usageBytes)));
+            case RSS -> List.of(entry -> largerFirst(reading(entry.pod(), PodUsage::anonBytes)));
+            case NUMA_TOTAL -> List.of(entry -> largerFirst(totalBytes(entry.pod(), entry.numaNode())));
             case DESCHEDULER ->
-                Comparator.comparing((Entry entry) -> entry.pod().facts().priority() != null)
-                        .thenComparing(key(RankingKey.PRIORITY))
-                        .thenComparing(key(RankingKey.QOS_CLASS))
-                        .thenComparing(entry -> prefersToStay(entry.pod()));
+                List.of(
+                        entry -> firstIf(entry.pod().facts().priority() == null),
+                        priority,
+                        qosClass,
+                        entry -> firstIf(!prefersToStay(entry.pod())));
             // The kubelet puts unmeasured pods first. No rule lets one reach a ranking.
             case KUBELET ->
-                Comparator.comparing((Entry entry) -> workingSetPastRequestBytes(entry.pod()) != Long.MAX_VALUE)
-                        .thenComparing(entry -> workingSetPastRequestBytes(entry.pod()) <= 0)
-                        .thenComparing(key(RankingKey.PRIORITY))
-                        .thenComparing(largerFirst(entry -> workingSetPastRequestBytes(entry.pod())));
+                List.of(
+                        entry -> firstIf(workingSetPastRequestBytes(entry.pod()) == Long.MAX_VALUE),
+                        entry -> firstIf(workingSetPastRequestBytes(entry.pod()) > 0),
+                        priority,
+                        entry -> largerFirst(workingSetPastRequestBytes(entry.pod())));
         };
+    }
+
+    private static int compareIdentities(PodSample one, PodSample other) {
+        int order = one.facts().namespace().compareTo(other.facts().namespace());
+        order = order != 0 ? order : one.facts().name().compareTo(other.facts().name());
+        return order != 0 ? order : one.facts().uid().compareTo(other.facts().uid());
     }
 
     public static int priority(PodSample pod) {
@@ -103,7 +142,12 @@ public final class Ranking {
         return pod.usage() == null ? UNKNOWN : field.applyAsLong(pod.usage());
     }
 
-    private static Comparator<Entry> largerFirst(ToLongFunction<Entry> size) {
-        return Comparator.comparingLong(size).reversed();
+    /** Unlike negation, this cannot overflow. */
+    private static long largerFirst(long size) {
+        return ~size;
+    }
+
+    private static long firstIf(boolean condition) {
+        return condition ? 0 : 1;
     }
 }

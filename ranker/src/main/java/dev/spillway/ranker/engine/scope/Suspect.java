@@ -7,16 +7,18 @@ import dev.spillway.model.PodNuma;
 import dev.spillway.model.Sample;
 import dev.spillway.model.Units;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 
 /** A pod with the case against it. */
 public record Suspect(ScopedPod pod, long owedBytes, boolean overOwed, Blame blame) {
     /** Worth a word when this part of what it holds is inferred. */
     private static final int NOTABLE_PART = 10;
+
+    private record Placed(Suspect suspect, int group, Ranking.Place place) {}
 
     /** Every pod, in eviction order: causes, then those over what they are owed, and within each the policy's chain. */
     static List<Suspect> ranked(Scope scope, BlameRules rules) {
@@ -34,23 +36,21 @@ public record Suspect(ScopedPod pod, long owedBytes, boolean overOwed, Blame bla
                 blameByWorkload.merge(Growers.workload(pod), blameBytes, Long::sum);
             }
         }
-        record Keyed(Suspect suspect, int group, Ranking.Entry entry) {}
-        return suspects.stream()
-                .map(suspect -> new Keyed(
-                        suspect,
-                        suspect.group(),
-                        new Ranking.Entry(
-                                suspect.pod.sample(),
-                                scope.numaNode(),
-                                suspect.isCause() ? blameByWorkload.getOrDefault(Growers.workload(suspect.pod), 0L) : 0,
-                                suspect.blameBytes(),
-                                suspect.pod.heldBytes() - suspect.owedBytes)))
-                .sorted(Comparator.comparingInt(Keyed::group)
-                        .thenComparing(
-                                Keyed::entry,
-                                Ranking.of(scope.policy().victims().ranking())))
-                .map(Keyed::suspect)
-                .toList();
+        Function<Ranking.Entry, Ranking.Place> placing =
+                Ranking.placing(scope.policy().victims().ranking());
+        List<Placed> placed = new ArrayList<>(suspects.size());
+        for (Suspect suspect : suspects) {
+            Ranking.Entry entry = new Ranking.Entry(
+                    suspect.pod.sample(),
+                    scope.numaNode(),
+                    suspect.isCause() ? blameByWorkload.getOrDefault(Growers.workload(suspect.pod), 0L) : 0,
+                    suspect.blameBytes(),
+                    suspect.pod.heldBytes() - suspect.owedBytes);
+            placed.add(new Placed(suspect, suspect.group(), placing.apply(entry)));
+        }
+        placed.sort(
+                (one, other) -> one.group != other.group ? one.group - other.group : one.place.compareTo(other.place));
+        return placed.stream().map(Placed::suspect).toList();
     }
 
     /** Being a cause outweighs being over what it is owed, which outweighs not asking to stay. */

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 sealed interface PodColumn {
     double PAGE_BYTES = 4096;
 
-    double get(int row);
+    /** By row. The caller must not change them. */
+    double[] values(int rows);
 
     /** The values that a later column may build on. */
     double @Nullable [] base();
@@ -27,27 +28,27 @@ sealed interface PodColumn {
         double[] base = earlier == null ? null : earlier.base();
         if (base != null) {
             PodColumn pages = Pages.from(base, values);
-            PodColumn near = pages.gives(values) ? pages : Bytes.from(base, values);
-            if (near.gives(values)) {
-                return near;
+            if (pages.gives(values)) {
+                return pages;
+            }
+            PodColumn bytes = Bytes.from(base, values);
+            if (bytes.gives(values)) {
+                return bytes;
             }
         }
         return new Whole(values);
     }
 
     private boolean gives(double[] values) {
-        for (int row = 0; row < values.length; row++) {
-            if (Double.compare(get(row), values[row]) != 0) {
-                return false;
-            }
-        }
-        return true;
+        return Arrays.equals(values(values.length), values);
     }
 
     record Same(double value) implements PodColumn {
         @Override
-        public double get(int row) {
-            return value;
+        public double[] values(int rows) {
+            double[] values = new double[rows];
+            Arrays.fill(values, value);
+            return values;
         }
 
         @Override
@@ -59,8 +60,8 @@ sealed interface PodColumn {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Whole(double[] base) implements PodColumn {
         @Override
-        public double get(int row) {
-            return base[row];
+        public double[] values(int rows) {
+            return base;
         }
     }
 
@@ -75,8 +76,12 @@ sealed interface PodColumn {
         }
 
         @Override
-        public double get(int row) {
-            return base[row] + PAGE_BYTES * pages[row];
+        public double[] values(int rows) {
+            double[] values = base.clone();
+            for (int row = 0; row < rows; row++) {
+                values[row] += PAGE_BYTES * pages[row];
+            }
+            return values;
         }
     }
 
@@ -85,13 +90,19 @@ sealed interface PodColumn {
     record Bytes(double[] base, int[] bytes) implements PodColumn {
         static Bytes from(double[] base, double[] values) {
             int[] bytes = new int[values.length];
-            Arrays.setAll(bytes, row -> (int) (values[row] - base[row]));
+            for (int row = 0; row < bytes.length; row++) {
+                bytes[row] = (int) (values[row] - base[row]);
+            }
             return new Bytes(base, bytes);
         }
 
         @Override
-        public double get(int row) {
-            return base[row] + bytes[row];
+        public double[] values(int rows) {
+            double[] values = base.clone();
+            for (int row = 0; row < rows; row++) {
+                values[row] += bytes[row];
+            }
+            return values;
         }
     }
 }

@@ -1,24 +1,17 @@
 package dev.spillway.ranker.engine.window;
 
 import dev.spillway.model.PodSample;
-import java.util.List;
 
 /** One pod's rows in the window's pod tables, which are numbered from the oldest. */
 public final class PodHistory {
     private final PodSample sample;
-    private final List<PodTable> tables;
+    private final PodHistories tables;
     private final int[] rows;
 
-    public PodHistory(PodSample sample, List<PodTable> tables) {
+    PodHistory(PodSample sample, PodHistories tables, int[] rows) {
         this.sample = sample;
         this.tables = tables;
-        long key = PodRows.key(sample);
-        rows = new int[tables.size()];
-        for (int i = 0; i < rows.length; i++) {
-            rows[i] = i > 0 && tables.get(i).rows() == tables.get(i - 1).rows()
-                    ? rows[i - 1]
-                    : tables.get(i).rows().rowOf(key);
-        }
+        this.rows = rows;
     }
 
     public PodSample sample() {
@@ -31,7 +24,7 @@ public final class PodHistory {
 
     /** Zero while the pod did not exist yet, and NaN where unknown. */
     public double at(int table, int column) {
-        return tables.get(table).get(rows[table], column);
+        return rows[table] == PodRows.ABSENT ? 0 : tables.column(column)[table][rows[table]];
     }
 
     public double now(int column) {

@@ -93,9 +93,12 @@ public final class PodTable implements Timestamped {
         return heldOn(position) + 1;
     }
 
-    /** Zero for a pod that did not exist yet. */
-    double get(int row, int column) {
-        return row == PodRows.ABSENT ? 0 : columns[column].get(row);
+    int width() {
+        return columns.length;
+    }
+
+    PodColumn column(int column) {
+        return columns[column];
     }
 
     PodRows rows() {
@@ -115,8 +118,7 @@ public final class PodTable implements Timestamped {
     /** The sum of what is known. Bytes are whole numbers, so it does not depend on the order of the rows. */
     public double sum(int column) {
         double sum = 0;
-        for (int row = 0; row < rows.size(); row++) {
-            double value = columns[column].get(row);
+        for (double value : columns[column].values(rows.size())) {
             sum += Double.isNaN(value) ? 0 : value;
         }
         return sum;

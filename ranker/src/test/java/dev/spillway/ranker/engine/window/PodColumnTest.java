@@ -3,7 +3,6 @@ package dev.spillway.ranker.engine.window;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Random;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PodColumnTest {
@@ -22,10 +21,7 @@ class PodColumnTest {
             };
             column = PodColumn.of(values.clone(), column);
 
-            assertThat(IntStream.range(0, values.length)
-                            .mapToDouble(column::get)
-                            .toArray())
-                    .isEqualTo(values);
+            assertThat(column.values(values.length)).isEqualTo(values);
         }
     }
 
