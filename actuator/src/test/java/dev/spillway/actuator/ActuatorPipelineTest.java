@@ -81,7 +81,7 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
     @Override
     public Flux<Delivery<Decision>> receive() {
         return Flux.using(
-                () -> assignment = new Assignment(),
+                () -> assignment = new Assignment(0),
                 own -> Flux.range(committed, topic.size() - committed)
                         .map(offset ->
                                 new Delivery<>(own, onBad -> decode(offset, onBad), () -> committed = offset + 1))

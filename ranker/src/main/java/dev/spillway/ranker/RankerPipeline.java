@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +37,11 @@ import reactor.core.scheduler.Scheduler;
 /** The ranker: samples, decoded, judged, their decisions published, acknowledged. No offset is committed before its decisions are durable. */
 public final class RankerPipeline {
     private static final Logger LOG = LoggerFactory.getLogger(RankerPipeline.class);
-    static final int MAX_WAITING_SAMPLES = 256;
+    private static final int MAX_LANES = 4;
+
+    /** A backlog comes in runs of one partition, and another lane finds work only past the end of a run. The inbox bounds their bytes. */
+    private static final int MAX_WAITING_SAMPLES = 8_192;
+
     static final int MAX_UNACKNOWLEDGED_SAMPLES = 512;
 
     private record Judged(
@@ -48,6 +53,7 @@ public final class RankerPipeline {
     private final Supplier<PolicySet> policy;
     private final RankerMetrics metrics;
     private final Map<Assignment, PartitionJudge> judges = new ConcurrentHashMap<>();
+    private final Map<Integer, Scheduler> laneByPartition = new ConcurrentHashMap<>();
 
     RankerPipeline(
             Inbox<Sample> samples,
@@ -76,25 +82,35 @@ public final class RankerPipeline {
         Inbox<Sample> samples =
                 resources.add(new GroupInbox<>(kafka, kafka.samples(), kafka.rankerGroup(), topics, telemetry));
         RankerPipeline pipeline = new RankerPipeline(samples, log, log, policy, telemetry);
-        Scheduler thread = Threads.blocking("judging", 1);
-        resources.add(
-                new RunningFlow(thread, stop -> pipeline.flow(thread, stop).doOnNext(onJudged)));
+        List<Scheduler> lanes = IntStream.range(
+                        0, Math.min(MAX_LANES, Runtime.getRuntime().availableProcessors()))
+                .mapToObj(lane -> Threads.blocking("judging-" + lane, 1))
+                .toList();
+        resources.add(new RunningFlow(lanes, stop -> pipeline.flow(lanes, stop).doOnNext(onJudged)));
         return resources;
     }
 
-    /** The samples whose decisions are durable. One thread decodes and judges, since a sample is then still in its cache. */
-    Flux<Logged<Sample>> flow(Scheduler thread, Mono<Void> stop) {
+    /** The samples whose decisions are durable, each partition's in order. A lane is one thread, and a partition never changes lanes. */
+    Flux<Logged<Sample>> flow(List<Scheduler> lanes, Mono<Void> stop) {
         return samples.receive()
                 // Overflow: fetching stops. Samples wait in Kafka, and none is dropped.
-                .publishOn(thread, MAX_WAITING_SAMPLES)
-                .filter(Delivery::isCurrent)
-                .map(this::judge)
-                // Overflow: judging stops until the broker has taken the oldest decisions.
-                .flatMapSequential(this::publish, MAX_UNACKNOWLEDGED_SAMPLES)
-                .doOnNext(judged -> judged.delivery().acknowledge())
-                .mapNotNull(Judged::sample)
+                .groupBy(delivery -> laneOf(delivery.assignment(), lanes), MAX_WAITING_SAMPLES)
+                .flatMap(lane -> lane.onErrorComplete() // The outer flow has the same error.
+                        .publishOn(lane.key())
+                        .filter(Delivery::isCurrent)
+                        .map(this::judge)
+                        // Overflow: judging stops until the broker has taken the oldest decisions.
+                        .flatMapSequential(this::publish, MAX_UNACKNOWLEDGED_SAMPLES / lanes.size())
+                        .doOnNext(judged -> judged.delivery().acknowledge())
+                        .mapNotNull(Judged::sample))
                 .retryWhen(samples.rejoin())
                 .takeUntilOther(stop);
+    }
+
+    /** In turn, since the numbers of a replica's partitions may all be even. */
+    private Scheduler laneOf(Assignment assignment, List<Scheduler> lanes) {
+        return laneByPartition.computeIfAbsent(
+                assignment.partition(), partition -> lanes.get(laneByPartition.size() % lanes.size()));
     }
 
     private Judged judge(Delivery<Sample> delivery) {

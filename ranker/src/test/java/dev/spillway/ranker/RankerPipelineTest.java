@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -30,6 +31,8 @@ import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
@@ -44,9 +47,10 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
     private final List<Long> decoded = new ArrayList<>();
     private final List<Throwable> failures = new ArrayList<>();
     private final ModelNode node = new ModelNode("n", 2, 64 * GIB);
-    private Assignment assignment = new Assignment();
+    private Assignment assignment = new Assignment(0);
     private Supplier<Flux<Delivery<Sample>>> session = () -> Flux.concat(from(committed()), Flux.never());
     private Mono<?> broker = Mono.empty();
+    private List<Scheduler> lanes = List.of(time);
     private long committed;
 
     /** Its seventh sample completes the trend. */
@@ -88,7 +92,7 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
     @Override
     public Flux<Delivery<Sample>> receive() {
         return Flux.defer(() -> {
-            assignment = new Assignment();
+            assignment = new Assignment(0);
             return session.get().doFinally(signal -> assignment.end());
         });
     }
@@ -118,7 +122,7 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
                 broker.thenReturn(new Logged<>(0, 0, 0, decision)).doOnNext(stored -> decisions.add(decision));
         RankerPipeline pipeline = new RankerPipeline(this, this, outbox, () -> POLICY, new Telemetry("test"));
         return StepVerifier.withVirtualTime(
-                        () -> pipeline.flow(time, stop.asMono()).map(Logged::offset), () -> time, Long.MAX_VALUE)
+                        () -> pipeline.flow(lanes, stop.asMono()).map(Logged::offset), () -> time, Long.MAX_VALUE)
                 .expectSubscription();
     }
 
@@ -144,6 +148,36 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
                 .verifyComplete();
 
         assertThat(committed).isEqualTo(topic.size());
+    }
+
+    @Test
+    void aPartitionThatWaitsForTheBrokerHoldsBackNoOtherLane() {
+        lanes = List.of(time, Schedulers.immediate());
+        broker = Mono.never();
+        Logged<Sample> calm = new Logged<>(1, 0, 0, new ModelNode("calm", 2, 64 * GIB).sample(true));
+        AtomicBoolean calmCommitted = new AtomicBoolean();
+        session = () -> from(0).concatWithValues(
+                        new Delivery<>(new Assignment(1), onBad -> Optional.of(calm), () -> calmCommitted.set(true)))
+                .concatWith(Flux.never());
+        offsets().expectNextCount(6 + 1).then(stop::tryEmitEmpty).verifyComplete();
+
+        assertThat(committed).isEqualTo(6);
+        assertThat(calmCommitted).isTrue();
+    }
+
+    @Test
+    void aFailedFetchIsReportedOnceAndAsItself() {
+        IOException lost = new IOException("lost");
+        session = () -> failures.isEmpty()
+                ? from(0).take(3).concatWith(Mono.delay(Duration.ofSeconds(1)).then(Mono.error(lost)))
+                : from(committed).concatWith(Flux.never());
+        offsets()
+                .thenAwait(Duration.ofMinutes(1))
+                .expectNext(0L, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L)
+                .then(stop::tryEmitEmpty)
+                .verifyComplete();
+
+        assertThat(failures).containsExactly(lost);
     }
 
     @Test
@@ -177,7 +211,7 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
                     from(0).take(3),
                     Flux.defer(() -> {
                                 assignment.end();
-                                assignment = new Assignment();
+                                assignment = new Assignment(0);
                                 return waiting.concatWith(from(committed));
                             })
                             .delaySubscription(Duration.ofSeconds(1)),

@@ -9,7 +9,16 @@ import reactor.core.publisher.Sinks;
  */
 public final class Assignment {
     private final Sinks.Empty<Void> end = Sinks.empty();
+    private final int partition;
     private volatile boolean current = true;
+
+    public Assignment(int partition) {
+        this.partition = partition;
+    }
+
+    public int partition() {
+        return partition;
+    }
 
     public boolean isCurrent() {
         return current;

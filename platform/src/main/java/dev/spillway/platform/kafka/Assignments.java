@@ -19,7 +19,7 @@ final class Assignments {
 
     void assign(int partition) {
         revoke(partition);
-        owned.put(partition, new Owned(new Assignment(), epoch.incrementAndGet()));
+        owned.put(partition, new Owned(new Assignment(partition), epoch.incrementAndGet()));
     }
 
     void revoke(int partition) {

@@ -1,6 +1,7 @@
 package dev.spillway.platform.service;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,11 +21,15 @@ public final class RunningFlow implements AutoCloseable {
     private static final Duration THREADS_PATIENCE = Duration.ofSeconds(3);
 
     private final Sinks.Empty<Void> stop = Sinks.empty();
-    private final Scheduler threads;
+    private final List<Scheduler> threads;
     private final Mono<Void> ended;
 
     /** Subscribes to what {@code flow} makes of the signal to stop. */
     public RunningFlow(Scheduler threads, Function<Mono<Void>, Flux<?>> flow) {
+        this(List.of(threads), flow);
+    }
+
+    public RunningFlow(List<Scheduler> threads, Function<Mono<Void>, Flux<?>> flow) {
         this.threads = threads;
         ended = flow.apply(stop.asMono())
                 .then()
@@ -38,10 +43,12 @@ public final class RunningFlow implements AutoCloseable {
     public void close() {
         stop.tryEmitEmpty();
         ended.timeout(PATIENCE, Threads.timers()).onErrorComplete().block();
-        threads.disposeGracefully()
+        Flux.fromIterable(threads)
+                .flatMap(Scheduler::disposeGracefully)
+                .then()
                 .timeout(THREADS_PATIENCE, Threads.timers())
                 .onErrorComplete()
                 .block();
-        threads.dispose();
+        threads.forEach(Scheduler::dispose);
     }
 }

@@ -22,7 +22,7 @@ class ByteAllowanceTest {
 
     @Test
     void theNextRecordWaitsForAnAcknowledgement() {
-        Assignment one = new Assignment();
+        Assignment one = new Assignment(0);
         offer(one, one, one, one);
         assertThat(admitted).hasSize(2);
 
@@ -33,8 +33,8 @@ class ByteAllowanceTest {
 
     @Test
     void aRevokedPartitionsRecordsAreNeverAcknowledgedAndHoldNothingUp() {
-        Assignment revoked = new Assignment();
-        Assignment kept = new Assignment();
+        Assignment revoked = new Assignment(0);
+        Assignment kept = new Assignment(1);
         offer(revoked, revoked, revoked, kept, kept, kept);
 
         revoked.end();

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 import reactor.core.publisher.Mono;
 
-/** The samples and decisions topics on a real broker. One thread may use it. */
+/** The samples and decisions topics on a real broker. Threads take turns to read. */
 public final class KafkaLog implements PartitionJudge.Log, Outbox<Decision>, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaLog.class);
 
@@ -34,7 +34,9 @@ public final class KafkaLog implements PartitionJudge.Log, Outbox<Decision>, Aut
     private final KeptReader<Sample> samples;
     private final DecisionCounters counters;
 
+    /** These three are touched only while {@code decisions} is in use. */
     private final NavigableMap<Long, Decision> warnings = new TreeMap<>();
+
     private long warningsFromOffset = Long.MAX_VALUE;
     private long warningsToOffset;
 
