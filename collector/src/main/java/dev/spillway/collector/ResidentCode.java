@@ -3,6 +3,7 @@ package dev.spillway.collector;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -27,6 +29,8 @@ final class ResidentCode {
     private static final long PRESENT = 1L << 63;
     private static final long FROM_A_FILE = 1L << 61;
 
+    private static final Pattern LIBRARY = Pattern.compile("r[-w][-x]p .* /.*\\.(so|jsa)\\b.*");
+
     private ResidentCode() {}
 
     /** Takes the pages in use of each library, and of the class archive. */
@@ -37,17 +41,16 @@ final class ResidentCode {
             long pageBytes = pageBytes();
             for (String line : Files.readAllLines(Path.of("/proc/self/maps"))) {
                 String[] fields = line.split("[- ]", 3);
-                if (fields[2].matches("r[-w][-x]p .* /.*\\.(so|jsa)\\b.*")) {
-                    for (long address : filePagesInUse(
+                if (LIBRARY.matcher(fields[2]).matches()) {
+                    long[] addresses = filePagesInUse(
                             pageMap,
                             Long.parseLong(fields[0], 16) / pageBytes,
                             Long.parseLong(fields[1], 16) / pageBytes,
-                            pageBytes)) {
-                        if (fields[2].startsWith("rw")) {
-                            addZero(address);
-                        } else {
-                            rewrite(memory, address);
-                        }
+                            pageBytes);
+                    if (fields[2].startsWith("rw")) {
+                        addZero(addresses);
+                    } else {
+                        rewrite(memory, addresses);
                     }
                 }
             }
@@ -68,21 +71,24 @@ final class ResidentCode {
                 .toArray();
     }
 
-    private static void rewrite(FileChannel memory, long address) throws IOException {
+    private static void rewrite(FileChannel memory, long[] addresses) throws IOException {
         ByteBuffer one = ByteBuffer.allocate(1);
-        if (memory.read(one, address) == 1) {
-            memory.write(one.flip(), address);
+        for (long address : addresses) {
+            if (memory.read(one.clear(), address) == 1) {
+                memory.write(one.flip(), address);
+            }
         }
     }
 
     /** Java 17 has no other atomic write to an address. The JVM never unmaps these, so the address stays valid. */
-    private static void addZero(long address) {
+    private static void addZero(long[] addresses) {
         try {
             Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
             unsafe.setAccessible(true);
-            unsafe.getType()
-                    .getMethod("getAndAddInt", Object.class, long.class, int.class)
-                    .invoke(unsafe.get(null), null, address, 0);
+            Method add = unsafe.getType().getMethod("getAndAddInt", Object.class, long.class, int.class);
+            for (long address : addresses) {
+                add.invoke(unsafe.get(null), null, address, 0);
+            }
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("--keep-resident does not work on this Java", e);
         }

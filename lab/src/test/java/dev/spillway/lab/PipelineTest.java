@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.cli.Spillway;
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.collector.trace.Trace;
@@ -203,10 +203,10 @@ class PipelineTest {
         Path folder = Tools.scratch("standalone");
         Map<String, String> environment =
                 Map.of("KUBECONFIG", Fixtures.plane().adminKubeconfig().toString());
-        int kafkaPort = EmbeddedBroker.freePort(0);
+        int kafkaPort = Ports.free();
         List<Long> firstSampleMillis = new ArrayList<>();
         for (int start = 0; start < 2; start++) {
-            int port = EmbeddedBroker.freePort(0);
+            int port = Ports.free();
             try (Child child = new Child(
                     folder.resolve("standalone.log"),
                     environment,

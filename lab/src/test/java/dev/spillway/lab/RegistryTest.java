@@ -4,7 +4,7 @@ import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.Child;
@@ -39,7 +39,7 @@ class RegistryTest {
     void confluentsClientWritesSamplesThatWeJudgeAndReadsTheDecision() throws Exception {
         Path folder = Tools.scratch("registry");
         String python = Tools.file("bin/python").toString();
-        int port = EmbeddedBroker.freePort(0);
+        int port = Ports.free();
         String url = "http://127.0.0.1:" + port + "/apis/ccompat/v6";
         Kafka plain = Fixtures.kafka(Fixtures.bootstrapServers(), 1);
         Kafka kafka = new Kafka(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.lab.rig.ChartAcls;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.Recording;
@@ -28,7 +29,7 @@ class SecuredKafkaTest {
     private static final String LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
     private static final List<String> USERS = List.of("admin", "collector", "ranker", "actuator", "auditor");
 
-    private final int port = EmbeddedBroker.freePort(0);
+    private final int port = Ports.free();
     private Path folder;
 
     @Test
@@ -98,13 +99,12 @@ class SecuredKafkaTest {
                 store,
                 "-storepass",
                 "store-secret");
-        String controller = "127.0.0.1:" + EmbeddedBroker.freePort(0);
+        String controller = "127.0.0.1:" + Ports.free();
         Map<String, String> settings = new HashMap<>(Map.of(
                 "controller.quorum.voters",
                 "1@" + controller,
                 "listeners",
-                "CLIENT://127.0.0.1:" + port + ",INNER://127.0.0.1:" + EmbeddedBroker.freePort(0) + ",CONTROLLER://"
-                        + controller,
+                "CLIENT://127.0.0.1:" + port + ",INNER://127.0.0.1:" + Ports.free() + ",CONTROLLER://" + controller,
                 "inter.broker.listener.name",
                 "INNER",
                 "listener.security.protocol.map",

@@ -9,13 +9,10 @@ import dev.spillway.platform.kafka.TopicSetup;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
-import java.util.stream.IntStream;
 
 /** A real single-node Kafka broker in this process, listening on loopback. */
 public final class EmbeddedBroker implements AutoCloseable {
@@ -26,8 +23,8 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Keeps its data in that folder, and finds it there again. Port 0 picks a free one. */
     public EmbeddedBroker(Path folder, int port, Map<String, String> overrides) throws IOException {
-        this.port = freePort(port);
-        String controller = "127.0.0.1:" + freePortBut(this.port);
+        this.port = port == 0 ? Ports.free() : Ports.claim(port);
+        String controller = "127.0.0.1:" + Ports.free();
         Properties settings = new Properties();
         settings.putAll(Map.of(
                 "process.roles",
@@ -79,13 +76,14 @@ public final class EmbeddedBroker implements AutoCloseable {
         if (!host.matches("[-.A-Za-z0-9]+") || port < 1) {
             throw new BadInputException("--broker-for takes a host's name, and needs a fixed --kafka-port");
         }
-        String controller = "127.0.0.1:" + freePort(0);
-        String local = ",LOCAL://127.0.0.1:" + (port + 1);
+        String client = "CLIENT://:" + Ports.claim(port);
+        String local = ",LOCAL://127.0.0.1:" + Ports.claim(port + 1);
+        String controller = "127.0.0.1:" + Ports.free();
         return Map.of(
                 "controller.quorum.voters",
                 "1@" + controller,
                 "listeners",
-                "CLIENT://:" + port + local + ",CONTROLLER://" + controller,
+                client + local + ",CONTROLLER://" + controller,
                 "advertised.listeners",
                 "CLIENT://" + host + ":" + port + local,
                 "inter.broker.listener.name",
@@ -95,23 +93,6 @@ public final class EmbeddedBroker implements AutoCloseable {
                 // Only whole segments are deleted, and a trial's disk is small.
                 "log.segment.bytes",
                 Long.toString(128 * MIB));
-    }
-
-    /** The kernel may offer the same free port twice. */
-    private static int freePortBut(int taken) {
-        return IntStream.generate(() -> freePort(0))
-                .filter(port -> port != taken)
-                .findFirst()
-                .orElseThrow();
-    }
-
-    /** That loopback port if it is free, or with 0, any that is. */
-    public static int freePort(int port) {
-        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException | IllegalArgumentException e) {
-            throw new BadInputException("cannot listen on port " + port + ": " + e.getMessage(), e);
-        }
     }
 
     public String bootstrapServers() {

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.avro.file.DataFileStream;
 import org.jspecify.annotations.Nullable;
@@ -126,41 +126,37 @@ public final class Bundle implements History {
 
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        Consumer<Logged<Sample>> inSpan = sample -> {
-            if (span.has(sample.timeMillis(), sample.value().node())) {
-                sink.accept(sample);
-            }
-        };
+        Consumer<Logged<Sample>> inSpan = within(span, Sample::node, Progress.of("samples", sink));
         read(
                 RecordType.SAMPLE,
-                sample -> true,
                 manifest.formatVersion() == Manifest.COMPACT_FORMAT ? CompactSamples.unpacking(inSpan) : inSpan);
     }
 
     @Override
     public void decisions(Span span, Consumer<Logged<Decision>> sink) {
-        read(RecordType.DECISION, decision -> true, Limits.firstOfEach(span, sink));
+        read(RecordType.DECISION, Limits.firstOfEach(span, Progress.of("decisions", sink)));
     }
 
     @Override
     public void outcomes(Span span, Consumer<Logged<Outcome>> sink) {
-        read(
-                RecordType.OUTCOME,
-                outcome -> span.has(outcome.timeMillis(), outcome.value().node()),
-                sink);
+        read(RecordType.OUTCOME, within(span, Outcome::node, Progress.of("outcomes", sink)));
     }
 
-    private <T> void read(RecordType<T> type, Predicate<Logged<T>> wanted, Consumer<Logged<T>> sink) {
+    private static <T> Consumer<Logged<T>> within(Span span, Function<T, String> node, Consumer<Logged<T>> sink) {
+        return record -> {
+            if (span.has(record.timeMillis(), node.apply(record.value()))) {
+                sink.accept(record);
+            }
+        };
+    }
+
+    private <T> void read(RecordType<T> type, Consumer<Logged<T>> sink) {
         String name = Manifest.fileOf(type);
-        Consumer<Logged<T>> progress = Progress.of(type.topicSuffix(), sink);
         long count = 0;
         try (DataFileStream<Logged<T>> records =
                 decoding(name, () -> ContainerFiles.read(type, new BufferedInputStream(files.open(name), 1 << 16)))) {
             for (; decoding(name, records::hasNext); count++) {
-                Logged<T> record = decoding(name, records::next);
-                if (wanted.test(record)) {
-                    progress.accept(record);
-                }
+                sink.accept(decoding(name, records::next));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -14,12 +14,8 @@ final class CompactSamples {
     /** In one partition. Further nodes' sections stay whole. */
     private static final int MAX_NODES = 2_000;
 
-    private static final class Node {
-        private final SectionPacker packer = new SectionPacker();
-        private SectionChain chain = SectionChain.NONE;
-    }
-
-    private final Map<String, Node> nodes = new HashMap<>();
+    private final Map<String, SectionPacker> packers = new HashMap<>();
+    private final SectionChains reader = new SectionChains();
     private int partition = -1;
 
     private CompactSamples() {}
@@ -30,46 +26,34 @@ final class CompactSamples {
     }
 
     static Consumer<Logged<Sample>> unpacking(Consumer<Logged<Sample>> sink) {
-        CompactSamples samples = new CompactSamples();
-        return packed -> sink.accept(samples.unpack(packed));
+        SectionChains chains = new SectionChains();
+        return packed -> {
+            SectionChain.Step step = chains.with(packed);
+            if (step.broken()) {
+                throw new BadInputException("the bundle is damaged: the sample at offset " + packed.offset()
+                        + " of partition " + packed.partition() + " builds on one that it lacks");
+            }
+            sink.accept(step.sample());
+        };
     }
 
+    /** A packer goes by uptime and a reader by the log's time, so the reader has the last word on what it can apply. */
     private Logged<Sample> pack(Logged<Sample> whole) {
-        Node node = nodeOf(whole);
-        Logged<Sample> packed = new Logged<>(
-                whole.partition(), whole.offset(), whole.timeMillis(), node.packer.pack(whole.value(), false));
-        SectionChain.Step step = node.chain.with(packed);
-        if (!step.sample().equals(whole)) {
-            node.packer.restart();
+        if (whole.partition() != partition) {
+            partition = whole.partition();
+            packers.clear();
+        }
+        SectionPacker packer = packers.computeIfAbsent(
+                whole.value().node(), node -> packers.size() < MAX_NODES ? new SectionPacker() : null);
+        if (packer == null) {
             return whole;
         }
-        node.chain = step.chain();
+        Logged<Sample> packed =
+                new Logged<>(whole.partition(), whole.offset(), whole.timeMillis(), packer.pack(whole.value(), false));
+        if (reader.with(packed).broken()) {
+            packer.restart();
+            return whole;
+        }
         return packed;
-    }
-
-    private Logged<Sample> unpack(Logged<Sample> packed) {
-        Node node = nodeOf(packed);
-        SectionChain.Step step = node.chain.with(packed);
-        if (step.broken()) {
-            throw new BadInputException("the bundle is damaged: the sample at offset " + packed.offset()
-                    + " of partition " + packed.partition() + " builds on one that it lacks");
-        }
-        node.chain = step.chain();
-        return step.sample();
-    }
-
-    private Node nodeOf(Logged<Sample> sample) {
-        if (sample.partition() != partition) {
-            partition = sample.partition();
-            nodes.clear();
-        }
-        Node node = nodes.get(sample.value().node());
-        if (node == null) {
-            node = new Node();
-            if (nodes.size() < MAX_NODES) {
-                nodes.put(sample.value().node(), node);
-            }
-        }
-        return node;
     }
 }

@@ -4,19 +4,13 @@ import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
 import dev.spillway.model.section.SectionChain;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Passes on a span's samples with their pod sections whole, as a ranker saw them. It takes one partition after another, from {@link #reach}. */
 final class WholeSamples implements Consumer<Logged<Sample>> {
-    private static final int SWEEP_EVERY_SECTIONS = 10_000;
-
     private final Span span;
     private final Consumer<Logged<Sample>> sink;
-    private final Map<String, SectionChain> chains = new HashMap<>();
-    private int partition = -1;
-    private long sections;
+    private final SectionChains chains = new SectionChains();
 
     WholeSamples(Span span, Consumer<Logged<Sample>> sink) {
         this.span = span;
@@ -31,23 +25,11 @@ final class WholeSamples implements Consumer<Logged<Sample>> {
     @Override
     public void accept(Logged<Sample> logged) {
         String node = logged.value().node();
-        if (logged.partition() != partition) {
-            partition = logged.partition();
-            chains.clear();
-        }
-        Logged<Sample> whole = logged;
-        if (logged.value().changes() != null
-                && (span.nodes().isEmpty() || span.nodes().contains(node))) {
-            SectionChain.Step step =
-                    chains.getOrDefault(node, SectionChain.NONE).with(logged);
-            chains.put(node, step.chain());
-            whole = step.sample();
-            if (++sections % SWEEP_EVERY_SECTIONS == 0) {
-                chains.values().removeIf(chain -> chain.isSpent(logged.timeMillis()));
+        if (span.nodes().isEmpty() || span.nodes().contains(node)) {
+            Logged<Sample> whole = chains.with(logged).sample();
+            if (span.has(logged.timeMillis(), node)) {
+                sink.accept(whole);
             }
-        }
-        if (span.has(logged.timeMillis(), node)) {
-            sink.accept(whole);
         }
     }
 

@@ -2,7 +2,7 @@ package dev.spillway.lab.bench;
 
 import static dev.spillway.model.Units.MIB;
 
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.collector.trace.Trace;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
@@ -83,7 +83,7 @@ final class Footprint {
                             "--policy=gentle",
                             "--remedy-dir=" + Files.createDirectories(folder.resolve("notes")))),
                     resources.add(collector(Released.checkout(), "--root=" + root)));
-            int port = EmbeddedBroker.freePort(0);
+            int port = Ports.free();
             Child exporter = resources.add(new Child(
                     folder.resolve("exporter.log"),
                     Map.of(),

@@ -244,7 +244,7 @@ final class Latency {
         }
     }
 
-    private static double percentile(double[] values, double share) {
+    static double percentile(double[] values, double share) {
         return Arrays.stream(values).sorted().toArray()[(int) Math.ceil(share * values.length) - 1];
     }
 }

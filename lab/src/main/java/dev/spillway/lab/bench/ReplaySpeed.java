@@ -1,6 +1,7 @@
 package dev.spillway.lab.bench;
 
 import dev.spillway.cli.Spillway;
+import dev.spillway.cli.history.Bundle;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Coverage;
 import dev.spillway.cli.history.History;
@@ -18,7 +19,6 @@ import dev.spillway.model.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -43,7 +43,9 @@ final class ReplaySpeed {
                 "--bundle=" + bundle,
                 "--out=" + oldBundle);
         Path compact = folder.resolve("compact-day.zip");
-        BundleWriter.write(new Modelled(DAY_SECONDS), Span.ALL, compact, true);
+        try (Bundle day = new Bundle(bundle)) {
+            BundleWriter.write(day, Span.ALL, compact, true);
+        }
         double[] packed = new double[ROUNDS];
         double[] whole = new double[ROUNDS];
         double[] then = new double[ROUNDS];
@@ -55,15 +57,15 @@ final class ReplaySpeed {
         Path one = folder.resolve("one.zip");
         BundleWriter.write(new Modelled(1), Span.ALL, one);
         scorecard.row(
-                median(packed) <= median(then) / 2,
+                median(whole) <= median(then) / 2,
                 "Replay of a node-day",
-                "compact " + text(packed, compact) + "; whole " + text(whole, bundle)
+                text(whole, bundle) + "; compact " + text(packed, compact)
                         + String.format(Locale.ROOT, "; of one sample %.1f s", seconds(Tools.ROOT, one, 1)),
                 Released.COMMIT + " " + text(then, oldBundle));
     }
 
     private static double median(double[] seconds) {
-        return Arrays.stream(seconds).sorted().toArray()[ROUNDS / 2];
+        return Latency.percentile(seconds, 0.5);
     }
 
     private static String text(double[] seconds, Path bundle) throws IOException {

@@ -110,7 +110,7 @@ final class Throughput {
                     .strip();
             Files.writeString(folder.resolve("heap.txt"), histogram);
             scorecard.row(
-                    cores <= 0.5 && lateSeconds < 5,
+                    cores <= 0.5 && lateSeconds < 5 && rssBytes <= 512 * Units.MIB,
                     "Ranker following that fleet in a 512 MiB heap",
                     String.format(
                             Locale.ROOT,

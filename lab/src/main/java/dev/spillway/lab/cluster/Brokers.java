@@ -1,12 +1,11 @@
 package dev.spillway.lab.cluster;
 
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.lab.rig.Authority;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.ChartAcls;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.BadInputException;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
 import java.io.IOException;
@@ -25,14 +24,11 @@ import org.apache.kafka.common.TopicPartitionInfo;
 
 /** Three brokers, each a process, which take only clients with a certificate and allow only the chart's ACLs. */
 final class Brokers {
-    private record Ports(int id, int client, int guest, int inner, int controller) {}
-
-    private static final int FIRST_PORT = 21_000;
+    private record Listeners(int id, int client, int guest, int inner, int controller) {}
 
     private final Path folder;
-    private int lastPort = FIRST_PORT;
-    private final List<Ports> ports = IntStream.range(0, 3)
-            .mapToObj(id -> new Ports(id, port(), port(), port(), port()))
+    private final List<Listeners> ports = IntStream.range(0, 3)
+            .mapToObj(id -> new Listeners(id, Ports.free(), Ports.free(), Ports.free(), Ports.free()))
             .toList();
     private final List<BrokerProcess> processes = new ArrayList<>();
 
@@ -42,7 +38,7 @@ final class Brokers {
         this.folder = Files.createDirectories(folder);
         writeStores(authority, authority.certificate() + next.certificate());
         Files.copy(folder.resolve("ca.crt"), folder.resolve("brokers-ca.crt"));
-        for (Ports own : ports) {
+        for (Listeners own : ports) {
             processes.add(resources.add(new BrokerProcess(
                     Files.createDirectories(folder.resolve("broker-" + own.id())),
                     own.client(),
@@ -53,19 +49,6 @@ final class Brokers {
         ChartAcls.grant(as("admin"));
     }
 
-    /** The kernel may offer the same free port twice, or give it to a client before the broker listens. These are under its range. */
-    private int port() {
-        while (true) {
-            try {
-                return EmbeddedBroker.freePort(++lastPort);
-            } catch (BadInputException taken) {
-                if (lastPort > FIRST_PORT + 1000) {
-                    throw taken;
-                }
-            }
-        }
-    }
-
     private void writeStores(Authority authority, String trusted) throws IOException, InterruptedException {
         Files.writeString(folder.resolve("ca.crt"), trusted);
         for (String name : List.of("broker", "admin", "auditor")) {
@@ -73,7 +56,7 @@ final class Brokers {
         }
     }
 
-    private Map<String, String> settings(Ports own) {
+    private Map<String, String> settings(Listeners own) {
         Map<String, String> settings = new HashMap<>(stores(folder, "broker"));
         String inner = "CLIENT://127.0.0.1:%d,INNER://127.0.0.1:%d".formatted(own.client(), own.inner());
         settings.put("ssl.truststore.location", folder.resolve("brokers-ca.crt").toString());
@@ -117,14 +100,14 @@ final class Brokers {
     }
 
     List<Integer> guestPorts() {
-        return ports.stream().map(Ports::guest).toList();
+        return ports.stream().map(Listeners::guest).toList();
     }
 
     String guestAddresses() {
         return joined(each -> ControlPlane.GUEST_SIDE_HOST + ":" + each.guest());
     }
 
-    private String joined(Function<Ports, String> text) {
+    private String joined(Function<Listeners, String> text) {
         return ports.stream().map(text).collect(Collectors.joining(","));
     }
 

@@ -3,7 +3,7 @@ package dev.spillway.lab.live;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.WholeFile;
 import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.lab.rig.Child;
@@ -96,7 +96,7 @@ public final class Guest implements AutoCloseable {
 
     /** Returns a new loopback port of this machine that leads to that address in the guest. */
     public int forward(String address, int port) throws IOException {
-        int local = EmbeddedBroker.freePort(0);
+        int local = Ports.free();
         Files.writeString(Path.of(shared + ".qmp.in"), """
                 {"execute": "qmp_capabilities"}
                 {"execute": "human-monitor-command", "arguments": {"command-line": "hostfwd_add n tcp:127.0.0.1:%d-%s:%d"}}

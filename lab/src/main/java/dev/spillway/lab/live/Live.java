@@ -38,7 +38,7 @@ public final class Live implements Callable<Integer> {
 
     /** The collector's RSS in KiB, and its major faults. */
     private static final String COLLECTOR_USAGE =
-            "cd $(dirname $(grep -l 'collector.CollectorComman[d]' /proc/[0-9]*/cmdline 2>/dev/null)); awk '/VmRSS/ {print $2}' status; awk '{print $12}' stat";
+            "cd /proc/$(pidof java); awk '/VmRSS/ {print $2}' status; awk '{print $12}' stat";
 
     @Option(names = "--quick", description = "The NUMA leak alone, once in each arm.")
     private boolean quick;

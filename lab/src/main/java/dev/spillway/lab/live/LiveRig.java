@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.history.WholeFile;
@@ -48,9 +49,9 @@ record LiveRig(Path folder, ControlPlane plane, Kafka kafka, int guestKafkaPort,
     }
 
     static LiveRig start(Path folder, Resources resources) throws IOException, InterruptedException {
-        int port = EmbeddedBroker.freePort(0);
-        int guestPort = EmbeddedBroker.freePort(0);
-        String controller = "127.0.0.1:" + EmbeddedBroker.freePort(0);
+        int port = Ports.free();
+        int guestPort = Ports.free();
+        String controller = "127.0.0.1:" + Ports.free();
         String guestSide = ControlPlane.GUEST_SIDE_HOST + ":" + guestPort;
         Kafka kafka = resources
                 .add(new EmbeddedBroker(

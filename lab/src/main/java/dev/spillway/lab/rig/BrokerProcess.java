@@ -1,6 +1,7 @@
 package dev.spillway.lab.rig;
 
 import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.kafka.TopicSetup;
 import java.io.IOException;
@@ -22,7 +23,7 @@ public final class BrokerProcess implements AutoCloseable {
     private Child child;
 
     public BrokerProcess(Path folder) throws IOException {
-        this(folder, EmbeddedBroker.freePort(0), List.of("-Xmx1g", "-XX:+UseParallelGC"), Map.of());
+        this(folder, Ports.free(), List.of("-Xmx1g", "-XX:+UseParallelGC"), Map.of());
         awaitServing();
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.actuator.kube.KubeCluster;
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.WholeFile;
 import dev.spillway.platform.service.Resources;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
@@ -38,8 +38,8 @@ public final class ControlPlane implements AutoCloseable {
     private final Resources resources = new Resources();
     private final Path folder;
     private final List<String> apiServerFlags;
-    private final int port = EmbeddedBroker.freePort(0);
-    private final String etcd = "http://127.0.0.1:" + EmbeddedBroker.freePort(0);
+    private final int port = Ports.free();
+    private final String etcd = "http://127.0.0.1:" + Ports.free();
     private final String adminToken = UUID.randomUUID().toString();
     private final String kubeletToken = UUID.randomUUID().toString();
     private final KubernetesClient admin;
@@ -73,7 +73,7 @@ public final class ControlPlane implements AutoCloseable {
                 adminToken + ",admin,admin,system:masters\n" + kubeletToken
                         + ",system:node:guest,guest,system:nodes\n");
         Files.writeString(folder.resolve("audit.yaml"), AuditLog.POLICY);
-        String peer = "http://127.0.0.1:" + EmbeddedBroker.freePort(0);
+        String peer = "http://127.0.0.1:" + Ports.free();
         start(
                 "etcd",
                 "--data-dir=" + file("etcd"),

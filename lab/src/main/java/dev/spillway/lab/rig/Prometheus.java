@@ -2,7 +2,7 @@ package dev.spillway.lab.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.WholeFile;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -17,7 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** A real Prometheus on loopback, which evaluates the chart's alerts. */
 public final class Prometheus implements AutoCloseable {
-    private final int port = EmbeddedBroker.freePort(0);
+    private final int port = Ports.free();
     private final Path targets;
     private final Child server;
 

@@ -1,6 +1,6 @@
 package dev.spillway.lab.rig;
 
-import dev.spillway.cli.demo.EmbeddedBroker;
+import dev.spillway.cli.demo.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ public record ServiceProcess(Child child, int port) implements AutoCloseable {
             List<String> javaOptions,
             String... flags)
             throws IOException {
-        int port = EmbeddedBroker.freePort(0);
+        int port = Ports.free();
         Path module = checkout.resolve(name);
         if (!Files.isDirectory(module.resolve("target/lib"))) {
             org.junit.jupiter.api.Assumptions.abort("the services are not packaged; run ./mvnw verify");
