@@ -40,7 +40,7 @@ public final class RankerPipeline {
     private static final int MAX_LANES = 4;
 
     /** A backlog comes in runs of one partition, and another lane finds work only past the end of a run. The inbox bounds their bytes. */
-    private static final int MAX_WAITING_SAMPLES = 8_192;
+    private static final int MAX_WAITING_SAMPLES = 16_384;
 
     static final int MAX_UNACKNOWLEDGED_SAMPLES = 512;
 
@@ -93,16 +93,20 @@ public final class RankerPipeline {
     /** The samples whose decisions are durable, each partition's in order. A lane is one thread, and a partition never changes lanes. */
     Flux<Logged<Sample>> flow(List<Scheduler> lanes, Mono<Void> stop) {
         return samples.receive()
-                // Overflow: fetching stops. Samples wait in Kafka, and none is dropped.
-                .groupBy(delivery -> laneOf(delivery.assignment(), lanes), MAX_WAITING_SAMPLES)
-                .flatMap(lane -> lane.onErrorComplete() // The outer flow has the same error.
-                        .publishOn(lane.key())
-                        .filter(Delivery::isCurrent)
-                        .map(this::judge)
-                        // Overflow: judging stops until the broker has taken the oldest decisions.
-                        .flatMapSequential(this::publish, MAX_UNACKNOWLEDGED_SAMPLES / lanes.size())
-                        .doOnNext(judged -> judged.delivery().acknowledge())
-                        .mapNotNull(Judged::sample))
+                // Not groupBy, which would open a failed lane again for a later sample, and commit past the failure.
+                .publish(fetched -> Flux.fromIterable(lanes)
+                        .flatMap(lane -> fetched.onErrorComplete() // It is merged in below, once.
+                                .filter(delivery ->
+                                        laneOf(delivery.assignment(), lanes).equals(lane))
+                                // Overflow: fetching stops. Samples wait in Kafka, and none is dropped.
+                                .publishOn(lane, MAX_WAITING_SAMPLES / lanes.size())
+                                .filter(Delivery::isCurrent)
+                                .map(this::judge)
+                                // Overflow: judging stops until the broker has taken the oldest decisions.
+                                .flatMapSequential(this::publish, MAX_UNACKNOWLEDGED_SAMPLES / lanes.size())
+                                .doOnNext(judged -> judged.delivery().acknowledge())
+                                .mapNotNull(Judged::sample))
+                        .mergeWith(fetched.thenMany(Flux.empty())))
                 .retryWhen(samples.rejoin())
                 .takeUntilOther(stop);
     }

@@ -51,6 +51,7 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
     private Supplier<Flux<Delivery<Sample>>> session = () -> Flux.concat(from(committed()), Flux.never());
     private Mono<?> broker = Mono.empty();
     private List<Scheduler> lanes = List.of(time);
+    private Runnable onDiscard = () -> {};
     private long committed;
 
     /** Its seventh sample completes the trend. */
@@ -122,7 +123,11 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
                 broker.thenReturn(new Logged<>(0, 0, 0, decision)).doOnNext(stored -> decisions.add(decision));
         RankerPipeline pipeline = new RankerPipeline(this, this, outbox, () -> POLICY, new Telemetry("test"));
         return StepVerifier.withVirtualTime(
-                        () -> pipeline.flow(lanes, stop.asMono()).map(Logged::offset), () -> time, Long.MAX_VALUE)
+                        () -> pipeline.flow(lanes, stop.asMono())
+                                .doOnDiscard(Delivery.class, dropped -> onDiscard.run())
+                                .map(Logged::offset),
+                        () -> time,
+                        Long.MAX_VALUE)
                 .expectSubscription();
     }
 
@@ -193,6 +198,26 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
 
         assertThat(failures).singleElement().isInstanceOf(IOException.class);
         assertThat(evictionOffsets()).containsExactly(6L);
+    }
+
+    @Test
+    void aSampleThatArrivesWhileItsLaneFailsIsNotCommitted() {
+        append(2 * RankerPipeline.MAX_UNACKNOWLEDGED_SAMPLES);
+        Sinks.Empty<Void> answer = Sinks.empty();
+        Sinks.Empty<Void> laneFailing = Sinks.empty();
+        broker = answer.asMono();
+        onDiscard = laneFailing::tryEmitEmpty;
+        int last = topic.size() - 1;
+        session = () -> Flux.concat(from(0).take(last), laneFailing.asMono().thenMany(from(last)), Flux.never());
+        offsets()
+                .expectNextCount(6)
+                .then(() -> answer.tryEmitError(new IOException("refused")))
+                .then(() -> assertThat(laneFailing.tryEmitEmpty()).isEqualTo(Sinks.EmitResult.FAIL_TERMINATED))
+                .then(() -> assertThat(assignment.isCurrent()).isFalse())
+                .then(stop::tryEmitEmpty)
+                .verifyComplete();
+
+        assertThat(committed).isEqualTo(6);
     }
 
     @Test
