@@ -30,7 +30,7 @@ public final class Child implements AutoCloseable {
             throws IOException, InterruptedException {
         Path log = Files.createTempFile("spillway-lab", ".log");
         try (Child child = new Child(log, environment, List.of(command))) {
-            if (!child.process.waitFor(20, TimeUnit.MINUTES) || child.process.exitValue() != 0) {
+            if (!child.process.waitFor(40, TimeUnit.MINUTES) || child.process.exitValue() != 0) {
                 throw new IOException(command[0] + " failed: " + child.output());
             }
             return child.output();
