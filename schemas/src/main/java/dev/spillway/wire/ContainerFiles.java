@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.io.DatumReader;
@@ -22,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Standard Avro container files of records, each beside its partition, offset and time. */
 public final class ContainerFiles {
+    private static final CodecFactory DEFLATE = new BulkDeflate();
+
+    static {
+        CodecFactory.addCodec(DataFileConstants.DEFLATE_CODEC, DEFLATE);
+    }
+
     private ContainerFiles() {}
 
     /** Writes every record that the source passes on, closes the stream, and returns their number. */
@@ -39,7 +46,7 @@ public final class ContainerFiles {
                 .endRecord();
         AtomicLong count = new AtomicLong();
         try (DataFileWriter<Logged<T>> file = new DataFileWriter<>(new LoggedWriter<>(type))) {
-            file.setCodec(CodecFactory.deflateCodec(1)).setSyncInterval(1 << 20).create(schema, out);
+            file.setCodec(DEFLATE).setSyncInterval(1 << 20).create(schema, out);
             source.accept(logged -> {
                 try {
                     file.append(logged);
