@@ -1,7 +1,5 @@
 package dev.spillway.lab.live;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.ControlPlane;
@@ -20,9 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Collectors;
@@ -100,6 +96,7 @@ final class Trial {
         awaitRunning();
         guest.run(warmUp());
         String watch = "echo $(cut -d' ' -f1 /proc/uptime) $(cat /run/lab/progress-" + scenario.watched() + ")";
+        long sinceMillis = System.currentTimeMillis() - 60_000;
         List<String> lines = guest.run(String.join(
                         "\n",
                         "dmesg -c >/dev/null; touch /run/lab/go",
@@ -112,7 +109,13 @@ final class Trial {
                         "cd /run/lab; grep -H . progress-*"))
                 .lines()
                 .toList();
-        Report report = report(
+        long endMillis = System.currentTimeMillis();
+        List<Pod> podsAtEnd = pods();
+        plane.admin().pods().inNamespace(namespace).withGracePeriod(1).delete();
+        Tools.await("the pods to go", Duration.ofMinutes(3), () -> pods().isEmpty());
+        guest.run(scenario.after());
+        set(usual);
+        return report(
                 lines.subList(0, 3).stream()
                         .map(line -> Arrays.stream(line.split(" ", -1))
                                 .mapToDouble(Double::parseDouble)
@@ -123,12 +126,9 @@ final class Trial {
                         .skip(4)
                         .map(line -> line.split("progress-|:", -1))
                         .collect(Collectors.toMap(
-                                parts -> parts[1], parts -> Double.valueOf(parts[2]), (first, rest) -> first)));
-        plane.admin().pods().inNamespace(namespace).withGracePeriod(1).delete();
-        Tools.await("the pods to go", Duration.ofMinutes(3), () -> pods().isEmpty());
-        guest.run(scenario.after());
-        set(usual);
-        return report;
+                                parts -> parts[1], parts -> Double.valueOf(parts[2]), (first, rest) -> first)),
+                podsAtEnd,
+                new Span(sinceMillis, endMillis, Set.of()));
     }
 
     /** A pod that the kubelet refuses, or whose load exits, never comes to run. */
@@ -185,18 +185,14 @@ final class Trial {
     }
 
     /** Marks are uptime and work done: at the start, after the calm, and at the end. */
-    private Report report(List<double[]> marks, int oomKills, Map<String, Double> work) {
+    private Report report(List<double[]> marks, int oomKills, Map<String, Double> work, List<Pod> pods, Span recent) {
         double start = marks.get(0)[0];
         IntToDoubleFunction rate = mark -> (marks.get(mark)[1] - marks.get(0)[1]) / (marks.get(mark)[0] - start);
         KafkaHistory history = new KafkaHistory(kafka);
-        Span recent =
-                new Span(System.currentTimeMillis() - (scenario.seconds() + 60) * 1000L, Long.MAX_VALUE / 2, Set.of());
-        NavigableSet<Double> ticks = new TreeSet<>(List.of(start, marks.get(2)[0]));
         AtomicLong startMillis = new AtomicLong(Long.MAX_VALUE);
         history.samples(recent, sample -> {
             double uptime = sample.value().uptimeMillis() / 1e3;
             if (uptime > start && uptime < marks.get(2)[0]) {
-                ticks.add(uptime);
                 startMillis.accumulateAndGet(sample.timeMillis() - (long) ((uptime - start) * 1000), Math::min);
             }
         });
@@ -225,7 +221,6 @@ final class Trial {
             }
         });
         boolean spillwayEvicted = !victims.isEmpty();
-        List<Pod> pods = pods();
         for (Pod pod : pods) {
             pod.getStatus().getConditions().stream()
                     .filter(condition -> "TerminationByKubelet".equals(condition.getReason()))
@@ -246,7 +241,7 @@ final class Trial {
                 spillwayEvicted,
                 stoppedUnevicted(pods, victims),
                 rate.applyAsDouble(2) / rate.applyAsDouble(1),
-                longestGapSeconds(ticks),
+                SampleGaps.awaitLongestSeconds(history, recent.fromMillis(), start, marks.get(2)[0]),
                 remedies,
                 graces.isEmpty() ? null : graces.get(graces.size() - 1),
                 work);
@@ -258,13 +253,6 @@ final class Trial {
                 .map(pod -> pod.getMetadata().getName())
                 .filter(name -> !victims.contains(name))
                 .toList();
-    }
-
-    private static double longestGapSeconds(NavigableSet<Double> ticks) {
-        return ticks.stream()
-                .mapToDouble(tick -> requireNonNullElse(ticks.higher(tick), tick) - tick)
-                .max()
-                .orElse(0);
     }
 
     private List<Pod> pods() {
