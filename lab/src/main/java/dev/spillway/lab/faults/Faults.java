@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
         description =
-                "Run the seeded simulation, then break real processes under a reporting fleet. Takes about 17 minutes.")
+                "Run the seeded simulation, then break real processes under a reporting fleet. Takes about 25 minutes.")
 public final class Faults implements Callable<Integer> {
     @Option(names = "--quick", description = "300 seeds, 100 nodes and three faults.")
     private boolean quick;
