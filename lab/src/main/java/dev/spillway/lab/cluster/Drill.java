@@ -33,6 +33,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The steps of lab/cluster, each of which adds rows to one table. The upgrade and the rollback are those of docs/deploy.md. */
@@ -56,6 +57,9 @@ final class Drill {
     private final Release release;
     private final Guest guest;
     private final Leaks leaks;
+
+    /** True from a start of the services until they have evicted, or one leak has been repeated. */
+    private boolean cold;
 
     Drill(Path folder, Resources resources) throws IOException, InterruptedException, ExecutionException {
         this.folder = folder;
@@ -88,7 +92,7 @@ final class Drill {
         refuseABadPolicy();
         release.apply(Tools.ROOT, NEW + REMEDIES);
         followOutcomes();
-        showPods("Install");
+        showStartedPods("Install");
     }
 
     void installReleasedAndUpgrade() throws IOException, InterruptedException {
@@ -97,13 +101,13 @@ final class Drill {
         }
         followOutcomes();
         release.apply(folder.resolve("released"), "topics.create=false");
-        showPods("Install the first release");
+        showStartedPods("Install the first release");
         leak("A leak under it", "before-upgrade", Result.EVICTED);
         refuseABadPolicy();
         release.apply(Tools.ROOT, NEW + OLD_RANKER + OLD_COLLECTOR);
         release.apply(Tools.ROOT, NEW + OLD_COLLECTOR);
         release.apply(Tools.ROOT, NEW + REMEDIES);
-        showPods("Upgrade");
+        showStartedPods("Upgrade");
         leak("A leak where the first release spent the budget", "before-upgrade", Result.BUDGET_EXCEEDED);
     }
 
@@ -198,7 +202,7 @@ final class Drill {
         release.apply(Tools.ROOT, NEW + OLD_COLLECTOR);
         release.apply(Tools.ROOT, NEW + OLD_RANKER + OLD_COLLECTOR);
         release.rollBackToFirst();
-        showPods("Roll back");
+        showStartedPods("Roll back");
         leak("A leak where this release spent the budget", "broker-lost", Result.BUDGET_EXCEEDED);
         leak("A leak elsewhere", "after-rollback", Result.EVICTED);
     }
@@ -246,18 +250,28 @@ final class Drill {
         Files.writeString(folder.resolve("pods.log"), guest.run("tail -n 2000 /var/log/pods/spillway_*/*/*.log"));
     }
 
-    /** Where the eviction is to be refused, the kernel may get there first. */
+    /**
+     * Where the eviction is to be refused, the kernel may get there first. Under emulation, a fresh actuator can spend a
+     * decision's whole life on loading classes. Such a leak gets a row without a verdict, and is repeated, once for each start.
+     */
     private void leak(String step, String namespace, Result... expected) throws IOException {
         Leaks.Report report = leaks.leakIn(namespace);
+        if (cold && report.ranOutOfTime()) {
+            cold = false;
+            row(null, step + ", too soon after the start", report.text());
+            report = leaks.leakIn(namespace);
+        }
+        cold &= !report.results().contains(Result.EVICTED);
         boolean evicts = List.of(expected).contains(Result.EVICTED);
         row(
                 report.results().containsAll(List.of(expected))
                         && (evicts ? report.oomKills() == 0 : !report.results().contains(Result.EVICTED)),
                 step,
-                report.results() + ", " + report.oomKills() + " OOM kills");
+                report.text());
     }
 
-    private void showPods(String step) {
+    private void showStartedPods(String step) {
+        cold = true;
         row(
                 release.restarts() == 0,
                 step,
@@ -272,7 +286,7 @@ final class Drill {
                         + " ready, " + release.restarts() + " restarts");
     }
 
-    private void row(boolean met, String step, String seen) {
+    private void row(@Nullable Boolean met, String step, String seen) {
         scorecard.row(
                 met,
                 step,

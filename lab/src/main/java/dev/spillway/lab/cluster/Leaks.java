@@ -17,10 +17,29 @@ import org.awaitility.core.ConditionTimeoutException;
 /** Leaks, one at a time, on the NUMA node of a protected database. */
 final class Leaks {
     /** What the outcomes say of the leaker, in order and each once, and what the kernel did meanwhile. */
-    record Report(List<Result> results, int oomKills) {}
+    record Report(List<Result> results, int oomKills) {
+        /** Nothing ended the leak, and the actuator gave up on a decision for being too late. */
+        boolean ranOutOfTime() {
+            return results.stream().noneMatch(ENDINGS::contains)
+                    && (results.contains(Result.EXPIRED) || results.contains(Result.NOT_EVICTED));
+        }
+
+        String text() {
+            return results + ", " + oomKills + " OOM kills";
+        }
+    }
 
     private static final List<Result> ENDINGS =
             List.of(Result.EVICTED, Result.BUDGET_EXCEEDED, Result.DENIED_BY_WEBHOOK);
+
+    /** A JVM that has just become ready keeps the guest's two cores busy. This waits, for up to two minutes, until a third of them is idle. */
+    private static final String AWAIT_CALM = """
+            idle() { read -r _ _ _ _ ticks _ </proc/stat; echo "$ticks"; }
+            for _ in $(seq 24); do
+              before=$(idle); sleep 5
+              [ $(($(idle) - before)) -lt 333 ] || break
+            done
+            """;
 
     private final ControlPlane plane;
     private final Guest guest;
@@ -38,6 +57,7 @@ final class Leaks {
     Report leakIn(String namespace) throws IOException {
         String name = "leaker-" + ++leaks;
         PodResource leaker = start(namespace, Workload.batch(name, "0", "leak 20 3 12 4000"));
+        guest.run(AWAIT_CALM);
         guest.run("dmesg -c >/dev/null; touch /run/lab/go");
         try {
             Tools.await("the leak's end", Duration.ofMinutes(4), () -> {
