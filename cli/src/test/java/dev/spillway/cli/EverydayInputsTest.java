@@ -39,12 +39,11 @@ class EverydayInputsTest {
 
     @Test
     void aBundleOpensUnzippedOrZippedAgainInAFolderWithADesktopsFiles() throws IOException {
-        Path unzipped = Files.createDirectories(folder.resolve("outer/incident"));
+        Path unzipped = Inputs.unzippedBundle(folder.resolve("outer/incident"));
         Path again = folder.resolve("again.zip");
         try (ZipFile zip = new ZipFile(Inputs.BUNDLE.toFile());
                 ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(again))) {
             for (ZipEntry entry : zip.stream().toList()) {
-                Files.copy(zip.getInputStream(entry), unzipped.resolve(entry.getName()));
                 out.putNextEntry(new ZipEntry("incident/" + entry.getName()));
                 zip.getInputStream(entry).transferTo(out);
                 out.putNextEntry(new ZipEntry("__MACOSX/incident/._" + entry.getName()));

@@ -8,6 +8,8 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -47,6 +49,17 @@ public final class Inputs {
         Files.writeString(folder.resolve("pods.json"), edit.apply(Files.readString(pods())));
         for (Path frame : unpacked.frames()) {
             Files.createSymbolicLink(folder.resolve(frame.getFileName()), frame);
+        }
+        return folder;
+    }
+
+    /** Makes that folder the bundle, unzipped. */
+    public static Path unzippedBundle(Path folder) throws IOException {
+        Files.createDirectories(folder);
+        try (ZipFile zip = new ZipFile(BUNDLE.toFile())) {
+            for (ZipEntry entry : zip.stream().toList()) {
+                Files.copy(zip.getInputStream(entry), folder.resolve(entry.getName()));
+            }
         }
         return folder;
     }

@@ -11,8 +11,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,13 +32,8 @@ class BundleTest {
     }
 
     @Test
-    void aBlockThatCannotBeInflatedIsCalledDamaged() throws IOException {
-        try (ZipFile zip = new ZipFile(Inputs.BUNDLE.toFile())) {
-            for (ZipEntry entry : zip.stream().toList()) {
-                Files.copy(zip.getInputStream(entry), folder.resolve(entry.getName()));
-            }
-        }
-        Path samples = folder.resolve("samples.avro");
+    void aBlockWhoseEndIsOverwrittenIsCalledDamaged() throws IOException {
+        Path samples = Inputs.unzippedBundle(folder).resolve("samples.avro");
         byte[] bytes = Files.readAllBytes(samples);
         Arrays.fill(bytes, bytes.length - 100, bytes.length, (byte) -1);
         Files.write(samples, bytes);
