@@ -27,7 +27,8 @@ final class BulkDeflate extends CodecFactory {
                         NonCopyingByteArrayOutputStream.capacityLimitedOutputStream(lastBytes + INPUT_BYTES);
                 Inflater inflater = new Inflater(true);
                 try (InputStream in = new InflaterInputStream(
-                        new ByteArrayInputStream(block.array(), computeOffset(block), block.remaining()),
+                        new ByteArrayInputStream(
+                                block.array(), block.arrayOffset() + block.position(), block.remaining()),
                         inflater,
                         INPUT_BYTES)) {
                     in.transferTo(out);
