@@ -11,13 +11,20 @@ import dev.spillway.actuator.kube.EvictionApi;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.model.Binding;
 import dev.spillway.model.Candidate;
+import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
+import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Origin;
 import dev.spillway.model.Outcome;
+import dev.spillway.model.PassReason;
+import dev.spillway.model.PassedOver;
 import dev.spillway.model.PodRef;
+import dev.spillway.model.PodState;
+import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
+import dev.spillway.model.Unit;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.pods.Facts;
@@ -33,8 +40,8 @@ import java.util.List;
  * rare, and without this the first would wait seconds for classes to load.
  */
 final class Rehearsal extends MemoryJournal {
-    /** Enough for the JVM to compile the path. */
-    private static final int ROUNDS = 250;
+    /** Enough for the JVM to compile the path, at the thresholds in jvm.options. */
+    private static final int ROUNDS = 40;
 
     /** With the parts that an API server adds, since each has its own code in the client. */
     private static final String POD = """
@@ -79,6 +86,7 @@ final class Rehearsal extends MemoryJournal {
         return journal.ledger().claims();
     }
 
+    /** With each kind of part that a ranker gives one, since the code that reads a part is made on first use. */
     private static Decision decision(PodRef pod) {
         return new Decision(
                 "rehearsal",
@@ -90,14 +98,18 @@ final class Rehearsal extends MemoryJournal {
                 new Origin(0, 0, 0, null, 0, 0, ""),
                 1,
                 false,
-                List.of(),
+                List.of(new Reading("headroom", 0, 1L, Unit.BYTES)),
                 1,
                 1,
                 null,
                 List.of(new Candidate(pod, true, false, 1, 1, 0, 0, Binding.MEMORY, "")),
+                List.of(new PassedOver(pod, PassReason.NOT_THE_CAUSE, "")),
                 List.of(),
-                List.of(),
+                new Episode("rehearsal", 0, 1, 0, 0L, false, List.of(pod.uid()), List.of(), List.of(pod.uid()), null),
                 null,
+                false,
+                List.of(),
+                List.of(new Cause(pod, 1, 1, null, PodState.RUNNING)),
                 null);
     }
 
