@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
         description =
-                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about 40 minutes on an idle machine.")
+                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about 45 minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,

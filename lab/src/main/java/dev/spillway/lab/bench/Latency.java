@@ -61,16 +61,21 @@ final class Latency {
 
     private final Map<String, Instant> readTimes = new ConcurrentHashMap<>();
     private final Path checkout;
+    private final int seed;
 
-    private Latency(Path checkout) {
+    private Latency(Path checkout, int seed) {
         this.checkout = checkout;
+        this.seed = seed;
     }
 
     /** In milliseconds, in the order in which they came. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Run(double[] evictions, double[] hops) {}
 
-    /** Each run has services of its own, which have evicted nothing yet. */
+    /**
+     * Each run has services of its own, which have evicted nothing yet. Both releases get the same leaks at the same times,
+     * since a second leak that comes with the first sets a run's p99.
+     */
     static void measure(
             Scorecard scorecard,
             Path folder,
@@ -83,11 +88,9 @@ final class Latency {
         List<Run> runs = new ArrayList<>();
         List<Run> released = new ArrayList<>();
         for (int run = 0; run < count; run++) {
-            runs.add(new Latency(Tools.ROOT).run(folder, broker, plane, nodes, evictions, run));
-            if (run % 2 == 1 || count == 1) {
-                released.add(
-                        new Latency(Released.checkout()).run(folder, broker, plane, nodes, evictions, count + run));
-            }
+            runs.add(new Latency(Tools.ROOT, run).run(folder, broker, plane, nodes, evictions, run));
+            released.add(
+                    new Latency(Released.checkout(), run).run(folder, broker, plane, nodes, evictions, count + run));
         }
         scorecard.row(
                 runs.stream().allMatch(run -> percentile(run.evictions(), 0.99) < 100),
@@ -117,7 +120,7 @@ final class Latency {
         IntFunction<String> nameOf = i -> "leaker-" + number + "-" + i;
         List<BusyNode> fleet = BusyNode.fleet(nodes, 110, true);
         // Nodes report at their own points in the second, so a random choice of them makes evictions overlap by chance.
-        Random random = new Random(7 + number);
+        Random random = new Random(7 + seed);
         List<BusyNode> leaking = new ArrayList<>(fleet);
         Collections.shuffle(leaking, random);
         List<String> uids = IntStream.range(0, evictions)
