@@ -16,6 +16,8 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
+import dev.spillway.model.MemoryKind;
+import dev.spillway.model.MemorySource;
 import dev.spillway.model.Origin;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PassReason;
@@ -40,8 +42,8 @@ import java.util.List;
  * rare, and without this the first would wait seconds for classes to load.
  */
 final class Rehearsal extends MemoryJournal {
-    /** Enough for the JVM to compile the path, at the thresholds in jvm.options. */
-    private static final int ROUNDS = 40;
+    /** Enough for the JVM to compile the path, and the method handles on it, which take 127 calls. */
+    private static final int ROUNDS = 130;
 
     /** With the parts that an API server adds, since each has its own code in the client. */
     private static final String POD = """
@@ -86,7 +88,7 @@ final class Rehearsal extends MemoryJournal {
         return journal.ledger().claims();
     }
 
-    /** With each kind of part that a ranker gives one, since the code that reads a part is made on first use. */
+    /** With the parts that a ranker gives it when remedies are off, since the code that reads a part is made on first use. */
     private static Decision decision(PodRef pod) {
         return new Decision(
                 "rehearsal",
@@ -109,7 +111,7 @@ final class Rehearsal extends MemoryJournal {
                 null,
                 false,
                 List.of(),
-                List.of(new Cause(pod, 1, 1, null, PodState.RUNNING)),
+                List.of(new Cause(pod, 1, 1, new MemorySource("main", MemoryKind.ANONYMOUS), PodState.RUNNING)),
                 null);
     }
 
