@@ -51,6 +51,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class Latency {
     private static final int WARM_UP_TRIPS = 40;
+    private static final int WARM_UP_EVICTIONS = 20;
     private static final Duration CALM = Duration.ofSeconds(20);
 
     /** Sixty times the pace that the default budget allows a whole cluster. */
@@ -74,7 +75,7 @@ final class Latency {
 
     /**
      * Each run has services of its own, which have evicted nothing yet. Both releases get the same leaks at the same times,
-     * since a second leak that comes with the first sets a run's p99.
+     * since a second leak that comes with the first can set a run's p99.
      */
     static void measure(
             Scorecard scorecard,
@@ -87,6 +88,8 @@ final class Latency {
             throws Exception {
         List<Run> runs = new ArrayList<>();
         List<Run> released = new ArrayList<>();
+        // Not counted. Whoever came first would meet a cold broker, API server and load.
+        new Latency(Tools.ROOT, count).run(folder, broker, plane, nodes, WARM_UP_EVICTIONS, 2 * count);
         for (int run = 0; run < count; run++) {
             runs.add(new Latency(Tools.ROOT, run).run(folder, broker, plane, nodes, evictions, run));
             released.add(
