@@ -22,6 +22,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -246,8 +247,13 @@ final class Drill {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    /** Adds to what was kept before, since a replaced pod's logs go with it. */
     void keepLogs() throws IOException {
-        Files.writeString(folder.resolve("pods.log"), guest.run("tail -n 2000 /var/log/pods/spillway_*/*/*.log"));
+        Files.writeString(
+                folder.resolve("pods.log"),
+                guest.run("tail -n 2000 /var/log/pods/spillway_*/*/*.log"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
     }
 
     /**
@@ -270,8 +276,9 @@ final class Drill {
                 report.text());
     }
 
-    private void showStartedPods(String step) {
+    private void showStartedPods(String step) throws IOException {
         cold = true;
+        keepLogs();
         row(
                 release.restarts() == 0,
                 step,
