@@ -18,7 +18,7 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
 
-/** The same seconds of one fleet, a tenth of it running out, as this release's collectors send them and as the first release's do. */
+/** Some seconds of one fleet, a tenth of it running out, as its collectors send them. */
 final class Backlog {
     private static final int SLICES_PER_SECOND = 50;
 
@@ -29,23 +29,17 @@ final class Backlog {
     private final Callback onAnswer = (stored, error) -> failure.compareAndSet(null, error);
     private long records;
 
-    /** Writes it to both topics as fast as it can, dated up to now. */
-    Backlog(int nodes, int length, Kafka current, Kafka released) throws ExecutionException, InterruptedException {
+    /** Writes it to the topic as fast as it can, dated up to now. */
+    Backlog(int nodes, int length, Kafka kafka) throws ExecutionException, InterruptedException {
         List<BusyNode> fleet = BusyNode.fleet(nodes, 110, false);
-        Codec<Sample> codec = current.samples().codec();
+        Codec<Sample> codec = kafka.samples().codec();
         long startMillis = System.currentTimeMillis() - length * 1000L;
-        timestamps(List.of(current, released), "CreateTime");
-        try (BatchSender sender = new BatchSender(current);
-                BatchSender oldSender = new BatchSender(released)) {
+        timestamps(kafka, "CreateTime");
+        try (BatchSender sender = new BatchSender(kafka)) {
             for (int second = 0; second < length; second++) {
                 List<Batch> batches = new ArrayList<>();
                 for (BusyNode node : fleet) {
                     Sample sample = node.next();
-                    oldSender.send(
-                            sample.node(),
-                            List.of(codec.encodeAsFirstReleased(sample)),
-                            startMillis + second * 1000L,
-                            onAnswer);
                     List<Sample> due =
                             second == length - 1 ? node.outgoing().add(sample, false, false) : node.batchFor(sample);
                     if (!due.isEmpty()) {
@@ -64,7 +58,7 @@ final class Backlog {
             }
         }
         requireDelivered();
-        timestamps(List.of(current, released), "LogAppendTime");
+        timestamps(kafka, "LogAppendTime");
     }
 
     long records() {
@@ -97,18 +91,15 @@ final class Backlog {
     }
 
     /** The samples are written faster or slower than they would come, and must not look late for it. */
-    private static void timestamps(List<Kafka> topics, String type) throws ExecutionException, InterruptedException {
-        for (Kafka kafka : topics) {
-            try (Admin admin = kafka.admin()) {
-                admin.incrementalAlterConfigs(Map.of(
-                                new ConfigResource(
-                                        ConfigResource.Type.TOPIC,
-                                        kafka.samples().name()),
-                                List.of(new AlterConfigOp(
-                                        new ConfigEntry("message.timestamp.type", type), AlterConfigOp.OpType.SET))))
-                        .all()
-                        .get();
-            }
+    private static void timestamps(Kafka kafka, String type) throws ExecutionException, InterruptedException {
+        try (Admin admin = kafka.admin()) {
+            admin.incrementalAlterConfigs(Map.of(
+                            new ConfigResource(
+                                    ConfigResource.Type.TOPIC, kafka.samples().name()),
+                            List.of(new AlterConfigOp(
+                                    new ConfigEntry("message.timestamp.type", type), AlterConfigOp.OpType.SET))))
+                    .all()
+                    .get();
         }
         Thread.sleep(1_000);
     }

@@ -9,7 +9,6 @@ import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Recording;
-import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
@@ -35,7 +34,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
 /**
- * Collector processes that watch 110 real pod objects, beside the first release's and node_exporter, which is scraped once
+ * Collector processes that watch 110 real pod objects, beside node_exporter, which is scraped once
  * a second. The kernel's files are a recording's, copied to 110 pods, since this machine may have no pod cgroups.
  */
 final class Footprint {
@@ -74,15 +73,13 @@ final class Footprint {
         String baselines;
         try (Resources resources = new Resources()) {
             List<ServiceProcess> collectors = List.of(
-                    resources.add(collector(Tools.ROOT, "--root=" + root, "--keep-resident")),
+                    resources.add(collector("--root=" + root, "--keep-resident")),
                     resources.add(collector(
-                            Tools.ROOT,
                             "--root=" + root,
                             "--keep-resident",
                             "--remedies",
                             "--policy=gentle",
-                            "--remedy-dir=" + Files.createDirectories(folder.resolve("notes")))),
-                    resources.add(collector(Released.checkout(), "--root=" + root)));
+                            "--remedy-dir=" + Files.createDirectories(folder.resolve("notes")))));
             int port = Ports.free();
             Child exporter = resources.add(new Child(
                     folder.resolve("exporter.log"),
@@ -95,15 +92,13 @@ final class Footprint {
                     .toList();
             double[] percents = cpuPercents(children, collectors, port, seconds);
             scorecard.row(
-                    percents[0] <= percents[3],
+                    percents[0] <= percents[2],
                     "Collector CPU",
                     String.format(Locale.ROOT, "%.1f%% of a core; with remedies %.1f%%", percents[0], percents[1]),
-                    String.format(
-                            Locale.ROOT, "node_exporter %.1f%%; %s %.1f%%", percents[3], Released.COMMIT, percents[2]));
+                    String.format(Locale.ROOT, "node_exporter %.1f%%", percents[2]));
             sideBySide = "; after " + 2 * seconds + " s with no churn " + rss(children.get(0)) + ", with remedies "
                     + rss(children.get(1));
-            baselines = "node_exporter " + rss(exporter) + "; " + Released.COMMIT + " " + rss(children.get(2))
-                    + " with no churn";
+            baselines = "node_exporter " + rss(exporter);
         }
         double[] bytes = rssThroughADay(sections);
         scorecard.row(
@@ -114,9 +109,8 @@ final class Footprint {
                 baselines);
     }
 
-    private ServiceProcess collector(Path checkout, String... flags) throws IOException {
-        return ServiceProcess.startFrom(
-                        checkout,
+    private ServiceProcess collector(String... flags) throws IOException {
+        return ServiceProcess.start(
                         "collector",
                         folder,
                         plane.podEnvironmentOf("collector"),
@@ -161,8 +155,7 @@ final class Footprint {
             }
             Files.writeString(proc.resolve("uptime"), 1_000 + 10 * frame + " 0");
         }
-        try (ServiceProcess collector =
-                collector(Tools.ROOT, "--trace=" + trace, "--interval=10ms", "--keep-resident")) {
+        try (ServiceProcess collector = collector("--trace=" + trace, "--interval=10ms", "--keep-resident")) {
             double[] bytes = new double[2];
             for (int half = 0; half < 2; half++) {
                 int goal = sections * (half + 1) / 2;

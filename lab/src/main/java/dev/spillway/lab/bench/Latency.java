@@ -10,7 +10,6 @@ import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.FleetLoad;
-import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
@@ -61,11 +60,9 @@ final class Latency {
             "breaker: {minNodes: 100000}\nbudgets: {cluster: {evictions: 100000}, namespace: {evictions: 100000}}";
 
     private final Map<String, Instant> readTimes = new ConcurrentHashMap<>();
-    private final Path checkout;
     private final int seed;
 
-    private Latency(Path checkout, int seed) {
-        this.checkout = checkout;
+    private Latency(int seed) {
         this.seed = seed;
     }
 
@@ -73,10 +70,7 @@ final class Latency {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Run(double[] evictions, double[] hops) {}
 
-    /**
-     * Each run has services of its own, which have evicted nothing yet. Both releases get the same leaks at the same times,
-     * since a second leak that comes with the first can set a run's p99.
-     */
+    /** Each run has services of its own, which have evicted nothing yet. */
     static void measure(
             Scorecard scorecard,
             Path folder,
@@ -87,20 +81,16 @@ final class Latency {
             int evictions)
             throws Exception {
         List<Run> runs = new ArrayList<>();
-        List<Run> released = new ArrayList<>();
-        // Not counted. Whoever came first would meet a cold broker, API server and load.
-        new Latency(Tools.ROOT, count).run(folder, broker, plane, nodes, WARM_UP_EVICTIONS, 2 * count);
+        // Not counted. The first run would meet a cold broker, API server and load.
+        new Latency(count).run(folder, broker, plane, nodes, WARM_UP_EVICTIONS, count);
         for (int run = 0; run < count; run++) {
-            runs.add(new Latency(Tools.ROOT, run).run(folder, broker, plane, nodes, evictions, run));
-            released.add(
-                    new Latency(Released.checkout(), run).run(folder, broker, plane, nodes, evictions, count + run));
+            runs.add(new Latency(run).run(folder, broker, plane, nodes, evictions, run));
         }
         scorecard.row(
                 runs.stream().allMatch(run -> percentile(run.evictions(), 0.99) < 100),
                 "Sample to eviction request, " + nodes + " nodes, runs of " + evictions + " evictions with the first",
                 text(runs),
-                Released.COMMIT + " " + text(released) + "; three bare hops: p99 "
-                        + each(runs, run -> percentile(run.hops(), 0.99)));
+                "three bare hops: p99 " + each(runs, run -> percentile(run.hops(), 0.99)));
     }
 
     private static String text(List<Run> runs) {
@@ -138,13 +128,11 @@ final class Latency {
         double[] hops;
         try (Resources resources = new Resources()) {
             startServices(resources, folder, plane, kafka, prefix);
-            FleetLoad load = resources
-                    .add(new FleetLoad(kafka, fleet, !checkout.equals(Tools.ROOT)))
-                    .start((sample, time) -> {
-                        if (sample.pods() != null) {
-                            readTimes.put(sample.node() + "@" + sample.uptimeMillis(), time);
-                        }
-                    });
+            FleetLoad load = resources.add(new FleetLoad(kafka, fleet)).start((sample, time) -> {
+                if (sample.pods() != null) {
+                    readTimes.put(sample.node() + "@" + sample.uptimeMillis(), time);
+                }
+            });
             Map<String, BusyNode> byName =
                     fleet.stream().collect(Collectors.toMap(node -> node.model().name(), node -> node));
             Set<String> evicted = ConcurrentHashMap.newKeySet();
@@ -168,18 +156,11 @@ final class Latency {
             throws IOException {
         String servers = "--bootstrap-servers=" + kafka.bootstrapServers();
         resources
-                .add(ServiceProcess.startFrom(
-                        checkout,
-                        "ranker",
-                        folder,
-                        Map.of(),
-                        List.of("-Xms1g", "-Xmx1g"),
-                        servers,
-                        "--topic-prefix=" + prefix))
+                .add(ServiceProcess.start(
+                        "ranker", folder, Map.of(), List.of("-Xms1g", "-Xmx1g"), servers, "--topic-prefix=" + prefix))
                 .awaitReady();
         resources
-                .add(ServiceProcess.startFrom(
-                        checkout,
+                .add(ServiceProcess.start(
                         "actuator",
                         folder,
                         plane.podEnvironmentOf("actuator"),

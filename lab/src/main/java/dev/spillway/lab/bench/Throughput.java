@@ -3,7 +3,6 @@ package dev.spillway.lab.bench;
 import dev.spillway.lab.rig.BatchSender;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.Child;
-import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
@@ -20,56 +19,45 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import org.apache.kafka.clients.admin.Admin;
 
-/** One ranker process works off a fleet's samples, in turn with the first release's and a bare consumer, since a shared machine's speed drifts. Then it follows them live. */
+/** One ranker process works off a fleet's samples, in turn with a bare consumer, since a shared machine's speed drifts. Then it follows them live. */
 final class Throughput {
     private static final String PREFIX = "throughput.";
-    private static final String RELEASED_PREFIX = "released.";
     private static final String SAMPLES_METRIC = "spillway_ranker_samples_total";
     private static final int PARTITIONS = 12;
     private static final int MAX_SCRAPES = 1_200;
+
+    /** For the machine that docs/evidence.md names. */
+    private static final double TARGET_SAMPLES_PER_SECOND = 27_000;
 
     private record Baseline(Rates rates, double cpuSeconds) {}
 
     private record Run(Rates rates, double cpuSeconds, long evictions) {}
 
-    private record Round(Baseline bare, Run released, Run ranker) {}
+    private record Round(Baseline bare, Run ranker) {}
 
     private Throughput() {}
 
     static void measure(Scorecard scorecard, Path folder, BrokerProcess broker, int nodes, int seconds, int count)
             throws Exception {
-        Backlog backlog = new Backlog(
-                nodes, seconds, broker.topics(PREFIX, PARTITIONS), broker.topics(RELEASED_PREFIX, PARTITIONS));
-        Path released = Released.checkout();
+        Backlog backlog = new Backlog(nodes, seconds, broker.topics(PREFIX, PARTITIONS));
         List<Round> rounds = new ArrayList<>();
         for (int round = 0; round < count; round++) {
             rounds.add(new Round(
                     bare(broker.topics(PREFIX, PARTITIONS), backlog.records()),
-                    ranker(released, RELEASED_PREFIX, folder, broker, backlog.records()),
-                    ranker(Tools.ROOT, PREFIX, folder, broker, backlog.records())));
+                    ranker(folder, broker, backlog.records())));
         }
-        double[] gains = sorted(
-                rounds,
-                round -> round.ranker().rates().whole()
-                        / round.released().rates().whole());
+        double[] rates = sorted(rounds, round -> round.ranker().rates().whole());
         long leastEvictions = rounds.stream()
                 .mapToLong(round -> round.ranker().evictions())
                 .min()
                 .orElseThrow();
         scorecard.row(
-                gains[count / 2] >= 2 && leastEvictions >= nodes / 10,
+                rates[count / 2] >= TARGET_SAMPLES_PER_SECOND && leastEvictions >= nodes / 10,
                 "Ranker working off a backlog, " + nodes + " nodes, a tenth running out",
-                spread("%.0f", sorted(rounds, round -> round.ranker().rates().whole())) + " samples/s, "
-                        + spread("%.2f", gains) + " times the baseline; "
+                spread("%.0f", rates) + " samples/s; "
                         + spread("%.0f", sorted(rounds, round -> round.ranker().cpuSeconds())) + " s of CPU; "
                         + leastEvictions + " EVICT decisions",
-                Released.COMMIT + " "
-                        + spread(
-                                "%.0f",
-                                sorted(rounds, round -> round.released().rates().whole())) + " samples/s; "
-                        + spread(
-                                "%.0f", sorted(rounds, round -> round.released().cpuSeconds())) + " s of CPU; "
-                        + rounds.get(0).released().evictions() + " EVICT decisions");
+                "");
         double[] ratios = sorted(
                 rounds,
                 round -> round.ranker().rates().whole() / round.bare().rates().whole());
@@ -159,18 +147,16 @@ final class Throughput {
                 Double.parseDouble(printed[2]));
     }
 
-    private static Run ranker(Path checkout, String prefix, Path folder, BrokerProcess broker, long records)
-            throws Exception {
-        Kafka kafka = broker.topics(prefix, PARTITIONS);
+    private static Run ranker(Path folder, BrokerProcess broker, long records) throws Exception {
+        Kafka kafka = broker.topics(PREFIX, PARTITIONS);
         Run run;
-        try (ServiceProcess ranker = ServiceProcess.startFrom(
-                checkout,
+        try (ServiceProcess ranker = ServiceProcess.start(
                 "ranker",
                 folder,
                 Map.of(),
                 List.of("-Xms1g", "-Xmx1g"),
                 "--bootstrap-servers=" + kafka.bootstrapServers(),
-                "--topic-prefix=" + prefix)) {
+                "--topic-prefix=" + PREFIX)) {
             run = new Run(
                     follow(ranker, records),
                     Usage.cpuSeconds(ranker.child().process().pid()),

@@ -3,10 +3,8 @@ package dev.spillway.lab.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.collector.CollectorPipeline;
-import dev.spillway.lab.rig.BatchSender;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
-import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.kafka.Kafka;
@@ -26,33 +24,23 @@ final class Traffic {
 
     static void measure(Scorecard scorecard, BrokerProcess broker) throws ExecutionException, InterruptedException {
         for (boolean pressed : List.of(false, true)) {
-            double now = bytesPerSecond(broker.topics("now-" + pressed + ".", 1), pressed, false);
+            double now = bytesPerSecond(broker.topics("traffic-" + pressed + ".", 1), pressed);
             scorecard.row(
                     now <= (pressed ? 4_000 : 300),
                     pressed ? "The same node under pressure" : "A calm node of 110 pods, on the broker's disk",
                     Math.round(now) + " B/s",
-                    Released.COMMIT + " "
-                            + Math.round(bytesPerSecond(broker.topics("then-" + pressed + ".", 1), pressed, true))
-                            + " B/s");
+                    "");
         }
     }
 
-    private static double bytesPerSecond(Kafka kafka, boolean pressed, boolean asReleased)
-            throws ExecutionException, InterruptedException {
+    private static double bytesPerSecond(Kafka kafka, boolean pressed) throws ExecutionException, InterruptedException {
         BusyNode node = new BusyNode("ip-10-12-34-56.region-1.internal", 110, pressed);
         try (Publisher publisher = new Publisher(kafka, Duration.ofSeconds(20), CollectorPipeline.LINGER);
-                BatchSender oldSender = new BatchSender(kafka);
                 Admin admin = kafka.admin()) {
             for (int second = 0; second < SECONDS; second++) {
                 Sample sample = node.next();
-                List<Sample> batch = asReleased ? List.of() : node.batchFor(sample);
-                if (asReleased) {
-                    oldSender.send(
-                            sample.node(),
-                            List.of(kafka.samples().codec().encodeAsFirstReleased(sample)),
-                            null,
-                            (stored, failure) -> {});
-                } else if (!batch.isEmpty()) {
+                List<Sample> batch = node.batchFor(sample);
+                if (!batch.isEmpty()) {
                     node.outgoing()
                             .delivered(requireNonNull(publisher
                                             .sendAll(kafka.samples(), sample.node(), batch)
@@ -60,7 +48,6 @@ final class Traffic {
                                     .partition());
                 }
             }
-            oldSender.flush();
             TopicPartition partition = new TopicPartition(kafka.samples().name(), 0);
             return admin.describeLogDirs(List.of(1)).allDescriptions().get().values().stream()
                             .flatMap(folders -> folders.values().stream())

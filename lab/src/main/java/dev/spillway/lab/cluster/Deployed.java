@@ -2,7 +2,6 @@ package dev.spillway.lab.cluster;
 
 import dev.spillway.lab.live.Guest;
 import dev.spillway.lab.rig.Child;
-import dev.spillway.lab.rig.Released;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.options.Commands;
 import dev.spillway.platform.service.Resources;
@@ -20,6 +19,8 @@ import picocli.CommandLine.Option;
         description =
                 "Run the chart's pods under a real kubelet, against three brokers with mutual TLS and ACLs, through an upgrade, a lost broker, new certificates and a rollback.")
 public final class Deployed implements Callable<Integer> {
+    private static final String PREVIOUS_RELEASE = "4e48943";
+
     @Option(names = "--quick", description = "An install, a hold and an eviction, the webhook and the dashboard alone.")
     private boolean quick;
 
@@ -37,14 +38,14 @@ public final class Deployed implements Callable<Integer> {
                 Map.of(),
                 quick
                         ? new String[] {script, folder.toString()}
-                        : new String[] {script, folder.toString(), Released.COMMIT});
+                        : new String[] {script, folder.toString(), PREVIOUS_RELEASE});
         try (Resources resources = new Resources().closedOnExit()) {
             Drill drill = new Drill(folder, resources);
             try {
                 if (quick) {
                     drill.install();
                 } else {
-                    drill.installReleasedAndUpgrade();
+                    drill.installPreviousAndUpgrade();
                 }
                 drill.holdEvictAndWatch();
                 if (!quick) {

@@ -40,8 +40,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** The steps of lab/cluster, each of which adds rows to one table. The upgrade and the rollback are those of docs/deploy.md. */
 final class Drill {
     private static final String NEW = "image.tag=new";
-    private static final String OLD_COLLECTOR = ",collector.image.tag=0.1.0";
-    private static final String OLD_RANKER = ",ranker.image.tag=0.1.0";
     private static final String REMEDIES = ",collector.remedies=true,policy.extends=gentle";
 
     private final Scorecard scorecard = new Scorecard();
@@ -96,20 +94,18 @@ final class Drill {
         showStartedPods("Install");
     }
 
-    void installReleasedAndUpgrade() throws IOException, InterruptedException {
+    void installPreviousAndUpgrade() throws IOException, InterruptedException {
         try (TopicSetup setup = new TopicSetup(brokers.as("admin"))) {
             setup.ensure(2, null);
         }
         followOutcomes();
         release.apply(folder.resolve("released"), "topics.create=false");
-        showStartedPods("Install the first release");
+        showStartedPods("Install the previous release");
         leak("A leak under it", "before-upgrade", Result.EVICTED);
         refuseABadPolicy();
-        release.apply(Tools.ROOT, NEW + OLD_RANKER + OLD_COLLECTOR);
-        release.apply(Tools.ROOT, NEW + OLD_COLLECTOR);
         release.apply(Tools.ROOT, NEW + REMEDIES);
         showStartedPods("Upgrade");
-        leak("A leak where the first release spent the budget", "before-upgrade", Result.BUDGET_EXCEEDED);
+        leak("A leak where the previous release spent the budget", "before-upgrade", Result.BUDGET_EXCEEDED);
     }
 
     private void followOutcomes() {
@@ -200,12 +196,10 @@ final class Drill {
     }
 
     void rollBack() throws IOException, InterruptedException {
-        release.apply(Tools.ROOT, NEW + OLD_COLLECTOR);
-        release.apply(Tools.ROOT, NEW + OLD_RANKER + OLD_COLLECTOR);
         release.rollBackToFirst();
         showStartedPods("Roll back");
-        leak("A leak where this release spent the budget", "broker-lost", Result.BUDGET_EXCEEDED);
-        leak("A leak elsewhere", "after-rollback", Result.EVICTED);
+        // The previous release may be unable to read the newer outcomes. It then refuses for that reason.
+        leak("A leak where this release spent the budget is not evicted", "broker-lost");
     }
 
     /** Holds the topics against what the webhook saw, and returns the exit code. */

@@ -24,18 +24,11 @@ public final class FleetLoad implements AutoCloseable {
 
     private final Kafka kafka;
     private final List<BusyNode> nodes;
-    private final boolean asReleased;
     private final BatchSender sender;
     private final Resources resources = new Resources();
     private final Queue<Runnable> changes = new ConcurrentLinkedQueue<>();
 
     public FleetLoad(Kafka kafka, List<BusyNode> nodes) {
-        this(kafka, nodes, false);
-    }
-
-    /** With {@code asReleased}, as the first release's collectors would. */
-    public FleetLoad(Kafka kafka, List<BusyNode> nodes, boolean asReleased) {
-        this.asReleased = asReleased;
         this.kafka = kafka;
         this.nodes = nodes;
         sender = resources.add(new BatchSender(kafka));
@@ -78,9 +71,7 @@ public final class FleetLoad implements AutoCloseable {
                         Instant readAt = Instant.now();
                         Sample sample = nodes.get(i).next();
                         onRead.accept(sample, readAt);
-                        send(
-                                nodes.get(i),
-                                asReleased ? List.of(sample) : nodes.get(i).batchFor(sample));
+                        send(nodes.get(i), nodes.get(i).batchFor(sample));
                     }
                     sender.flush();
                 },
@@ -103,19 +94,13 @@ public final class FleetLoad implements AutoCloseable {
     private void send(BusyNode node, List<Sample> batch) {
         Codec<Sample> codec = kafka.samples().codec();
         if (!batch.isEmpty()) {
-            sender.send(
-                    node.model().name(),
-                    batch.stream()
-                            .map(asReleased ? codec::encodeAsFirstReleased : codec::encode)
-                            .toList(),
-                    null,
-                    (stored, failure) -> {
-                        if (failure == null) {
-                            node.outgoing().delivered(stored.partition());
-                        } else {
-                            node.outgoing().lost();
-                        }
-                    });
+            sender.send(node.model().name(), batch.stream().map(codec::encode).toList(), null, (stored, failure) -> {
+                if (failure == null) {
+                    node.outgoing().delivered(stored.partition());
+                } else {
+                    node.outgoing().lost();
+                }
+            });
         }
     }
 

@@ -14,20 +14,8 @@ public record ServiceProcess(Child child, int port) implements AutoCloseable {
     public static ServiceProcess start(
             String name, Path folder, Map<String, String> environment, List<String> javaOptions, String... flags)
             throws IOException {
-        return startFrom(Tools.ROOT, name, folder, environment, javaOptions, flags);
-    }
-
-    /** Likewise, from that packaged checkout. */
-    public static ServiceProcess startFrom(
-            Path checkout,
-            String name,
-            Path folder,
-            Map<String, String> environment,
-            List<String> javaOptions,
-            String... flags)
-            throws IOException {
         int port = Ports.free();
-        Path module = checkout.resolve(name);
+        Path module = Tools.ROOT.resolve(name);
         if (!Files.isDirectory(module.resolve("target/lib"))) {
             org.junit.jupiter.api.Assumptions.abort("the services are not packaged; run ./mvnw verify");
         }
