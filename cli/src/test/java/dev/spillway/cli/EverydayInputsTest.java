@@ -52,7 +52,7 @@ class EverydayInputsTest {
         }
 
         List.of(again, unzipped, unzipped.getParent())
-                .forEach(bundle -> assertSucceeded(spillway("replay", bundle, "--verify"), "MATCH: 4 decisions"));
+                .forEach(bundle -> assertSucceeded(spillway("audit", "--bundle", bundle), "lab/leaker", "EVICTED"));
         assertRefused(
                 spillway("export", "--bundle", unzipped.getParent(), "--out", unzipped.resolve("samples.avro")),
                 "is a part of the input");
@@ -73,7 +73,7 @@ class EverydayInputsTest {
             }
         }
 
-        assertSucceeded(spillway("replay", again, "--verify"), "MATCH: 4 decisions");
+        assertSucceeded(spillway("audit", "--bundle", again), "lab/leaker", "EVICTED");
     }
 
     @Test

@@ -16,10 +16,10 @@ import tools.jackson.databind.node.ObjectNode;
 /** The files that the commands' tests read. */
 public final class Inputs {
     public static final Path ROOT = Path.of(System.getProperty("spillway.root"));
-    public static final Path RELEASED = ROOT.resolve("cli/src/test/resources/released/1");
+    public static final Path RELEASED = ROOT.resolve("cli/src/test/resources/released");
 
     /** The demo's incident on the node "guest": lab/leaker is evicted, and is OOM-killed all the same. */
-    public static final Path BUNDLE = RELEASED.resolve("incident.zip");
+    public static final Path BUNDLE = RELEASED.resolve("1/incident.zip");
 
     public static final Path ARCHIVE = ROOT.resolve("cli/src/main/resources/dev/spillway/cli/demo/numa-leak.tar.gz");
 

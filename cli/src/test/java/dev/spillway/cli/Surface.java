@@ -2,10 +2,8 @@ package dev.spillway.cli;
 
 import static dev.spillway.cli.Cli.spillway;
 import static dev.spillway.cli.Inputs.BUNDLE;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.platform.options.Commands;
-import dev.spillway.testkit.Ran;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,9 +12,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.dataformat.yaml.YAMLMapper;
 
-/** Today's flags, JSON fields and policy keys, in the notation of surface.txt. */
+/** Today's flags and JSON fields, in the notation of surface.txt. */
 final class Surface {
     private Surface() {}
 
@@ -33,6 +30,16 @@ final class Surface {
         Files.createSymbolicLink(
                 Files.createDirectory(scratch.resolve("sys")).resolve("devices"),
                 Inputs.frame().resolve("sys/devices"));
+        Path host = scratch.resolve("host");
+        Path service = Files.createDirectories(host.resolve("sys/fs/cgroup/backup.service"));
+        Files.writeString(service.resolve("memory.current"), "1073741824");
+        Files.writeString(service.resolveSibling("cgroup.controllers"), "memory");
+        Files.createDirectory(service.resolveSibling("kubepods.slice"));
+        Files.createSymbolicLink(host.resolve("proc"), scratch.resolve("proc"));
+        Files.createSymbolicLink(host.resolve("sys/devices"), scratch.resolve("sys/devices"));
+        spillway("sample", "--root", host, "-o=json")
+                .json()
+                .forEach(json -> walk("", json, (path, value) -> lines.add("json sample " + path)));
         Map.of(
                         "audit", spillway("audit", "--bundle", BUNDLE, "-o=json"),
                         "summary", spillway("audit", "--summary", "--bundle", BUNDLE, "-o=json"),
@@ -42,22 +49,11 @@ final class Surface {
                         "sample", spillway("sample", "--root", scratch, "-o=json"))
                 .forEach((name, ran) -> ran.json()
                         .forEach(json -> walk("", json, (path, value) -> lines.add("json " + name + " " + path))));
-        walk(
-                "",
-                shown(Inputs.RELEASED.resolve("policy.yaml")),
-                (path, value) -> lines.add("policy " + path.substring(1).replace("[]", "")));
         return lines;
     }
 
-    /** What `policy show` makes of that file. */
-    static JsonNode shown(Path policy) {
-        Ran ran = spillway("policy", "show", policy);
-        assertThat(ran.exitCode()).as("%s", ran).isZero();
-        return YAMLMapper.shared().readTree(ran.out());
-    }
-
     /** Visits every field, with a path such as ".candidates[].name". */
-    static void walk(String path, JsonNode node, BiConsumer<String, JsonNode> visitor) {
+    private static void walk(String path, JsonNode node, BiConsumer<String, JsonNode> visitor) {
         if (node.isArray()) {
             node.forEach(item -> walk(path + "[]", item, visitor));
         }

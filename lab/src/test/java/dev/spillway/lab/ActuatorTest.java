@@ -200,7 +200,8 @@ class ActuatorTest extends ActuatorRig {
         policy = "budgets: {cluster: {evictions: 1, per: 10m}}";
         publishFromANewerRelease(
                 kafka.outcomes(),
-                new Outcome("old", "old", node, 0, Result.EVICTED, false, null, null, true, false, 0, null, "", null),
+                new Outcome(
+                        "old", "old", node, 0, Result.EVICTED, false, null, null, true, false, 0, null, "", null, null),
                 Map.of());
         Decision newer = onOwnNode(0);
         publishFromANewerRelease(kafka.decisions(), newer, DecisionHeaders.of(newer));

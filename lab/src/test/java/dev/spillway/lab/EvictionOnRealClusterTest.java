@@ -90,6 +90,7 @@ class EvictionOnRealClusterTest extends ActuatorRig {
                         pod("web-" + step)
                                 .editMetadata()
                                 .addNewOwnerReference()
+                                .withController(true)
                                 .withApiVersion("v1")
                                 .withKind("Job")
                                 .withName("web")

@@ -232,7 +232,8 @@ abstract class KafkaContract {
             publisher.append(
                     kafka.outcomes(),
                     "n",
-                    new Outcome("d", "d", "n", 0, Result.PAUSED, false, null, null, true, false, 0, null, "", null),
+                    new Outcome(
+                            "d", "d", "n", 0, Result.PAUSED, false, null, null, true, false, 0, null, "", null, null),
                     null);
             Tools.await("the row", () -> !rows.isEmpty());
         }

@@ -12,6 +12,7 @@ public final class Annotations {
     public static final String MEMORY_ENHANCEMENT = "katalyst.kubewharf.io/memory_enhancement";
     public static final String PREFER_NO_EVICTION = "descheduler.alpha.kubernetes.io/prefer-no-eviction";
     public static final String SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+    public static final String SAFE_VOLUMES = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
     public static final String DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
     public static final String CONFIG_SOURCE = "kubernetes.io/config.source";
     public static final String CONFIG_MIRROR = "kubernetes.io/config.mirror";

@@ -2,11 +2,14 @@ package dev.spillway.policy;
 
 import static dev.spillway.policy.InvalidValueException.require;
 import static dev.spillway.policy.InvalidValueException.requireBetween;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that bound what the actuator does. */
 public final class Guards {
@@ -38,16 +41,34 @@ public final class Guards {
         }
     }
 
-    /** Where --enforce applies. Everything else stays in dry-run. */
-    public record Enforcement(boolean enabled, List<String> namespaces, Selector nodeSelector) {
+    /** Where Spillway may act. Everything else stays in dry-run. A key that is left out, and so null, is no limit; an empty one is nowhere. */
+    public record Enforcement(
+            boolean enabled,
+            @Nullable List<String> namespaces,
+            @Nullable Selector nodeSelector) {
         public Enforcement {
-            Protections.requireNamespaces(namespaces, "namespaces");
+            Protections.requireNamespaces(requireNonNullElse(namespaces, List.of()), "namespaces");
         }
 
         public boolean covers(String namespace, Map<String, String> nodeLabels) {
-            return enabled
-                    && (namespaces.isEmpty() || namespaces.contains(namespace))
-                    && nodeSelector.matches(nodeLabels);
+            return coversNode(nodeLabels) && (namespaces == null || namespaces.contains(namespace));
+        }
+
+        /** True when it covers some namespace on that node. */
+        public boolean coversNode(Map<String, String> nodeLabels) {
+            return !isNowhere() && (nodeSelector == null || nodeSelector.matches(nodeLabels));
+        }
+
+        public boolean isNowhere() {
+            return !enabled || emptyKey().isPresent();
+        }
+
+        /** The key that is written with no entries, if one is. */
+        public Optional<String> emptyKey() {
+            if (namespaces != null && namespaces.isEmpty()) {
+                return Optional.of("namespaces");
+            }
+            return nodeSelector != null && nodeSelector.isEmpty() ? Optional.of("nodeSelector") : Optional.empty();
         }
     }
 

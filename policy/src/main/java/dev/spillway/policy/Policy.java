@@ -1,13 +1,10 @@
 package dev.spillway.policy;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.RemedyKind;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The effective policy for one node. Component names are the keys of the policy file; docs/policy.md explains each. */
 public record Policy(
@@ -29,17 +26,16 @@ public record Policy(
         Guards.Tainting taint,
         Guards.NodeFit nodeFit,
         Remedies remedies,
-        @Nullable List<String> numaAnnotationNamespaces) {
+        List<String> numaAnnotationNamespaces) {
     private static final long WHOLE_CPU_MILLIS = 1000;
 
     public Policy {
-        Protections.requireNamespaces(
-                requireNonNullElse(numaAnnotationNamespaces, List.of()), "numaAnnotationNamespaces");
+        Protections.requireNamespaces(numaAnnotationNamespaces, "numaAnnotationNamespaces");
     }
 
     /** True when a pod of that namespace may claim a NUMA binding by annotation. */
     public boolean believesNumaAnnotation(String namespace) {
-        return numaAnnotationNamespaces == null || numaAnnotationNamespaces.contains(namespace);
+        return numaAnnotationNamespaces.contains(namespace);
     }
 
     /** Why that pod may not get that remedy, if so. The ranker, the actuator and the collector each ask for themselves. */

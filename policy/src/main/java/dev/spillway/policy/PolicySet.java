@@ -32,7 +32,7 @@ public record PolicySet(Policy base, List<Pool> pools, String text, String hash)
 
     /** False when every node is treated alike, so that the actuator can spare itself a call. */
     public boolean readsNodeLabels() {
-        return !pools.isEmpty() || !base.enforcement().nodeSelector().isEmpty();
+        return !pools.isEmpty() || base.enforcement().nodeSelector() != null;
     }
 
     public Stream<Policy> all() {

@@ -13,8 +13,8 @@ public enum Protection {
     SELECTOR("protected by label selector"),
     SAFE_TO_EVICT("annotation safe-to-evict is false"),
     DO_NOT_DISRUPT("annotation do-not-disrupt"),
-    OWNERLESS("no owner"),
-    LOCAL_STORAGE("local storage");
+    OWNERLESS("no controller would replace it"),
+    LOCAL_STORAGE("it has an emptyDir on disk");
 
     private final String text;
 

@@ -73,9 +73,16 @@ public record Protections(
             case SAFE_TO_EVICT -> safeToEvictFalse && isFalse(annotations.getOrDefault(Annotations.SAFE_TO_EVICT, ""));
             case DO_NOT_DISRUPT ->
                 doNotDisrupt && !isFalse(annotations.getOrDefault(Annotations.DO_NOT_DISRUPT, "false"));
-            case OWNERLESS -> ownerless && pod.ownerKind() == null;
-            case LOCAL_STORAGE -> localStorage && pod.localStorage();
+            case OWNERLESS -> ownerless && pod.ownerKind() == null && !isSafeToEvict(pod);
+            case LOCAL_STORAGE -> localStorage && pod.localStorage() && !isSafeToEvict(pod);
         };
+    }
+
+    private static boolean isSafeToEvict(PodFacts pod) {
+        return pod.annotations()
+                .getOrDefault(Annotations.SAFE_TO_EVICT, "")
+                .strip()
+                .equalsIgnoreCase("true");
     }
 
     private static boolean isFalse(String value) {

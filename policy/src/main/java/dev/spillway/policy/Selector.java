@@ -6,8 +6,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A Kubernetes label selector. An empty one matches everything. */
+/** A Kubernetes label selector. As in Kubernetes, {@code {}} matches everything. */
 public record Selector(Map<String, String> matchLabels, List<Requirement> matchExpressions) {
+    /** What is left of a selector whose entries were all taken out. No label has an empty key. */
+    public static final Selector NOTHING =
+            new Selector(Map.of(), List.of(new Requirement("", Operator.EXISTS, List.of())));
+
     /** One term of a label selector or of a node affinity. */
     public record Requirement(String key, Operator operator, List<String> values) {
         public Requirement {
@@ -66,6 +70,6 @@ public record Selector(Map<String, String> matchLabels, List<Requirement> matchE
     }
 
     boolean isEmpty() {
-        return matchLabels.isEmpty() && matchExpressions.isEmpty();
+        return (matchLabels.isEmpty() && matchExpressions.isEmpty()) || equals(NOTHING);
     }
 }

@@ -6,11 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.spillway.model.PodFacts;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.pods.Facts;
+import dev.spillway.policy.pods.PodFields;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
 import dev.spillway.testkit.Pods;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
 
 class ProtectionsTest {
     private static final Policy DEFAULT = PolicyFiles.load("default").base();
@@ -59,21 +66,11 @@ class ProtectionsTest {
                 .addToLabels("tier", "db")
                 .addToAnnotations(Annotations.CONFIG_SOURCE, "api")
                 .endMetadata()
-                .editSpec()
-                .addNewVolume()
-                .withNewEmptyDir()
-                .endEmptyDir()
-                .endVolume()
-                .endSpec()
                 .build());
         assertThat(DEFAULT.protections().of(facts)).isEmpty();
         Map.of(
                         "namespaces: [pay]",
                         Protection.NAMESPACE,
-                        "ownerless: true",
-                        Protection.OWNERLESS,
-                        "localStorage: true",
-                        Protection.LOCAL_STORAGE,
                         "selectors: [{matchExpressions: [{key: tier, operator: In, values: [db]}]}]",
                         Protection.SELECTOR)
                 .forEach((key, protection) -> assertThat(PolicyFiles.parse("protections: {" + key + "}", "p")
@@ -95,5 +92,42 @@ class ProtectionsTest {
                 .isEqualTo(600);
         assertThat(caps.secondsFor(pod().grace(600).ownedBy("StatefulSet", "s").facts(), true))
                 .isEqualTo(600);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            true  | {}                                    | {}                                |
+                  | {}                                    | {}                                | OWNERLESS
+            false | {}                                    | {}                                | OWNERLESS
+                  | {}                                    | {"CA/safe-to-evict": "true"}      |
+            true  | {"emptyDir": {}}                      | {}                                | LOCAL_STORAGE
+            true  | {"emptyDir": {"sizeLimit": "1Gi"}}    | {"CA/safe-to-evict": "true"}      |
+            true  | {"emptyDir": {}}                      | {"CA/VOLUMES": "logs, data"}      |
+            true  | {"emptyDir": {}}                      | {"CA/VOLUMES": "logs,database"}   | LOCAL_STORAGE
+                  | {"emptyDir": {}}                      | {"CA/VOLUMES": "data"}            | OWNERLESS
+            true  | {"emptyDir": {"medium": "Memory"}}    | {}                                |
+            true  | {"emptyDir": {"medium": "HugePages"}} | {}                                |
+            true  | {"hostPath": {"path": "/var/log"}}    | {}                                |
+            """)
+    void byDefaultNoPodGoesThatWouldBeLostOrLoseItsData(
+            Boolean controller, String volume, String annotations, Protection expected) {
+        Pod pod = JsonMapper.shared()
+                .readValue(
+                        """
+                {"metadata": {"annotations": %s, "ownerReferences": [%s]}, "spec": {"volumes": [%s]}}""".formatted(
+                                        annotations
+                                                .replace("CA", "cluster-autoscaler.kubernetes.io")
+                                                .replace("VOLUMES", "safe-to-evict-local-volumes"),
+                                        controller == null
+                                                ? ""
+                                                : "{\"kind\": \"ReplicaSet\", \"name\": \"r\", \"controller\": "
+                                                        + controller + "}",
+                                        volume),
+                        Pod.class);
+        pod.getSpec().getVolumes().get(0).setName("data");
+
+        assertThat(List.of(pod, PodFields.keep(List.of(pod)).get(0)))
+                .allSatisfy(each ->
+                        assertThat(DEFAULT.protections().of(Facts.of(each))).isEqualTo(Optional.ofNullable(expected)));
     }
 }

@@ -53,50 +53,6 @@ public record Decision(
         List<Remedy> remedies,
         List<Cause> causes,
         @Nullable String pool) {
-    /** As in schema version 1. */
-    public Decision(
-            String id,
-            Kind kind,
-            String node,
-            @Nullable Integer numaNode,
-            Rule rule,
-            String summary,
-            Origin origin,
-            long expiresAtMillis,
-            boolean urgent,
-            List<Reading> readings,
-            long bytesToFree,
-            int maxVictims,
-            @Nullable Long graceCapSeconds,
-            List<Candidate> candidates,
-            List<PassedOver> passedOver,
-            List<PodRef> oomKilled,
-            @Nullable Episode episode,
-            @Nullable String policyText) {
-        this(
-                id,
-                kind,
-                node,
-                numaNode,
-                rule,
-                summary,
-                origin,
-                expiresAtMillis,
-                urgent,
-                readings,
-                bytesToFree,
-                maxVictims,
-                graceCapSeconds,
-                candidates,
-                passedOver,
-                oomKilled,
-                episode,
-                policyText,
-                false,
-                List.of(),
-                List.of(),
-                null);
-    }
 
     public String scope() {
         return new ScopeId(numaNode, podsLimit).label();

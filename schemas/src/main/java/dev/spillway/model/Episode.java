@@ -28,28 +28,6 @@ public record Episode(
         List<String> shortenedUids,
         List<String> causeUids,
         @Nullable String hostCause) {
-    /** As in schema version 1. */
-    public Episode(
-            String id,
-            long openedUptimeMillis,
-            int evictions,
-            int notices,
-            @Nullable Long lastEvictionUptimeMillis,
-            boolean lastResort,
-            List<String> victimUids,
-            List<String> shortenedUids) {
-        this(
-                id,
-                openedUptimeMillis,
-                evictions,
-                notices,
-                lastEvictionUptimeMillis,
-                lastResort,
-                victimUids,
-                shortenedUids,
-                List.of(),
-                null);
-    }
 
     public Episode withCauses(List<String> uids) {
         return new Episode(

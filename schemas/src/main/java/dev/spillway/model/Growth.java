@@ -20,14 +20,6 @@ public record Growth(
         @Nullable Long peakBytes,
         @Nullable Long steadyBytesPerHour,
         @Nullable Long steadyMinutes) {
-    /** As in schema version 1. */
-    public Growth(
-            @Nullable Long tenMinutesBytes,
-            @Nullable Long oneHourBytes,
-            @Nullable Long sixHoursBytes,
-            @Nullable Long peakBytes) {
-        this(tenMinutesBytes, oneHourBytes, sixHoursBytes, peakBytes, null, null);
-    }
 
-    public static final Growth UNKNOWN = new Growth(null, null, null, null);
+    public static final Growth UNKNOWN = new Growth(null, null, null, null, null, null);
 }

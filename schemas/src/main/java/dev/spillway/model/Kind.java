@@ -10,7 +10,9 @@ public enum Kind {
     POLICY,
     HOLD,
     MOVE,
-    RELEASE;
+    RELEASE,
+    /** A later release wrote a kind that this one does not know. */
+    UNKNOWN;
 
     public boolean isRemedy() {
         return this == HOLD || this == MOVE || this == RELEASE;

@@ -32,34 +32,4 @@ public record MachineReading(
         @Nullable Long oomKills,
         @Nullable Long someStallMicros,
         @Nullable Long fullStallMicros,
-        @Nullable Long swapFreeBytes) {
-    /** As in schema version 1. */
-    public MachineReading(
-            long totalBytes,
-            long freeBytes,
-            @Nullable Long availableBytes,
-            @Nullable Long swapUsedBytes,
-            @Nullable Long watermarkScaleFactor,
-            @Nullable Long kswapdStealPages,
-            @Nullable Long kswapdScanPages,
-            @Nullable Long directStealPages,
-            @Nullable Long directScanPages,
-            @Nullable Long oomKills,
-            @Nullable Long someStallMicros,
-            @Nullable Long fullStallMicros) {
-        this(
-                totalBytes,
-                freeBytes,
-                availableBytes,
-                swapUsedBytes,
-                watermarkScaleFactor,
-                kswapdStealPages,
-                kswapdScanPages,
-                directStealPages,
-                directScanPages,
-                oomKills,
-                someStallMicros,
-                fullStallMicros,
-                null);
-    }
-}
+        @Nullable Long swapFreeBytes) {}

@@ -6,7 +6,9 @@ public enum MemoryKind {
     SHARED("tmpfs files or shared memory"),
     LOCKED("locked files"),
     SOCKET("socket buffers"),
-    KERNEL("pipes or other kernel memory");
+    KERNEL("pipes or other kernel memory"),
+    /** A later release wrote a kind that this one does not know. */
+    UNKNOWN("memory of another kind");
 
     private final String text;
 

@@ -41,41 +41,6 @@ public record NumaReading(
         @Nullable Long refaultPages,
         @Nullable Long kswapdStealPages,
         @Nullable Long protectedCacheBytes) {
-    /** As in schema version 1. */
-    public NumaReading(
-            int id,
-            boolean deviceMemory,
-            long totalBytes,
-            long freeBytes,
-            long hugePagesBytes,
-            @Nullable Long cacheBytes,
-            @Nullable Long reclaimableSlabBytes,
-            @Nullable Long anonBytes,
-            @Nullable Long shmemBytes,
-            @Nullable Long minWatermarkBytes,
-            @Nullable Long lowWatermarkBytes,
-            @Nullable Long highWatermarkBytes,
-            @Nullable Long lowmemReserveBytes,
-            @Nullable Long refaultPages,
-            @Nullable Long kswapdStealPages) {
-        this(
-                id,
-                deviceMemory,
-                totalBytes,
-                freeBytes,
-                hugePagesBytes,
-                cacheBytes,
-                reclaimableSlabBytes,
-                anonBytes,
-                shmemBytes,
-                minWatermarkBytes,
-                lowWatermarkBytes,
-                highWatermarkBytes,
-                lowmemReserveBytes,
-                refaultPages,
-                kswapdStealPages,
-                null);
-    }
 
     /** The size that percentages refer to. */
     public long usableBytes() {

@@ -36,38 +36,4 @@ public record Outcome(
         @Nullable Long graceSeconds,
         String detail,
         @Nullable FitSummary fit,
-        @Nullable Order order) {
-    /** As in schema version 1. */
-    public Outcome(
-            String decisionId,
-            String episodeId,
-            String node,
-            @Nullable Integer numaNode,
-            Result result,
-            boolean dryRun,
-            @Nullable PodRef pod,
-            @Nullable Long intentOffset,
-            boolean last,
-            boolean shortenGrace,
-            long reliefBytes,
-            @Nullable Long graceSeconds,
-            String detail,
-            @Nullable FitSummary fit) {
-        this(
-                decisionId,
-                episodeId,
-                node,
-                numaNode,
-                result,
-                dryRun,
-                pod,
-                intentOffset,
-                last,
-                shortenGrace,
-                reliefBytes,
-                graceSeconds,
-                detail,
-                fit,
-                null);
-    }
-}
+        @Nullable Order order) {}

@@ -11,5 +11,7 @@ public enum PassReason {
     HELPS_NOBODY,
     NOT_THE_CAUSE,
     NOT_RECLAIMED,
-    RANKED_LOWER
+    RANKED_LOWER,
+    /** A later release wrote a reason that this one does not know. */
+    UNKNOWN
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param requests Its effective requests.
  * @param graceSeconds Its own termination grace period.
  * @param deletionGraceSeconds The grace period of a deletion under way; null unless terminating.
- * @param localStorage True when it has an emptyDir or hostPath volume.
+ * @param localStorage True when it has an emptyDir on disk that its owner has not marked as safe to lose.
  * @param labels All its labels.
  * @param annotations The fixed list of annotations that Spillway reads.
  * @param devices True when it asks for a device or for hugepages.
@@ -38,39 +38,6 @@ public record PodFacts(
         Map<String, String> labels,
         Map<String, String> annotations,
         boolean devices) {
-    /** As in schema version 1. */
-    public PodFacts(
-            String uid,
-            String namespace,
-            String name,
-            @Nullable String ownerKind,
-            @Nullable String ownerName,
-            @Nullable Integer priority,
-            QosClass qosClass,
-            QosLevel qosLevel,
-            Requests requests,
-            long graceSeconds,
-            @Nullable Long deletionGraceSeconds,
-            boolean localStorage,
-            Map<String, String> labels,
-            Map<String, String> annotations) {
-        this(
-                uid,
-                namespace,
-                name,
-                ownerKind,
-                ownerName,
-                priority,
-                qosClass,
-                qosLevel,
-                requests,
-                graceSeconds,
-                deletionGraceSeconds,
-                localStorage,
-                labels,
-                annotations,
-                false);
-    }
 
     public PodRef ref() {
         return new PodRef(uid, namespace, name, ownerKind == null ? "Pod/" + name : ownerKind + "/" + ownerName);

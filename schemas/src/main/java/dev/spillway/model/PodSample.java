@@ -32,29 +32,6 @@ public record PodSample(
         List<Integer> movedTo,
         List<ContainerUsage> containers,
         @Nullable MemorySource grew) {
-    /** As in schema version 1. */
-    public PodSample(
-            PodFacts facts,
-            Binding binding,
-            List<Integer> boundNumaNodes,
-            @Nullable Long terminatingSinceUptimeMillis,
-            @Nullable PodUsage usage,
-            List<PodNuma> numa,
-            Growth growth) {
-        this(
-                facts,
-                binding,
-                boundNumaNodes,
-                terminatingSinceUptimeMillis,
-                usage,
-                numa,
-                growth,
-                null,
-                null,
-                List.of(),
-                List.of(),
-                null);
-    }
 
     public @Nullable PodNuma on(int numaNode) {
         for (PodNuma residency : numa) {

@@ -30,31 +30,4 @@ public record PodUsage(
         @Nullable Long someStallMicros,
         @Nullable Long oomKills,
         @Nullable Long unplacedBytes,
-        @Nullable Long swapRoomBytes) {
-    /** As in schema version 1. */
-    public PodUsage(
-            long usageBytes,
-            @Nullable Long limitBytes,
-            long heldBytes,
-            long anonBytes,
-            @Nullable Long inactiveFileBytes,
-            @Nullable Long swapBytes,
-            @Nullable Long refaultPages,
-            @Nullable Long limitEvents,
-            @Nullable Long someStallMicros,
-            @Nullable Long oomKills) {
-        this(
-                usageBytes,
-                limitBytes,
-                heldBytes,
-                anonBytes,
-                inactiveFileBytes,
-                swapBytes,
-                refaultPages,
-                limitEvents,
-                someStallMicros,
-                oomKills,
-                null,
-                null);
-    }
-}
+        @Nullable Long swapRoomBytes) {}

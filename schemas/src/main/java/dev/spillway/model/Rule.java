@@ -13,7 +13,9 @@ public enum Rule {
     RECLAIMED_OVERCOMMIT,
     OOM_KILL,
     OOM_KILL_AT_LIMIT,
-    POLICY;
+    POLICY,
+    /** A later release wrote a rule that this one does not know. */
+    UNKNOWN;
 
     private enum Trait {
         NONE,

@@ -34,32 +34,6 @@ public record Sample(
         List<HostCgroup> hostCgroups,
         @Nullable RemedySupport remedies,
         @Nullable SectionChanges changes) {
-    /** As in schema version 1. */
-    public Sample(
-            String node,
-            @Nullable String bootId,
-            long uptimeMillis,
-            long wallClockMillis,
-            int pageSizeBytes,
-            MachineReading machine,
-            List<NumaReading> numaNodes,
-            @Nullable List<PodSample> pods,
-            @Nullable NodeFacts nodeFacts) {
-        this(
-                node,
-                bootId,
-                uptimeMillis,
-                wallClockMillis,
-                pageSizeBytes,
-                machine,
-                numaNodes,
-                pods,
-                nodeFacts,
-                null,
-                List.of(),
-                null,
-                null);
-    }
 
     /** The most pods that one sample may hold. */
     public static final int MAX_PODS = 2000;

@@ -9,7 +9,8 @@ public enum Support {
     CGROUP_V1("it needs cgroup v2"),
     OLD_KERNEL("the kernel is too old: a hold needs Linux 5.9, and a move 5.15"),
     NOT_WRITABLE("the collector cannot write its file in the pods' cgroups"),
-    NO_ORDERS("the collector has not been able to read its orders");
+    NO_ORDERS("the collector has not been able to read its orders"),
+    UNKNOWN("the collector is of a later release, and gives a reason that this one does not know");
 
     private final String text;
 

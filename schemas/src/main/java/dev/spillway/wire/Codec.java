@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,7 +31,7 @@ public final class Codec<T> {
     private final RecordType<T> type;
     private final String subject;
     private final @Nullable SchemaRegistry registry;
-    private final Map<Long, RecordType.BodyReader<T>> byFingerprint = new HashMap<>();
+    private final Map<Long, RecordType.BodyReader<T>> byFingerprint = new ConcurrentHashMap<>();
     private final Map<Integer, RecordType.BodyReader<T>> byRegistryId = new ConcurrentHashMap<>();
     private final AtomicLong foreignRecords = new AtomicLong();
     private volatile byte @Nullable [] header;
@@ -41,32 +40,14 @@ public final class Codec<T> {
         this.type = type;
         this.subject = topic + "-value";
         this.registry = registry;
-        type.released().forEach((fingerprint, schema) -> byFingerprint.put(fingerprint, type.readerFor(schema)));
-        byFingerprint.put(type.fingerprint(), type.readerFor(type.schema()));
     }
 
     public byte[] encode(T value) {
-        // With a registry, an older reader drops the newer fields by itself.
-        return registry == null && type.isReadAfterRollback(value)
-                ? encodeAsFirstReleased(value)
-                : encode(value, header(), false);
-    }
-
-    /** In the first release's schema and Avro's single-object encoding, without the fields that came later. */
-    public byte[] encodeAsFirstReleased(T value) {
-        return encode(value, singleObjectHeader(type.firstFingerprint()), true);
-    }
-
-    private byte[] encode(T value, byte[] head, boolean asFirstReleased) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(512);
-        bytes.writeBytes(head);
+        bytes.writeBytes(header());
         try {
             Encoder out = EncoderFactory.get().binaryEncoder(bytes, null);
-            if (asFirstReleased) {
-                type.writeAsFirstReleased(value, out);
-            } else {
-                type.write(value, out);
-            }
+            type.write(value, out);
             out.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -165,8 +146,9 @@ public final class Codec<T> {
         if (buffer.remaining() < SINGLE_OBJECT_HEADER_BYTES || buffer.getShort() != SINGLE_OBJECT_MARKER) {
             throw new BadRecordException("neither Avro's single-object encoding nor Confluent's wire format");
         }
-        RecordType.BodyReader<T> reader =
-                byFingerprint.get(buffer.order(ByteOrder.LITTLE_ENDIAN).getLong());
+        RecordType.BodyReader<T> reader = byFingerprint.computeIfAbsent(
+                buffer.order(ByteOrder.LITTLE_ENDIAN).getLong(),
+                written -> type.known(written).map(type::readerFor).orElse(null));
         if (reader == null) {
             throw BadRecordException.foreign(
                     "unknown schema fingerprint; if a newer release wrote it, upgrade this reader");

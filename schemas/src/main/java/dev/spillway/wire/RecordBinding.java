@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Packed;
 import java.io.IOException;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -100,8 +99,7 @@ final class RecordBinding {
 
     @SuppressWarnings("EnumOrdinal") // The symbols are checked to be in the schema's order.
     private static Bound bindEnum(Schema schema, Class<?> type) {
-        Object[] constants =
-                Arrays.copyOf(type.getEnumConstants(), schema.getEnumSymbols().size());
+        Object[] constants = type.getEnumConstants();
         requireSameNames(
                 schema,
                 schema.getEnumSymbols(),
@@ -162,66 +160,24 @@ final class RecordBinding {
     }
 
     private static Bound bindRecord(Schema schema, Class<?> type) {
-        // A released schema has the first of the components, and the record keeps a constructor for them.
-        RecordComponent[] components = Arrays.stream(type.getRecordComponents())
-                .limit(schema.getFields().stream()
-                        .filter(field -> !NewSymbols.carriesThem(field))
-                        .count())
-                .toArray(RecordComponent[]::new);
+        RecordComponent[] components = type.getRecordComponents();
         requireSameNames(
                 schema,
-                schema.getFields().stream()
-                        .filter(field -> !NewSymbols.carriesThem(field))
-                        .map(Schema.Field::name)
-                        .toList(),
+                schema.getFields().stream().map(Schema.Field::name).toList(),
                 Arrays.stream(components).map(RecordComponent::getName).toList());
-        NewSymbols newSymbols = NewSymbols.of(schema, components);
-        Bound[] fields = new Bound[schema.getFields().size()];
-        int[] componentOf = new int[fields.length];
-        int next = 0;
-        for (Schema.Field field : schema.getFields()) {
-            boolean extra = NewSymbols.carriesThem(field);
-            componentOf[field.pos()] = extra ? -1 : next;
-            fields[field.pos()] = bind(field.schema(), extra ? String.class : components[next++].getGenericType());
-        }
-        Constructor<?> constructor = Arrays.stream(type.getConstructors())
-                .filter(each -> each.getParameterCount() == components.length)
-                .findFirst()
-                .orElseThrow();
+        List<Bound> fields = schema.getFields().stream()
+                .map(field -> bind(field.schema(), components[field.pos()].getGenericType()))
+                .toList();
         Writer writer = (out, value) -> {
             try {
-                for (int i = 0; i < fields.length; i++) {
-                    int component =
-                            componentOf[i] < 0 ? requireNonNull(newSymbols).component() : componentOf[i];
-                    Object part = components[component].getAccessor().invoke(value);
-                    if (newSymbols != null && component == newSymbols.component()) {
-                        part = componentOf[i] < 0 ? newSymbols.nameIfNew(part) : newSymbols.symbolFor(part);
-                    }
-                    fields[i].write(out, part);
+                for (int i = 0; i < components.length; i++) {
+                    fields.get(i).write(out, components[i].getAccessor().invoke(value));
                 }
             } catch (ReflectiveOperationException e) {
                 throw new IllegalStateException(e);
             }
         };
-        if (newSymbols == null) {
-            return new Bound(writer, new DirectReader(constructor, List.of(fields)));
-        }
-        return new Bound(writer, in -> {
-            @Nullable Object[] values = new Object[components.length];
-            for (int i = 0; i < fields.length; i++) {
-                Object part = fields[i].read(in);
-                if (componentOf[i] >= 0) {
-                    values[componentOf[i]] = part;
-                } else if (part != null) {
-                    newSymbols.restore(values, (String) part);
-                }
-            }
-            try {
-                return constructor.newInstance(values);
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException(e);
-            }
-        });
+        return new Bound(writer, new DirectReader(type.getConstructors()[0], fields));
     }
 
     private static void requireSameNames(Schema schema, List<String> inSchema, List<String> inJava) {

@@ -188,6 +188,7 @@ public final class ModelNode {
                             2 * minWatermarkBytes,
                             0L,
                             pods.stream().mapToLong(pod -> pod.refaultPages(id)).sum(),
+                            null,
                             null);
                 })
                 .toList();

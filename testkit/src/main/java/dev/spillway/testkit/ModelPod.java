@@ -24,7 +24,7 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A pod on a {@link ModelNode}. By default it is BestEffort, unbound, idle and holds nothing. */
+/** A pod on a {@link ModelNode}. By default it is BestEffort, unbound, idle and holds nothing. It has no controller, so it is marked as safe to evict. */
 public final class ModelPod {
     private static final int PAGE_BYTES = 4096;
 
@@ -33,7 +33,8 @@ public final class ModelPod {
     private final long[] heldBytes;
     private final long[] unplacedBytes;
     private final Map<String, String> labels = new HashMap<>();
-    private final Map<String, String> annotations = new HashMap<>();
+    private final Map<String, String> annotations =
+            new HashMap<>(Map.of("cluster-autoscaler.kubernetes.io/safe-to-evict", "true"));
     private String namespace = "apps";
     private long requestBytes;
     private long reclaimedBytes;
@@ -280,7 +281,8 @@ public final class ModelPod {
                 deletionGraceSeconds,
                 false,
                 Map.copyOf(labels),
-                Map.copyOf(annotations));
+                Map.copyOf(annotations),
+                false);
     }
 
     PodSample sample(long uptimeMillis, boolean countsRefaults) {

@@ -15,13 +15,14 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Pods {
     private Pods() {}
 
-    /** A BestEffort pod whose UID is its name. */
+    /** A BestEffort pod whose UID is its name. It has no controller, so it is marked as safe to evict. */
     public static PodBuilder named(String namespace, String name, String node) {
         return new PodBuilder()
                 .withNewMetadata()
                 .withNamespace(namespace)
                 .withName(name)
                 .withUid(name)
+                .addToAnnotations("cluster-autoscaler.kubernetes.io/safe-to-evict", "true")
                 .endMetadata()
                 .withNewSpec()
                 .withNodeName(node)

@@ -54,7 +54,11 @@ public final class Records {
                 List.of(candidates),
                 List.of(),
                 List.of(),
-                new Episode(id, 1_000, 1, 0, 1_000L, false, List.of(), List.of()),
+                new Episode(id, 1_000, 1, 0, 1_000L, false, List.of(), List.of(), List.of(), null),
+                null,
+                false,
+                List.of(),
+                List.of(),
                 null);
     }
 

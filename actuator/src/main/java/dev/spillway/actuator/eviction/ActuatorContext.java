@@ -40,6 +40,7 @@ public record ActuatorContext(
                         0,
                         null,
                         refusal.detail(),
+                        null,
                         null))
                 .value();
     }

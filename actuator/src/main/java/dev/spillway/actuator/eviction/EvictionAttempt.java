@@ -254,7 +254,8 @@ final class EvictionAttempt {
                 candidate.reliefBytes(),
                 graceSeconds,
                 verdict.detail(),
-                fit);
+                fit,
+                null);
     }
 
     Result result() {

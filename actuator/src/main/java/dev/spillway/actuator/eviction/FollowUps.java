@@ -69,8 +69,7 @@ public final class FollowUps {
                             reason,
                             decision,
                             null,
-                            !context.enforce()
-                                    || !mandate.policy().enforcement().enabled(),
+                            !context.enforce() || mandate.policy().enforcement().isNowhere(),
                             message,
                             nowMillis);
         }
@@ -102,6 +101,7 @@ public final class FollowUps {
                             0,
                             null,
                             "by the pod's status",
+                            null,
                             null));
         }
     }

@@ -97,6 +97,7 @@ public final class IntentReconciler {
                 intent.reliefBytes(),
                 intent.graceSeconds(),
                 detail,
+                null,
                 null));
         if (result == Result.EVICTED) {
             cluster.announce(new Notice(

@@ -74,7 +74,8 @@ class EvictionAttemptTest extends ExecutorRig {
                         GIB,
                         30L,
                         "",
-                        new FitSummary(0, 0, List.of())));
+                        new FitSummary(0, 0, List.of()),
+                        null));
         assertThat(cluster.requests).containsExactly(new ScriptedCluster.Request("a", 30, false));
     }
 

@@ -87,6 +87,7 @@ public final class Step {
                 reliefBytes,
                 30L,
                 "",
+                null,
                 null);
     }
 

@@ -1,25 +1,25 @@
 package dev.spillway.cli.history;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.ranker.engine.Engine;
+import dev.spillway.ranker.partition.PolicyTimeline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Samples, decisions and outcomes. Each call streams its records afresh; samples are in order within a partition. */
 public interface History extends AutoCloseable {
@@ -44,11 +44,13 @@ public interface History extends AutoCloseable {
 
     /** The policy that was last put in force, within an hour of that time; else the default one. */
     default PolicySet policyAt(long timeMillis) {
-        AtomicReference<String> text = new AtomicReference<>("extends: default");
+        AtomicReference<@Nullable Decision> latest = new AtomicReference<>();
         decisions(
                 new Span(Math.max(0, timeMillis - Engine.EPISODE_MEMORY.toMillis()), timeMillis, Set.of()),
-                record -> Optional.ofNullable(record.value().policyText()).ifPresent(text::set));
-        return PolicyFiles.recorded(requireNonNull(text.get()), "the recorded policy");
+                record ->
+                        latest.updateAndGet(before -> record.value().kind() == Kind.POLICY ? record.value() : before));
+        Decision record = latest.get();
+        return record == null ? PolicyFiles.load("default") : PolicyTimeline.policyOf(record);
     }
 
     void samples(Span span, Consumer<Logged<Sample>> sink);

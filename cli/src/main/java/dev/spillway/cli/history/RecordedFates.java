@@ -66,6 +66,7 @@ final class RecordedFates {
                 0,
                 null,
                 "inferred: its cgroup went" + (byKubelet ? " while the machine was short" : ""),
+                null,
                 null);
     }
 }

@@ -15,7 +15,6 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Units;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.ranker.engine.Engine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -149,17 +148,15 @@ public final class ReplayCommand implements Callable<Integer> {
                                     + problem.detail()));
             output.line((report.match()
                             ? "MATCH: "
-                            : "NO MATCH: " + report.problems().size() + " problems; ") + report.decisionsMatched()
+                            : report.isOnlyOfOtherEngines()
+                                    ? "NOT VERIFIED: "
+                                    : "NO MATCH: " + report.problems().size() + " problems; ")
+                    + report.decisionsMatched()
                     + " decisions reproduced from " + report.samples() + " samples"
                     + (report.unjudgedSamples() == 0
                             ? "."
                             : "; " + report.unjudgedSamples()
                                     + " newer samples had not been judged and were left out."));
-            if (report.match()) {
-                report.olderEngines()
-                        .forEach(version -> output.line("Recorded by the older engine version " + version
-                                + ". This release has version " + Engine.VERSION + ", and nothing differs."));
-            }
         }
         return report.match() ? 0 : 1;
     }

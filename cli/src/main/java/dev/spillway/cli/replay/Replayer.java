@@ -1,7 +1,5 @@
 package dev.spillway.cli.replay;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.spillway.cli.history.Elapsed;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Limits;
@@ -73,9 +71,7 @@ public final class Replayer {
     }
 
     private PolicySet policyOf(Decision record) {
-        return !Engine.isKnownVersion(record.origin().engineVersion())
-                ? fallback
-                : requireNonNull(timelines.get(record.origin().partition())).policyOf(record);
+        return !Engine.isKnownVersion(record.origin().engineVersion()) ? fallback : PolicyTimeline.policyOf(record);
     }
 
     Duration warmUp() {

@@ -23,11 +23,8 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Shows that the samples, under the policies then in force, give every recorded decision and no other. */
 public final class Verifier {
@@ -51,7 +48,12 @@ public final class Verifier {
             long unjudgedSamples,
             long decisionsMatched,
             List<Problem> problems,
-            List<Integer> olderEngines) {}
+            List<Integer> olderEngines) {
+        /** True when nothing was found to differ, but some of the range could not be compared. */
+        boolean isOnlyOfOtherEngines() {
+            return !match && problems.stream().allMatch(problem -> problem.fault() == Fault.OTHER_ENGINE);
+        }
+    }
 
     private final Replayer replayer;
     private final Map<String, Decision> unmatched = new LinkedHashMap<>();
@@ -110,33 +112,12 @@ public final class Verifier {
                     Fault.MISSING_HISTORY,
                     null,
                     "some samples of partition " + sample.partition() + " have no POLICY record");
-        } else if (!Engine.isKnownVersion(policy.get().origin().engineVersion())) {
-            report(
-                    Fault.OTHER_ENGINE,
-                    null,
-                    "partition " + sample.partition() + " was judged by engine version "
-                            + policy.get().origin().engineVersion() + ", and this release has version " + Engine.VERSION
-                            + "; verify with the release that ran then");
+        } else if (policy.get().origin().engineVersion() != Engine.VERSION) {
+            reportOtherEngine(policy.get().origin().engineVersion());
         } else {
             samples++;
-            int version = policy.get().origin().engineVersion();
-            if (version != Engine.VERSION) {
-                olderEngines.add(version);
-            }
-            recomputed.forEach(
-                    decision -> compare(version == Engine.VERSION ? decision : asOlderEngine(decision, version)));
+            recomputed.forEach(this::compare);
         }
-    }
-
-    /** Without the version, and what that engine did not record. Neither is a difference in what was decided. */
-    private static Decision asOlderEngine(Decision decision, int version) {
-        ObjectNode json = JsonMapper.shared().valueToTree(decision);
-        json.withObject("/origin").put("engineVersion", version);
-        json.putNull("pool").putArray("causes");
-        if (decision.episode() != null) {
-            json.withObject("/episode").putNull("hostCause").putArray("causeUids");
-        }
-        return JsonMapper.shared().treeToValue(json, Decision.class);
     }
 
     private void compare(Decision recomputed) {
@@ -177,12 +158,8 @@ public final class Verifier {
 
     private Report finish() {
         for (Decision decision : unmatched.values()) {
-            if (!Engine.isKnownVersion(decision.origin().engineVersion())) {
-                report(
-                        Fault.OTHER_ENGINE,
-                        decision.id(),
-                        describe(decision) + " is from engine version "
-                                + decision.origin().engineVersion());
+            if (decision.origin().engineVersion() != Engine.VERSION) {
+                reportOtherEngine(decision.origin().engineVersion());
             } else if (unseenSamples.contains(place(decision.origin()))) {
                 report(Fault.MISSING_HISTORY, decision.id(), describe(decision) + " has no sample");
             } else {
@@ -195,22 +172,26 @@ public final class Verifier {
         if (samples == 0 && problems.isEmpty()) {
             report(Fault.MISSING_HISTORY, null, "the range has no samples that the ranker has judged");
         }
-        Stream<Problem> explanations = olderEngines.stream()
-                .filter(version -> !problems.isEmpty())
-                .map(
-                        version -> new Problem(
-                                Fault.OTHER_ENGINE,
-                                null,
-                                "recorded by engine version " + version + ", and this release has version "
-                                        + Engine.VERSION
-                                        + ", so what differs may be the engine's doing; the release that ran then verifies it exactly"));
+
         return new Report(
                 problems.isEmpty(),
                 samples,
                 unjudgedSamples,
                 matched,
-                Stream.concat(explanations, problems.stream()).toList(),
+                List.copyOf(problems),
                 List.copyOf(olderEngines));
+    }
+
+    /** Another engine has other rules, so comparing its decisions with ours would show nothing about the record. */
+    private void reportOtherEngine(int version) {
+        if (version < Engine.VERSION) {
+            olderEngines.add(version);
+        }
+        report(
+                Fault.OTHER_ENGINE,
+                null,
+                "engine version " + version + " judged samples in this range, and this release has version "
+                        + Engine.VERSION + "; verify those with the release that ran then");
     }
 
     private void report(Fault fault, @Nullable String decisionId, String detail) {

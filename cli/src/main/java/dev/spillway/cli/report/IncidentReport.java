@@ -172,7 +172,7 @@ public final class IncidentReport {
             case RELIEVED -> "relieved";
             case HOLD, MOVE -> "remedied";
             case RELEASE -> "released";
-            case WARN, NO_USEFUL_VICTIM, POLICY -> "warned";
+            case WARN, NO_USEFUL_VICTIM, POLICY, UNKNOWN -> "warned";
         };
     }
 

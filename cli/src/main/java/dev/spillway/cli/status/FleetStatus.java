@@ -21,7 +21,6 @@ import dev.spillway.model.Sample;
 import dev.spillway.model.Support;
 import dev.spillway.model.Units;
 import dev.spillway.policy.Guards;
-import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.ranker.engine.Engine;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -101,14 +99,12 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
         Map<String, Long> lastReports = new TreeMap<>(history.lastReports(day));
         Map<String, NodeLine> lines = new HashMap<>();
         Map<String, Map<String, String>> episodes = new HashMap<>();
-        AtomicReference<String> policyText = new AtomicReference<>("extends: default");
+
         history.decisions(
                 new Span(Math.max(0, nowMillis - Engine.EPISODE_MEMORY.toMillis()), nowMillis, only), record -> {
                     Decision decision = record.value();
                     Map<String, String> open = episodes.computeIfAbsent(decision.node(), node -> new TreeMap<>());
-                    if (decision.policyText() != null) {
-                        policyText.set(decision.policyText());
-                    } else if (decision.kind() == Kind.RELIEVED) {
+                    if (decision.kind() == Kind.RELIEVED) {
                         open.remove(decision.scope());
                     } else if (decision.episode() != null) {
                         open.put(
@@ -130,12 +126,7 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
         return new FleetStatus(
                 Times.format(nowMillis),
                 lines.values().stream().sorted(WORST_FIRST).toList(),
-                budgets(
-                        PolicyFiles.recorded(requireNonNull(policyText.get()), "the recorded policy")
-                                .base()
-                                .budgets(),
-                        ledger.claims(),
-                        nowMillis));
+                budgets(history.policyAt(nowMillis).base().budgets(), ledger.claims(), nowMillis));
     }
 
     /** Without the silent nodes that the cluster no longer has, and with its nodes that never reported, of those or, with none, of all. */

@@ -26,22 +26,12 @@ public final class Json {
         ObjectNode json =
                 object(decision).put("time", Times.format(decision.origin().timeMillis()));
         json.remove(decision.policyText() == null ? List.of("policyText") : List.of());
-        // Fields since the first release appear only where they say something, so that its records print as they did.
-        json.remove(decision.podsLimit() ? List.of() : List.of("podsLimit"));
-        json.remove(decision.remedies().isEmpty() ? List.of("remedies") : List.of());
-        json.remove(decision.causes().isEmpty() ? List.of("causes") : List.of());
-        json.remove(decision.pool() == null ? List.of("pool") : List.of());
-        if (decision.episode() != null) {
-            json.withObject("/episode")
-                    .remove(decision.episode().causeUids().isEmpty() ? List.of("causeUids") : List.of())
-                    .remove(decision.episode().hostCause() == null ? List.of("hostCause") : List.of());
-        }
         return json;
     }
 
     public static ObjectNode outcome(Logged<Outcome> outcome) {
         ObjectNode json = object(outcome.value()).put("time", Times.format(outcome.timeMillis()));
-        json.remove(outcome.value().order() == null ? List.of("order") : List.of());
+
         if (json.remove("pod") != null) {
             List.of("uid", "namespace", "name", "workload").forEach(json::putNull);
         }

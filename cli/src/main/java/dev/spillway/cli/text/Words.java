@@ -60,6 +60,7 @@ public final class Words {
             case HELPS_NOBODY -> "its removal would help nobody";
             case NOT_THE_CAUSE -> "not the cause";
             case NOT_RECLAIMED -> "only reclaimed pods may go";
+            case UNKNOWN -> "a reason of a later release";
             case RANKED_LOWER -> "ranked lower";
         };
         return passed.detail().isEmpty() ? reason : reason + " (" + passed.detail() + ")";

@@ -67,6 +67,7 @@ class IncidentTest {
                                                 0,
                                                 null,
                                                 "",
+                                                null,
                                                 null)))
                                 .toList()),
                 true);

@@ -112,6 +112,7 @@ class ExplanationTest {
                 0,
                 null,
                 "",
+                null,
                 null);
         return new Logged<>(0, 1, decision.origin().timeMillis(), outcome);
     }

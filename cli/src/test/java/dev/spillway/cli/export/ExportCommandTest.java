@@ -47,7 +47,9 @@ class ExportCommandTest {
         assertThat(samples(out(), Span.ALL)).hasSize(85).isEqualTo(samples(whole, Span.ALL));
         Span late = new Span(samples(whole, Span.ALL).get(50).timeMillis(), Span.ALL.toMillis(), Set.of());
         assertThat(samples(out(), late)).hasSize(35).isEqualTo(samples(whole, late));
-        assertThat(spillway("replay", out(), "--verify").exitCode()).isZero();
+        assertThat(spillway("replay", out()).out())
+                .contains("leaker")
+                .isEqualTo(spillway("replay", whole).out());
     }
 
     private static List<Logged<Sample>> samples(Path file, Span span) throws IOException {

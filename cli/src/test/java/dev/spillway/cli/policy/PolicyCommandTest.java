@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.Inputs;
 import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.testkit.Ran;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,20 +41,6 @@ class PolicyCommandTest {
     }
 
     @Test
-    void checkOnlyWarnsOfAPoolThatDropsAProtection() throws IOException {
-        Path file = Files.writeString(folder.resolve("p.yaml"), """
-                protections: {namespaces: [payments]}
-                pools:
-                  - name: batch
-                    nodeSelector: {matchLabels: {pool: batch}}
-                    policy: {protections: {namespaces: [other]}}
-                """);
-        Ran ran = spillway("policy", "check", file);
-        assertSucceeded(ran, "1 node pools");
-        assertThat(ran.err()).contains("warning: the pool batch drops namespaces");
-    }
-
-    @Test
     void showRefusesAnUnknownPolicy() {
         assertRefused(spillway("policy", "show", "invented"), "is neither a file nor one of");
     }
@@ -66,27 +51,11 @@ class PolicyCommandTest {
     }
 
     @Test
-    void checkWarnsUntilThePolicySaysWhoMayClaimABinding() throws IOException {
-        assertThat(spillway("policy", "check", "gentle").err())
-                .contains("warning: a pod in any namespace can claim a NUMA binding");
-        assertThat(spillway(
-                                "policy",
-                                "check",
-                                Files.writeString(folder.resolve("p.yaml"), "numaAnnotationNamespaces: []"))
-                        .err())
-                .isEmpty();
-    }
+    void strictFailsOnAWarningAloneAndPassesEveryBuiltInPolicy() throws IOException {
+        Path nowhere = Files.writeString(folder.resolve("p.yaml"), "enforcement: {namespaces: []}");
 
-    @Test
-    void strictFailsOnAWarningAlone() throws IOException {
-        assertThat(spillway("policy", "check", "--strict", "default").exitCode())
-                .isOne();
-        assertSucceeded(
-                spillway(
-                        "policy",
-                        "check",
-                        "--strict",
-                        Files.writeString(folder.resolve("p.yaml"), "numaAnnotationNamespaces: []")),
-                "valid");
+        assertSucceeded(spillway("policy", "check", nowhere), "valid");
+        assertThat(spillway("policy", "check", "--strict", nowhere).exitCode()).isOne();
+        PolicyFiles.BUILT_IN.forEach(name -> assertSucceeded(spillway("policy", "check", "--strict", name), "valid"));
     }
 }

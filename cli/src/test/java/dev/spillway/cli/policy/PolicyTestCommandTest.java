@@ -22,7 +22,6 @@ class PolicyTestCommandTest {
             pools:
               - name: quiet
                 nodeSelector: {matchLabels: {pool: quiet}}
-                keepProtections: true
                 policy: {protections: {namespaces: [lab]}}
             """;
 
@@ -31,7 +30,7 @@ class PolicyTestCommandTest {
 
     @BeforeEach
     void saveIncidents() throws IOException {
-        Files.copy(Inputs.BUNDLE, folder.resolve("leak.zip"));
+        assertSucceeded(spillway("export", "--bundle", Inputs.trace(), "--out", folder.resolve("leak.zip")), "Wrote");
         Inputs.traceWithPods(Files.createDirectory(folder.resolve("trace")), pods -> pods);
     }
 

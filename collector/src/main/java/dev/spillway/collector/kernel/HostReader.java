@@ -152,7 +152,8 @@ public final class HostReader {
                 marks == null ? null : marks.highPages() * pageBytes,
                 marks == null ? null : marks.reservePages() * pageBytes,
                 node.vmstat().refaultPages(""),
-                node.vmstat().get("pgsteal_kswapd"));
+                node.vmstat().get("pgsteal_kswapd"),
+                null);
     }
 
     /** meminfo counts the pool of the default size alone, so the folders, one for each size, come first. */

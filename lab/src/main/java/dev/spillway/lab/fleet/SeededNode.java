@@ -117,6 +117,7 @@ final class SeededNode {
                 .editMetadata()
                 .withUid(facts.uid())
                 .addNewOwnerReference()
+                .withController(true)
                 .withKind("Deployment")
                 .withName(trouble.workload())
                 .endOwnerReference()

@@ -6,6 +6,7 @@ import dev.spillway.policy.InvalidValueException;
 import dev.spillway.policy.Selector;
 import dev.spillway.policy.Share;
 import dev.spillway.policy.Spelled;
+import dev.spillway.policy.yaml.YamlTrees;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -80,15 +81,12 @@ final class Binder {
         boolean failed = false;
         for (int i = 0; i < components.length; i++) {
             RecordComponent component = components[i];
-            if (!entries.containsKey(component.getName())
-                    && (component.getType() == List.class || component.getType() == Map.class)) {
-                values[i] = component.getType() == List.class ? List.of() : Map.of();
-                continue;
-            }
             NodeTuple entry = entries.get(component.getName());
-            if (entry == null
-                    || !YamlTrees.isNull(entry.getValueNode())
-                    || !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+            boolean optional = component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+            boolean collection = component.getType() == List.class || component.getType() == Map.class;
+            if (entry == null && (optional || collection)) {
+                values[i] = optional ? null : component.getType() == List.class ? List.of() : Map.of();
+            } else if (entry == null || !optional || !meansNone(component, entry.getValueNode())) {
                 values[i] = attempt(() -> value(
                         component.getGenericType(),
                         required(entries, component.getName(), node, path),
@@ -102,6 +100,19 @@ final class Binder {
         if (checksLabels && type == Selector.class) {
             LabelSyntax.check(this, entries, path);
         }
+        if (type == Selector.class && YamlTrees.isEmpty(node) && (YamlTrees.isNull(node) || !entries.isEmpty())) {
+            return type.cast(Selector.NOTHING);
+        }
+        return construct(type, values, entries, node, path);
+    }
+
+    /** A null in place of a list or a selector is what commenting out its last entry leaves, so that is an empty one. */
+    private static boolean meansNone(RecordComponent component, Node value) {
+        return YamlTrees.isNull(value) && component.getType() != List.class && component.getType() != Selector.class;
+    }
+
+    private <T> T construct(
+            Class<T> type, @Nullable Object[] values, Map<String, NodeTuple> entries, Node node, String path) {
         try {
             return type.cast(type.getConstructors()[0].newInstance(values));
         } catch (ReflectiveOperationException e) {
@@ -229,10 +240,8 @@ final class Binder {
         errors.putIfAbsent(List.of(place(node), key, problem), place(node) + ": " + path + " " + problem);
     }
 
-    /** The file, with that node's line where it has one. */
     String place(Node node) {
-        return source
-                + (node.getStartMark() == null ? "" : ":" + (node.getStartMark().getLine() + 1));
+        return YamlTrees.place(source, node);
     }
 
     private static String child(String path, String key) {

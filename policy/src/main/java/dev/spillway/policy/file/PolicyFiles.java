@@ -7,6 +7,9 @@ import dev.spillway.model.BadInputException;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.Selector;
+import dev.spillway.policy.upgrade.RecordedPolicies;
+import dev.spillway.policy.upgrade.RetiredKeys;
+import dev.spillway.policy.yaml.YamlTrees;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +19,7 @@ import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,12 +27,10 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.SequenceNode;
-import org.yaml.snakeyaml.nodes.Tag;
 
 /** Turns a built-in name, a file or a recorded text into a policy. Every error names the file, line and key. */
 public final class PolicyFiles {
@@ -36,8 +38,6 @@ public final class PolicyFiles {
 
     private static final int MAX_FILE_BYTES = 256 << 10;
     private static final int MAX_POOLS = 100;
-
-    private static final String KEEP_PROTECTIONS = "keepProtections";
 
     /** A policy, and what in its file may not do what its author meant. */
     public record Checked(PolicySet policies, List<String> warnings) {}
@@ -73,22 +73,31 @@ public final class PolicyFiles {
     }
 
     static Checked parse(byte[] bytes, String source) {
-        return parse(new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(bytes)), source, true);
+        return parse(
+                YamlTrees.read(new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(bytes)), source),
+                source,
+                true);
     }
 
     /** {@code source} names the text in errors. */
     public static PolicySet parse(String text, String source) {
-        return parse(new StringReader(text), source, true).policies();
+        return parse(YamlTrees.read(new StringReader(text), source), source, true)
+                .policies();
     }
 
-    /** A text that was once in force. Earlier releases took selectors that no label could match, so those are let through. */
-    public static PolicySet recorded(String text, String source) {
-        return parse(new StringReader(text), source, false).policies();
+    /** A text that was in force under that engine. The first took selectors that no label could match, so those are let through. */
+    public static PolicySet recorded(String text, String source, int engineVersion) {
+        return parse(
+                        RecordedPolicies.upgrade(YamlTrees.read(new StringReader(text), source), engineVersion),
+                        source,
+                        false)
+                .policies();
     }
 
-    private static Checked parse(Reader in, String source, boolean checksLabels) {
+    private static Checked parse(MappingNode written, String source, boolean checksLabels) {
         Binder binder = new Binder(source, checksLabels);
-        MappingNode own = YamlTrees.read(in, source);
+        List<String> warnings = new ArrayList<>();
+        MappingNode own = RetiredKeys.remove(written, source, warnings::add);
         if (YamlTrees.at(own, "apiVersion").isPresent()
                 && YamlTrees.at(own, "kind").isPresent()) {
             throw new BadInputException(
@@ -126,15 +135,12 @@ public final class PolicyFiles {
                 pools,
                 text,
                 UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(0, 8));
-        return new Checked(policies, PolicyWarnings.of(policies, own, poolNodes, binder));
+        warnings.addAll(PolicyWarnings.of(policies));
+        return new Checked(policies, warnings.stream().distinct().toList());
     }
 
     private static PolicySet.@Nullable Pool pool(Binder binder, Node node, MappingNode base, String path) {
-        Map<String, NodeTuple> keys = binder.entries(
-                node,
-                path,
-                Stream.concat(Binder.keysOf(PolicySet.Pool.class).stream(), Stream.of(KEEP_PROTECTIONS))
-                        .toList());
+        Map<String, NodeTuple> keys = binder.entries(node, path, Binder.keysOf(PolicySet.Pool.class));
         Node override = binder.required(keys, "policy", node, path);
         MappingNode overrides =
                 YamlTrees.mapping(binder.entries(override, path + ".policy", Binder.keysOf(Policy.class))
@@ -142,14 +148,9 @@ public final class PolicyFiles {
         String name = binder.attempt(() -> binder.text(binder.required(keys, "name", node, path), path + ".name"));
         Selector nodes = binder.attempt(() -> binder.record(
                 Selector.class, binder.required(keys, "nodeSelector", node, path), path + ".nodeSelector"));
-        NodeTuple keep = keys.get(KEEP_PROTECTIONS);
-        boolean keeps = keep != null
-                && Boolean.TRUE.equals(binder.attempt(
-                        () -> binder.value(boolean.class, keep.getValueNode(), path + "." + KEEP_PROTECTIONS)));
-        Policy policy = binder.record(
-                Policy.class,
-                YamlTrees.merge(base, keeps ? withListsOf(base, overrides) : overrides),
-                path + ".policy");
+
+        Policy policy =
+                binder.record(Policy.class, YamlTrees.merge(base, withListsOf(base, overrides)), path + ".policy");
         return name == null || nodes == null ? null : new PolicySet.Pool(name, nodes, policy);
     }
 
@@ -169,10 +170,8 @@ public final class PolicyFiles {
         MappingNode overrides = YamlTrees.mapping(
                 binder.entries(YamlTrees.at(own, "policy").orElseThrow(), "policy", Binder.keysOf(Policy.class))
                         .values());
-        boolean keeps = YamlTrees.at(own, KEEP_PROTECTIONS)
-                .filter(keep -> Boolean.TRUE.equals(binder.value(boolean.class, keep, KEEP_PROTECTIONS)))
-                .isPresent();
-        return YamlTrees.write(YamlTrees.merge(base, keeps ? withListsOf(base, overrides) : overrides));
+
+        return YamlTrees.write(YamlTrees.merge(base, withListsOf(base, overrides)));
     }
 
     /** The overrides, with the base's protected namespaces and selectors in front of their own. */
@@ -186,10 +185,7 @@ public final class PolicyFiles {
                                 list instanceof SequenceNode sequence ? sequence.getValue().stream() : Stream.empty())
                         .toList();
                 joined = YamlTrees.merge(
-                        joined,
-                        YamlTrees.entry(
-                                "protections",
-                                YamlTrees.entry(key, new SequenceNode(Tag.SEQ, items, DumperOptions.FlowStyle.BLOCK))));
+                        joined, YamlTrees.entry("protections", YamlTrees.entry(key, YamlTrees.list(items))));
             }
         }
         return joined;

@@ -14,7 +14,6 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,8 @@ public final class Facts {
         ObjectMeta meta = pod.getMetadata();
         PodSpec spec = pod.getSpec();
         OwnerReference owner = meta.getOwnerReferences().stream()
-                .min(Comparator.comparing(reference -> !Boolean.TRUE.equals(reference.getController())))
+                .filter(reference -> Boolean.TRUE.equals(reference.getController()))
+                .findFirst()
                 .orElse(null);
         String ownerKind = owner == null ? null : owner.getKind();
         String ownerName = owner == null ? null : owner.getName();
@@ -63,8 +63,7 @@ public final class Facts {
                 RequestArithmetic.requests(pod),
                 graceSeconds,
                 deletionGraceSeconds,
-                spec.getVolumes().stream()
-                        .anyMatch(volume -> volume.getEmptyDir() != null || volume.getHostPath() != null),
+                hasDataOnDisk(pod),
                 labels(meta),
                 annotations(meta),
                 hasDevices(spec));
@@ -82,6 +81,19 @@ public final class Facts {
     public static boolean isFinished(Pod pod) {
         return pod.getStatus() != null
                 && Arrays.asList("Succeeded", "Failed").contains(pod.getStatus().getPhase());
+    }
+
+    /** A volume in memory is part of the shortage, and a hostPath outlives the pod. */
+    private static boolean hasDataOnDisk(Pod pod) {
+        List<String> safeToLose =
+                List.of(requireNonNullElse(pod.getMetadata().getAnnotations().get(Annotations.SAFE_VOLUMES), "")
+                        .strip()
+                        .split("\\s*,\\s*", -1));
+        return pod.getSpec().getVolumes().stream()
+                .anyMatch(volume -> volume.getEmptyDir() != null
+                        && requireNonNullElse(volume.getEmptyDir().getMedium(), "")
+                                .isEmpty()
+                        && !safeToLose.contains(requireNonNullElse(volume.getName(), "?")));
     }
 
     /** Extended resources have a domain. Those of Katalyst and Koordinator stand for CPU and memory. */

@@ -50,7 +50,7 @@ public final class PodFields {
     @JsonIncludeProperties({"name", "resources", "restartPolicy"})
     private interface OfContainer {}
 
-    @JsonIncludeProperties({"name", "emptyDir", "hostPath"})
+    @JsonIncludeProperties({"name", "emptyDir"})
     private interface OfVolume {}
 
     @JsonIncludeProperties({"phase", "qosClass", "containerStatuses", "initContainerStatuses"})
@@ -60,7 +60,8 @@ public final class PodFields {
     private interface OfContainerStatus {}
 
     private static final Set<String> ANNOTATIONS = Stream.concat(
-                    Annotations.COPIED.stream(), Stream.of(Annotations.QOS_LEVEL, Annotations.MEMORY_ENHANCEMENT))
+                    Annotations.COPIED.stream(),
+                    Stream.of(Annotations.QOS_LEVEL, Annotations.MEMORY_ENHANCEMENT, Annotations.SAFE_VOLUMES))
             .collect(Collectors.toUnmodifiableSet());
 
     private PodFields() {}

@@ -68,8 +68,8 @@ protections:
   kafka: true
   safeToEvictFalse: true
   doNotDisrupt: true
-  ownerless: false
-  localStorage: false
+  ownerless: true
+  localStorage: true
   minPodAge: 0s
 grace:
   reclaimed: 15s
@@ -93,8 +93,7 @@ breaker:
   window: 5m
 enforcement:
   enabled: true
-  namespaces: []
-  nodeSelector: {}
+  # namespaces and nodeSelector are left out, which means everywhere.
 taint:
   enabled: false
   duration: 5m
@@ -116,4 +115,4 @@ remedies:
   budgets:
     node: {remedies: 100, per: 10m}
     cluster: {remedies: 500, per: 10m}
-numaAnnotationNamespaces: null
+numaAnnotationNamespaces: []

@@ -10,6 +10,7 @@ import dev.spillway.policy.Amount;
 import dev.spillway.policy.Guards;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.Protections;
 import dev.spillway.policy.Rules;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PolicyFilesTest {
     private static final String POOLS = """
@@ -143,7 +145,7 @@ class PolicyFilesTest {
 
     @Test
     void aSelectorThatAnEarlierReleaseRecordedStillOpens() {
-        assertThat(PolicyFiles.recorded("protections: {selectors: [{matchLabels: {a: 'b, c'}}]}", "record")
+        assertThat(PolicyFiles.recorded("protections: {selectors: [{matchLabels: {a: 'b, c'}}]}", "record", 1)
                         .base()
                         .protections()
                         .selectors())
@@ -164,30 +166,62 @@ class PolicyFilesTest {
     }
 
     @Test
-    void aPoolCanAddToTheProtectionsAndEnforceNowhereAndTheTrapsAreWarnedOf() throws IOException {
-        PolicyFiles.Checked checked = PolicyFiles.check(
-                Files.writeString(folder.resolve("p.yaml"), """
-                numaAnnotationNamespaces: []
+    void aPoolsProtectionsAddToTheFiles() {
+        Protections pool = PolicyFiles.parse("""
                 protections: {namespaces: [a], selectors: [{matchLabels: {x: y}}]}
-                pools:
-                  - name: adds
-                    nodeSelector: {matchLabels: {pool: adds}}
-                    keepProtections: true
-                    policy: {protections: {namespaces: [b], selectors: []}, enforcement: {enabled: false, namespaces: []}}
-                  - name: drops
-                    nodeSelector: {}
-                    policy: {protections: {namespaces: [b]}, enforcement: {namespaces: []}}
-                """).toString());
-        Policy adds = PolicyFiles.recorded(checked.policies().text(), "again").forNode(Map.of("pool", "adds"));
+                pools: [{name: p, nodeSelector: {}, policy: {protections: {namespaces: [b], selectors: []}}}]
+                """, "p").forNode(Map.of()).protections();
 
-        assertThat(adds.protections().namespaces()).containsExactly("a", "b");
-        assertThat(adds.protections().selectors()).hasSize(1);
-        assertThat(adds.enforcement().covers("c", Map.of())).isFalse();
-        assertThat(checked.policies().forNode(Map.of()).enforcement().covers("c", Map.of()))
+        assertThat(pool.namespaces()).containsExactly("a", "b");
+        assertThat(pool.selectors()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "namespaces: []",
+                "namespaces:\n  # - batch",
+                "nodeSelector:",
+                "nodeSelector: {}",
+                "nodeSelector:\n    matchLabels:",
+                "nodeSelector: {matchExpressions: []}"
+            })
+    void anEmptyEnforcementScopeIsNowhereThoughAnEarlierEngineRecordedItAsEverywhere(String scope) throws IOException {
+        String text = "enforcement:\n  " + scope;
+        PolicyFiles.Checked checked = PolicyFiles.check(
+                Files.writeString(folder.resolve("p.yaml"), text).toString());
+
+        assertThat(checked.warnings()).singleElement().asString().contains("is empty, so nothing is enforced");
+        assertThat(List.of(
+                        checked.policies(),
+                        PolicyFiles.recorded(checked.policies().text(), "record", 3)))
+                .allMatch(policies -> !policies.base().enforcement().covers("batch", Map.of("a", "b")));
+        assertThat(PolicyFiles.recorded(text, "record", 2).base().enforcement().covers("batch", Map.of()))
                 .isTrue();
-        assertThat(checked.warnings())
-                .satisfiesExactly(
-                        first -> assertThat(first).contains("the pool drops drops"),
-                        second -> assertThat(second).contains("p.yaml:10: an empty enforcement.namespaces"));
+        assertThat(PolicyFiles.load("default").base().enforcement().covers("batch", Map.of()))
+                .isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"null", "{matchLabels: null}", "{matchLabels: {}}", "{matchExpressions: []}"})
+    void aSelectorThatHasLostItsEntriesMatchesNothing(String selector) {
+        PolicySet policies = PolicyFiles.parse(
+                "katalyst: {rssOveruse: {selector: %s}}\npools: [{name: p, nodeSelector: %<s, policy: {}}]"
+                        .formatted(selector),
+                "p");
+
+        assertThat(policies.poolOf(Map.of("a", "b"))).isNull();
+        assertThat(policies.base().katalyst().rssOveruse().selector().matches(Map.of("a", "b")))
+                .isFalse();
+        assertThat(PolicyFiles.parse(policies.text(), "again")).isEqualTo(policies);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"extends: default", "numaAnnotationNamespaces:", "numaAnnotationNamespaces: [hpc]"})
+    void theNumaAnnotationCountsOnlyWhereListed(String text) {
+        Policy policy = PolicyFiles.parse(text, "p").base();
+
+        assertThat(policy.believesNumaAnnotation("tenant")).isFalse();
+        assertThat(policy.believesNumaAnnotation("hpc")).isEqualTo(text.contains("hpc"));
     }
 }

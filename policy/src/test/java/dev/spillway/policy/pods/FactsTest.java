@@ -75,13 +75,15 @@ class FactsTest {
                 .addToAnnotations("secret", "s")
                 .addToAnnotations(Annotations.MEMORY_ENHANCEMENT, "{\"rss_overuse_threshold\": 1.5}")
                 .addNewOwnerReference()
+                .withController(true)
                 .withKind("ReplicaSet")
                 .withName("web-7d4")
                 .endOwnerReference()
                 .endMetadata()
                 .build());
         assertThat(facts.ref().workload()).isEqualTo("Deployment/web");
-        assertThat(facts.annotations()).isEqualTo(Map.of(Annotations.RSS_OVERUSE_THRESHOLD, "1.5"));
+        assertThat(facts.annotations())
+                .isEqualTo(Map.of(Annotations.RSS_OVERUSE_THRESHOLD, "1.5", Annotations.SAFE_TO_EVICT, "true"));
     }
 
     @ParameterizedTest

@@ -33,7 +33,7 @@ import java.util.Optional;
  */
 public final class Engine {
     /** Raise this with any change that can alter a decision. */
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
 
     /** How long a decision can bear on later ones. Only a warning does for longer than {@link #EPISODE_MEMORY}. */
     public static final Duration MEMORY = DecisionHistory.WARNING_SPAN;
@@ -134,7 +134,7 @@ public final class Engine {
     /** Any tenant can write an annotation, and a binding gives a pod a claim against its neighbours. */
     private static Logged<Sample> withBelievedBindings(Logged<Sample> logged, Policy policy) {
         List<PodSample> pods = logged.value().pods();
-        return pods == null || policy.numaAnnotationNamespaces() == null
+        return pods == null || pods.stream().allMatch(pod -> pod.unannotated() == null)
                 ? logged
                 : new Logged<>(
                         logged.partition(),
@@ -181,7 +181,11 @@ public final class Engine {
                 List.of(),
                 List.of(),
                 null,
-                policies.text());
+                policies.text(),
+                false,
+                List.of(),
+                List.of(),
+                null);
     }
 
     /** True for this engine and every released one before it. Their policies open here, though the decisions may differ. */

@@ -93,7 +93,7 @@ public final class PartitionJudge {
         Optional<Decision> record =
                 timeline.at(offset).filter(found -> found.origin().engineVersion() == Engine.VERSION);
         try {
-            return record.map(timeline::policyOf);
+            return record.map(PolicyTimeline::policyOf);
         } catch (BadInputException e) {
             LOG.warn(
                     "Judging with this ranker's own policy, since the recorded one cannot be read: {}", e.getMessage());

@@ -35,13 +35,14 @@ public final class PolicyTimeline {
         return Optional.ofNullable(byFirstOffset.floorEntry(offset)).map(Map.Entry::getValue);
     }
 
-    public PolicySet policyOf(Decision record) {
+    public static PolicySet policyOf(Decision record) {
         if (PARSED.size() > MAX_PARSED) {
             PARSED.clear();
         }
         String text = requireNonNullElse(record.policyText(), "");
         return PARSED.computeIfAbsent(List.of(record.origin().policyHash(), text), key -> {
-            PolicySet read = PolicyFiles.recorded(text, "POLICY record " + record.id());
+            PolicySet read = PolicyFiles.recorded(
+                    text, "POLICY record " + record.id(), record.origin().engineVersion());
             return new PolicySet(
                     read.base(), read.pools(), text, record.origin().policyHash());
         });

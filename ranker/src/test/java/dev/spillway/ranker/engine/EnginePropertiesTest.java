@@ -64,7 +64,11 @@ class EnginePropertiesTest {
                     sample.machine(),
                     sample.numaNodes(),
                     pods,
-                    sample.nodeFacts());
+                    sample.nodeFacts(),
+                    null,
+                    List.of(),
+                    null,
+                    null);
         });
         assertThat(shuffled.decisions)
                 .isNotEmpty()

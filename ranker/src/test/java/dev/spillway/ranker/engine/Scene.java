@@ -107,6 +107,6 @@ public final class Scene {
     }
 
     public static Growth peak(long mebibytes) {
-        return new Growth(null, null, null, mebibytes * MIB);
+        return new Growth(null, null, null, mebibytes * MIB, null, null);
     }
 }

@@ -44,8 +44,11 @@ final class PodNumbers {
     private static final int FENCE = 19;
     private static final int OWN_COLUMNS = 20;
 
-    private static final List<MemoryKind> KINDS = List.of(MemoryKind.values());
-    private static final PodUsage NO_USAGE = new PodUsage(0, null, 0, 0, null, null, null, null, null, null);
+    /** Their number is part of the wire format. A pod with any other kind is sent whole. */
+    private static final List<MemoryKind> KINDS = List.of(MemoryKind.values()).subList(0, 5);
+
+    private static final PodUsage NO_USAGE =
+            new PodUsage(0, null, 0, 0, null, null, null, null, null, null, null, null);
     private static final PodFacts NO_FACTS = new PodFacts(
             "",
             "",
@@ -60,7 +63,8 @@ final class PodNumbers {
             null,
             false,
             Map.of(),
-            Map.of());
+            Map.of(),
+            false);
 
     private PodNumbers() {}
 

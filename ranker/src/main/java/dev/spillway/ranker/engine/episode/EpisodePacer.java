@@ -26,7 +26,7 @@ final class EpisodePacer {
     /** Far past any back-off that a policy allows, and short of an overflow. */
     private static final int MAX_DOUBLINGS = 20;
 
-    static final Episode NONE = new Episode("", 0, 0, 0, null, false, List.of(), List.of());
+    static final Episode NONE = new Episode("", 0, 0, 0, null, false, List.of(), List.of(), List.of(), null);
 
     private final WindowedSample current;
     private final DecisionHistory history;

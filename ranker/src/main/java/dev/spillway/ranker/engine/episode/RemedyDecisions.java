@@ -35,7 +35,8 @@ final class RemedyDecisions {
         Episode episode = open == null || changes.stream().allMatch(Change::renewal) ? null : open.episode();
         if (episode == null && shortage.isPresent()) {
             // With no causes: a hold's evidence is too slight to stand against a pod later.
-            episode = new Episode(id, current.sample().uptimeMillis(), 0, 0, null, false, List.of(), List.of());
+            episode = new Episode(
+                    id, current.sample().uptimeMillis(), 0, 0, null, false, List.of(), List.of(), List.of(), null);
         }
         String summary = Stream.of(
                         shortage.map(Shortage::summary).stream(),

@@ -46,7 +46,7 @@ class KatalystDetectorsTest {
         Scope scope = scene.scope(id);
         return detector.check(scope, Threshold.ENTER) instanceof Finding.Breach breach
                 ? Optional.of(VictimSelector.choose(
-                        scope, breach, new Episode("", 0, 0, 0, null, false, List.of(), List.of())))
+                        scope, breach, new Episode("", 0, 0, 0, null, false, List.of(), List.of(), List.of(), null)))
                 : Optional.empty();
     }
 

@@ -74,9 +74,15 @@ class PeerConformanceTest {
                             null,
                             bytes == null
                                     ? null
-                                    : new PodUsage(bytes, null, bytes, rssBytes, 0L, null, null, null, null, null),
+                                    : new PodUsage(
+                                            bytes, null, bytes, rssBytes, 0L, null, null, null, null, null, null, null),
                             numa,
-                            Growth.UNKNOWN);
+                            Growth.UNKNOWN,
+                            null,
+                            null,
+                            List.of(),
+                            List.of(),
+                            null);
                 })
                 .toList();
     }

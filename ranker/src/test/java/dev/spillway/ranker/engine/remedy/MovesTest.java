@@ -126,7 +126,7 @@ class MovesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"null, true", "[apps], true", "[infra], false", "[], false"})
+    @CsvSource({"null, false", "[apps], true", "[infra], false", "[], false"})
     void aBindingByAnnotationCountsOnlyInTheNamespacesThatThePolicyNames(String namespaces, boolean evicts) {
         story = new Story("numaAnnotationNamespaces: " + namespaces);
         story.database(30 * GIB).annotated(Annotations.NUMA_NODES, "0").grows(200 * MIB);

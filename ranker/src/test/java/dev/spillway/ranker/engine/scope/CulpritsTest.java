@@ -190,7 +190,7 @@ class CulpritsTest {
     void pastGrowthIsNotBlamedWhileAnotherPodGrows() {
         scene.pod("a", 1000).grows(100 * MIB);
         scene.run(2);
-        scene.pod("starter", 9000).longTerm(new Growth(9000 * MIB, null, null, null));
+        scene.pod("starter", 9000).longTerm(new Growth(9000 * MIB, null, null, null, null, null));
         scene.run(7);
         assertThat(blame(true)).containsOnlyKeys("a");
     }

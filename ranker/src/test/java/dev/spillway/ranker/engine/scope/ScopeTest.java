@@ -183,7 +183,7 @@ class ScopeTest {
     })
     void aStepOrNoiseIsNoLeak(long tenMinutes, long hour, long sixHours, long expected) {
         assertThat(LeakRate.bytesPerHour(
-                        new Growth(tenMinutes * MIB, hour * MIB, sixHours * MIB, null),
+                        new Growth(tenMinutes * MIB, hour * MIB, sixHours * MIB, null, null, null),
                         scene.run(1).machine()))
                 .isEqualTo(expected * MIB);
     }

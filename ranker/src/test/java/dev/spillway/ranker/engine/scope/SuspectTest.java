@@ -73,7 +73,7 @@ class SuspectTest {
         ModelPod pod = scene.pod("a", 15_000).holds(1, 5000 * MIB).longTerm(Scene.leak(800, 60));
         scene.run(1);
         assertThat(on(Scene.NUMA_0).why()).startsWith("leaks 600 MiB an hour past its request");
-        pod.longTerm(new Growth(null, 8000 * MIB, null, null));
+        pod.longTerm(new Growth(null, 8000 * MIB, null, null, null, null));
         scene.run(1);
         assertThat(on(Scene.NUMA_0).why()).startsWith("grew 6000 MiB within an hour");
         assertThat(on(Scene.NUMA_1).isCause()).isFalse();

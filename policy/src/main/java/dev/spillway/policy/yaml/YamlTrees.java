@@ -1,4 +1,4 @@
-package dev.spillway.policy.file;
+package dev.spillway.policy.yaml;
 
 import dev.spillway.model.BadInputException;
 import java.io.Reader;
@@ -24,7 +24,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Reads, merges and writes YAML as trees, whose nodes remember their lines. */
-final class YamlTrees {
+public final class YamlTrees {
     private static final Resolver RESOLVER = new Resolver();
 
     /** Far more than a file of the largest size holds, unless aliases of aliases multiply it. */
@@ -32,7 +32,7 @@ final class YamlTrees {
 
     private YamlTrees() {}
 
-    static MappingNode read(Reader in, String source) {
+    public static MappingNode read(Reader in, String source) {
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
         options.setMaxAliasesForCollections(MAX_NODES);
@@ -76,7 +76,7 @@ final class YamlTrees {
     }
 
     /** The value at the end of those keys, where the tree has one. */
-    static Optional<Node> at(Node tree, String... keys) {
+    public static Optional<Node> at(Node tree, String... keys) {
         Optional<Node> found = Optional.of(tree);
         for (String key : keys) {
             found = found.filter(MappingNode.class::isInstance)
@@ -89,21 +89,21 @@ final class YamlTrees {
         return found;
     }
 
-    static boolean isNull(Node node) {
+    public static boolean isNull(Node node) {
         return node.getTag().equals(Tag.NULL);
     }
 
-    static MappingNode mapping(Collection<NodeTuple> entries) {
+    public static MappingNode mapping(Collection<NodeTuple> entries) {
         return new MappingNode(Tag.MAP, new ArrayList<>(entries), DumperOptions.FlowStyle.BLOCK);
     }
 
-    static MappingNode entry(String key, Node value) {
+    public static MappingNode entry(String key, Node value) {
         return mapping(List.of(
                 new NodeTuple(new ScalarNode(Tag.STR, key, null, null, DumperOptions.ScalarStyle.PLAIN), value)));
     }
 
     /** Sections merge key by key. Lists and selectors are replaced whole. A repeated key is kept twice, for the binder to report. */
-    static MappingNode merge(MappingNode base, MappingNode override) {
+    public static MappingNode merge(MappingNode base, MappingNode override) {
         List<NodeTuple> merged = new ArrayList<>(base.getValue());
         List<String> unclaimed =
                 new ArrayList<>(base.getValue().stream().map(YamlTrees::keyOf).toList());
@@ -126,19 +126,19 @@ final class YamlTrees {
         return new MappingNode(Tag.MAP, true, merged, override.getStartMark(), null, DumperOptions.FlowStyle.BLOCK);
     }
 
-    static String keyOf(NodeTuple entry) {
+    public static String keyOf(NodeTuple entry) {
         return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
     }
 
     /** The same text whatever quotes, anchors or flow style the operator used. */
-    static String write(Node tree) {
+    public static String write(Node tree) {
         StringWriter text = new StringWriter();
         new Yaml().serialize(normalised(tree), text);
         return text.toString();
     }
 
     /** A copy in plain block style, without line numbers. */
-    static Node normalised(Node node) {
+    public static Node normalised(Node node) {
         if (node instanceof MappingNode mapping) {
             return mapping(mapping.getValue().stream()
                     .map(entry -> new NodeTuple(normalised(entry.getKeyNode()), normalised(entry.getValueNode())))
@@ -158,5 +158,47 @@ final class YamlTrees {
                 null,
                 null,
                 DumperOptions.ScalarStyle.PLAIN);
+    }
+
+    /** A copy without the entry at the end of those keys. */
+    public static MappingNode without(MappingNode tree, List<String> keys) {
+        List<NodeTuple> entries = new ArrayList<>();
+        for (NodeTuple entry : tree.getValue()) {
+            if (!keyOf(entry).equals(keys.get(0))) {
+                entries.add(entry);
+            } else if (keys.size() > 1) {
+                entries.add(
+                        entry.getValueNode() instanceof MappingNode section
+                                ? new NodeTuple(entry.getKeyNode(), without(section, keys.subList(1, keys.size())))
+                                : entry);
+            }
+        }
+        return new MappingNode(Tag.MAP, true, entries, tree.getStartMark(), null, DumperOptions.FlowStyle.BLOCK);
+    }
+
+    public static SequenceNode list(List<Node> items) {
+        return new SequenceNode(Tag.SEQ, items, DumperOptions.FlowStyle.BLOCK);
+    }
+
+    /** True for null, and for a list or a section that has no value at any depth. */
+    public static boolean isEmpty(Node node) {
+        return isNull(node)
+                || (node instanceof SequenceNode list && list.getValue().isEmpty())
+                || (node instanceof MappingNode section
+                        && section.getValue().stream().allMatch(entry -> isEmpty(entry.getValueNode())));
+    }
+
+    /** The file, with that node's line where it has one. */
+    public static String place(String source, Node node) {
+        return source
+                + (node.getStartMark() == null ? "" : ":" + (node.getStartMark().getLine() + 1));
+    }
+
+    /** A copy in which the first entry of that key has that value. */
+    public static MappingNode with(MappingNode section, String key, Node value) {
+        List<NodeTuple> entries = new ArrayList<>(section.getValue());
+        int index = entries.stream().map(YamlTrees::keyOf).toList().indexOf(key);
+        entries.set(index, new NodeTuple(entries.get(index).getKeyNode(), value));
+        return new MappingNode(Tag.MAP, true, entries, section.getStartMark(), null, DumperOptions.FlowStyle.BLOCK);
     }
 }
