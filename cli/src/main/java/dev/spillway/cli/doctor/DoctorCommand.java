@@ -3,12 +3,12 @@ package dev.spillway.cli.doctor;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.actuator.kube.KubeCluster;
-import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.actuator.placement.CollectorNodes;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.status.ClusterNodes;
+import dev.spillway.cli.status.CurrentCluster;
 import dev.spillway.cli.status.FleetStatus;
 import dev.spillway.cli.text.Output;
 import dev.spillway.collector.RootOption;
@@ -24,6 +24,7 @@ import dev.spillway.platform.kafka.TopicSetup;
 import dev.spillway.platform.options.KafkaOptions;
 import dev.spillway.platform.options.NamespaceOption;
 import dev.spillway.platform.service.Failures;
+import dev.spillway.policy.pause.Pause;
 import dev.spillway.wire.SchemaRegistry;
 import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
 import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributesBuilder;
@@ -31,6 +32,7 @@ import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewB
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -47,9 +49,10 @@ import picocli.CommandLine.Option;
 @Command(
         name = "doctor",
         description =
-                "Check kernel files, broker, topics, registry and RBAC, and say how to mend each fault. Exit 1 on a fault.")
+                "Say whether Spillway is paused. Check kernel files, broker, topics, registry and RBAC, and say how to mend each fault. Exit 1 on a fault.")
 public final class DoctorCommand implements Callable<Integer> {
     private enum Area {
+        PAUSE,
         KERNEL,
         KAFKA,
         REGISTRY,
@@ -90,7 +93,8 @@ public final class DoctorCommand implements Callable<Integer> {
             names = "--only",
             split = ",",
             paramLabel = "AREA",
-            description = "Any of kernel, kafka, registry, rbac. Default: all.")
+            description =
+                    "Any of pause, kernel, kafka, registry, rbac. The pause is also checked with kafka and rbac. Default: all.")
     private Set<Area> only = EnumSet.noneOf(Area.class);
 
     @Mixin
@@ -120,6 +124,9 @@ public final class DoctorCommand implements Callable<Integer> {
     public Integer call() {
         boolean json = output.isJson();
         Kafka kafka = kafkaOptions.kafka();
+        if (only.isEmpty() || Stream.of(Area.PAUSE, Area.KAFKA, Area.RBAC).anyMatch(only::contains)) {
+            checks.add(pause());
+        }
         examine(Area.KERNEL, this::kernel, "Mount the host's /proc and /sys under --root, or run this on a node.");
         examine(
                 Area.KAFKA,
@@ -167,6 +174,25 @@ public final class DoctorCommand implements Callable<Integer> {
             }
         } catch (RuntimeException e) {
             checks.add(new Check(area, Grade.FAIL, Failures.describe(e), mend));
+        }
+    }
+
+    private Check pause() {
+        try {
+            return CurrentCluster.pause(namespace.name())
+                    .map(pause -> new Check(
+                            Area.PAUSE,
+                            Grade.WARN,
+                            "Spillway is PAUSED " + pause.text(),
+                            "Nobody is evicted meanwhile. `spillway resume` ends the pause."))
+                    .orElse(new Check(
+                            Area.PAUSE, Grade.OK, "there is no pause in the namespace " + namespace.name(), ""));
+        } catch (KubernetesClientException e) {
+            return new Check(
+                    Area.PAUSE,
+                    Grade.WARN,
+                    "cannot tell whether Spillway is paused: " + Failures.describe(e),
+                    "Point KUBECONFIG at the cluster.");
         }
     }
 
@@ -312,7 +338,7 @@ public final class DoctorCommand implements Callable<Integer> {
                 .withResource(right.resource())
                 .withSubresource(right.subresource())
                 .withNamespace(namespaced ? namespace.name() : "")
-                .withName(namespaced && right.verb().equals("get") ? PauseSwitch.NAME : "")
+                .withName(namespaced && right.verb().equals("get") ? Pause.NAME : "")
                 .build();
         if (release == null) {
             return client.authorization()

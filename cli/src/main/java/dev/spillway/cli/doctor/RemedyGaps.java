@@ -41,14 +41,9 @@ final class RemedyGaps {
         for (RemedyKind kind : RemedyKind.values()) {
             if (node != null
                     && policies.forNode(node.labels()).remedies().enables(kind)
-                    && (support == null || !support.of(kind).allows())) {
-                gaps.computeIfAbsent(
-                                "no " + kind + " ("
-                                        + (support == null
-                                                ? "the collector is of an earlier release"
-                                                : support.of(kind).text())
-                                        + ")",
-                                gap -> new TreeSet<>())
+                    && support != null
+                    && !support.of(kind).allows()) {
+                gaps.computeIfAbsent("no " + kind + " (" + support.of(kind).text() + ")", gap -> new TreeSet<>())
                         .add(sample.node());
             }
         }

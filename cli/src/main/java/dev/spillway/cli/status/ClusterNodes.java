@@ -1,10 +1,8 @@
 package dev.spillway.cli.status;
 
-import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.placement.CollectorNodes;
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.platform.service.Failures;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Collections;
@@ -26,29 +24,20 @@ public record ClusterNodes(Set<String> all, Set<String> expected) {
     public static Optional<ClusterNodes> read(CollectorNodes meant, Set<String> reporting, Consumer<String> onDoubt) {
         Set<String> all = new HashSet<>();
         Set<String> expected = new TreeSet<>();
-        try {
-            Config config = Config.autoConfigure(null);
-            if (config.getCurrentContext() == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
-                onDoubt.accept("there is no kubeconfig");
-                return Optional.empty();
-            }
-            try (KubernetesClient client = KubeCluster.connect(config)) {
-                String next = null;
-                do {
-                    var page = client.nodes()
-                            .list(new io.fabric8.kubernetes.api.model.ListOptionsBuilder()
-                                    .withLimit(PAGE_NODES)
-                                    .withContinue(next)
-                                    .build());
-                    page.getItems().stream().map(NodeView::of).forEach(node -> {
-                        all.add(node.name());
-                        expected.addAll(meant.includes(node) ? Set.of(node.name()) : Set.of());
-                    });
-                    next = page.getMetadata() == null
-                            ? null
-                            : page.getMetadata().getContinue();
-                } while (next != null && !next.isEmpty());
-            }
+        try (KubernetesClient client = CurrentCluster.connect()) {
+            String next = null;
+            do {
+                var page = client.nodes()
+                        .list(new io.fabric8.kubernetes.api.model.ListOptionsBuilder()
+                                .withLimit(PAGE_NODES)
+                                .withContinue(next)
+                                .build());
+                page.getItems().stream().map(NodeView::of).forEach(node -> {
+                    all.add(node.name());
+                    expected.addAll(meant.includes(node) ? Set.of(node.name()) : Set.of());
+                });
+                next = page.getMetadata() == null ? null : page.getMetadata().getContinue();
+            } while (next != null && !next.isEmpty());
         } catch (KubernetesClientException e) {
             onDoubt.accept(Failures.describe(e));
             return Optional.empty();

@@ -5,16 +5,24 @@ import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
+import dev.spillway.cli.text.Json;
 import dev.spillway.cli.text.Output;
 import dev.spillway.cli.text.Table;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Units;
+import dev.spillway.platform.options.NamespaceOption;
+import dev.spillway.platform.service.Failures;
+import dev.spillway.policy.pause.Pause;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 @Command(
         name = "status",
@@ -29,6 +37,27 @@ public final class StatusCommand implements Callable<Integer> {
 
     @Mixin
     private CollectorNodes collectorNodes;
+
+    @Mixin
+    private NamespaceOption namespace;
+
+    /** Comes before Kafka is read, so that an outage cannot hide a pause. In JSON, "paused" is null where it is not known. */
+    private ObjectNode reportPause(History history) {
+        ObjectNode json =
+                JsonNodeFactory.instance.objectNode().putNull("paused").putNull("pause");
+        if (history instanceof KafkaHistory) {
+            try {
+                Optional<Pause> found = CurrentCluster.pause(namespace.name());
+                json.put("paused", found.isPresent());
+                found.ifPresent(pause -> json.set("pause", Json.of(pause)));
+                found.filter(pause -> !output.isJson())
+                        .ifPresent(pause -> output.line("Spillway is PAUSED " + pause.text()));
+            } catch (KubernetesClientException e) {
+                output.note("warning: cannot tell whether Spillway is paused: " + Failures.describe(e));
+            }
+        }
+        return json;
+    }
 
     /** Only the present can be compared with the cluster. */
     private FleetStatus read(History history, Span span) {
@@ -57,13 +86,21 @@ public final class StatusCommand implements Callable<Integer> {
         return line.silent() ? "SILENT for " + Units.seconds((double) line.lastReportSecondsAgo()) : "reporting";
     }
 
+    private static String remedies(FleetStatus.NodeLine line) {
+        if (line.remedySupport() == null) {
+            return "unknown";
+        }
+        return line.remedySupport().equals(RemedySupport.SWITCHED_OFF) ? "off" : String.join(", ", line.remedies());
+    }
+
     @Override
     public Integer call() throws IOException {
         try (History history = source.open()) {
+            ObjectNode pause = reportPause(history);
             Span span = source.span(history);
             FleetStatus status = read(history, span);
             if (output.isJson()) {
-                output.json(status);
+                output.json(pause.setAll(Json.object(status)));
                 return 0;
             }
             Table nodes = new Table(
@@ -93,9 +130,7 @@ public final class StatusCommand implements Callable<Integer> {
                         line.pods(),
                         line.pods() == null ? null : line.boundPods().size(),
                         String.join(", ", line.openEpisodes()),
-                        line.remedySupport() == null || line.remedySupport().equals(RemedySupport.SWITCHED_OFF)
-                                ? "off"
-                                : String.join(", ", line.remedies()),
+                        remedies(line),
                         String.join(", ", line.unsupported()));
             }
             nodes.print(output.out());

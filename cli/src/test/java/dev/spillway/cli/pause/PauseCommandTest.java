@@ -42,4 +42,10 @@ class PauseCommandTest {
         assertRefused(api.spillway("pause", "--reason", "x".repeat(501)), "past the limit of 500 characters");
         assertThat(api.received()).isEmpty();
     }
+
+    @Test
+    void pauseRefusesALengthThatWouldPauseNothing() {
+        assertRefused(api.spillway("pause", "--for=0"), "--for must be between");
+        assertThat(api.received()).isEmpty();
+    }
 }
