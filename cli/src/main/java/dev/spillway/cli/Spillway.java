@@ -3,6 +3,7 @@ package dev.spillway.cli;
 import dev.spillway.actuator.ActuatorCommand;
 import dev.spillway.cli.advise.AdviseCommand;
 import dev.spillway.cli.audit.AuditCommand;
+import dev.spillway.cli.cleanup.CleanUpCommand;
 import dev.spillway.cli.demo.DemoCommand;
 import dev.spillway.cli.demo.StandaloneCommand;
 import dev.spillway.cli.doctor.DoctorCommand;
@@ -55,6 +56,7 @@ import picocli.CommandLine.Command;
             ReleaseCommand.class,
             TopicsCommand.class,
             DoctorCommand.class,
+            CleanUpCommand.class,
             CollectorCommand.class,
             RankerCommand.class,
             ActuatorCommand.class,

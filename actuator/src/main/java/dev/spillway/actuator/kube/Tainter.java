@@ -2,7 +2,9 @@ package dev.spillway.actuator.kube;
 
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.policy.Share;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeList;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.TaintBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -21,6 +23,8 @@ import java.util.function.Supplier;
 /** Sets and lifts the NoSchedule taint. Its value is the second at which it ends, so any replica can lift it with no other state. */
 public final class Tainter {
     public static final String KEY = "spillway.dev/memory-pressure";
+
+    private static final long PAGE_NODES = 100;
 
     private final KubernetesClient client;
     private final Supplier<Collection<NodeView>> nodes;
@@ -42,7 +46,7 @@ public final class Tainter {
             return;
         }
         justTaintedUntilMillis.put(node, untilMillis);
-        update(node, taints -> {
+        update(client, node, taints -> {
             taints.removeIf(taint -> KEY.equals(taint.getKey()));
             taints.add(new TaintBuilder()
                     .withKey(KEY)
@@ -57,11 +61,32 @@ public final class Tainter {
         for (NodeView node : nodes.get()) {
             if (endOf(node).filter(value -> isOver(value, nowMillis)).isPresent()) {
                 update(
+                        client,
                         node.name(),
                         taints -> taints.removeIf(taint ->
                                 KEY.equals(taint.getKey()) && isOver(String.valueOf(taint.getValue()), nowMillis)));
             }
         }
+    }
+
+    /** Lifts the taint from every node, whether or not it is over, and returns their names. */
+    public static List<String> liftAll(KubernetesClient client) {
+        List<String> tainted = new ArrayList<>();
+        String next = null;
+        do {
+            NodeList page = client.nodes()
+                    .list(new ListOptionsBuilder()
+                            .withLimit(PAGE_NODES)
+                            .withContinue(next)
+                            .build());
+            page.getItems().stream()
+                    .map(NodeView::of)
+                    .filter(node -> endOf(node).isPresent())
+                    .forEach(node -> tainted.add(node.name()));
+            next = page.getMetadata().getContinue();
+        } while (next != null && !next.isEmpty());
+        tainted.forEach(node -> update(client, node, taints -> taints.removeIf(taint -> KEY.equals(taint.getKey()))));
+        return tainted;
     }
 
     private static Optional<String> endOf(NodeView node) {
@@ -76,7 +101,7 @@ public final class Tainter {
     }
 
     /** A merge patch replaces the whole list, so it carries the version that was read, and loses nobody else's taint. */
-    private void update(String name, Consumer<List<Taint>> change) {
+    private static void update(KubernetesClient client, String name, Consumer<List<Taint>> change) {
         for (int tries = 1; ; tries++) {
             Node node = client.nodes().withName(name).get();
             if (node == null) {
