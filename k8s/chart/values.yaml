@@ -4,9 +4,13 @@ enforce: false
 # The policy file's content; see docs/policy.md. Changes are reloaded without a restart.
 policy:
   extends: default
+  enforcement:
+    # A list limits enforcement to those namespaces, and an empty or null one enforces nowhere. This placeholder stands for
+    # leaving the key out, since Helm cannot otherwise tell that from null.
+    namespaces: (everywhere)
 
 # A Job runs `spillway policy check` before each install and upgrade, which fails if it does. It has the image, the
-# placement, the labels and the annotations of `topics`.
+# placement, the labels and the annotations of `topics`, as has the Job that cleans up after an uninstall.
 policyCheck:
   enabled: true
   # Fail on a warning too.
@@ -62,7 +66,7 @@ collector:
   registrySecret: ""
   interval: 1s
   # Apply holds and moves; see docs/remedies.md. This runs the collector as root, without capabilities, with
-  # the cgroup mount writable. The policy must ask for them too, as `extends: gentle` does.
+  # the cgroup mount writable. `extends: gentle` and moves need it.
   remedies: false
   # Also mount the memory and cpuset hierarchies, each read-only. Only for nodes with cgroup v1.
   cgroupV1: false
@@ -162,9 +166,8 @@ topics:
   extraVolumeMounts: []
 
 rbac:
+  # The rights follow from what is turned on. The actuator may patch nodes only where the policy enables taints.
   create: true
-  # Let the actuator patch nodes, which taint.enabled in the policy needs. Keep it on until the last taint is lifted.
-  allowTaints: false
 
 serviceAccount:
   # If false, provide RELEASE-collector, RELEASE-ranker and RELEASE-actuator yourself.
@@ -175,8 +178,9 @@ podDisruptionBudget:
 
 networkPolicy:
   enabled: false
-  # Who may reach the metrics port. Empty means any pod in the cluster.
-  metricsFrom: []
+  # Who may reach the metrics port. The default is any pod in the cluster, and an empty list is nobody.
+  metricsFrom:
+    - namespaceSelector: {}
   # Ports that the services may call: DNS, the API server, Kafka and the registry.
   egressPorts: [53, 443, 6443, 8081, 9092, 9093]
 

@@ -1,6 +1,6 @@
 {{/*
 Every template here takes (list ROOT PART), where PART is collector, ranker, actuator or topics. Labels and metadata also
-take (list ROOT MORE_LABELS PART). After `helm upgrade --reuse-values`, any value newer than the first release may be missing.
+take (list ROOT MORE_LABELS PART).
 */}}
 
 {{- define "spillway.selector" -}}
@@ -28,13 +28,36 @@ metadata:
 
 {{/* Takes ROOT. */}}
 {{- define "spillway.bootstrapServers" -}}
-{{ if (.Values.trialKafka).enabled }}{{ .Release.Name }}-trial-kafka.{{ .Release.Namespace }}.svc:9092{{ else }}{{ .Values.kafka.bootstrapServers }}{{ end }}
+{{ if .Values.trialKafka.enabled }}{{ .Release.Name }}-trial-kafka.{{ .Release.Namespace }}.svc:9092{{ else }}{{ .Values.kafka.bootstrapServers }}{{ end }}
 {{- end }}
 
 {{/* Takes (list ROOT TOPIC). */}}
 {{- define "spillway.retentionHours" -}}
 {{- $topics := (first .).Values.topics }}
-{{- if eq (last .) "samples" }}{{ $topics.sampleRetentionHours | default 72 | int }}{{ else }}{{ $topics.auditRetentionDays | default 90 | mul 24 }}{{ end }}
+{{- if eq (last .) "samples" }}{{ $topics.sampleRetentionHours | int }}{{ else }}{{ $topics.auditRetentionDays | mul 24 }}{{ end }}
+{{- end }}
+
+{{/*
+Takes (list ROOT NAME). The part of a hook Job's pod template that comes before its own keys of `spec`. It has the placement,
+the labels and the annotations of `topics`; (list ROOT MORE_ANNOTATIONS NAME) adds annotations.
+*/}}
+{{- define "spillway.hookPod" -}}
+{{- $root := first . }}{{ $own := $root.Values.topics -}}
+metadata:
+  labels: {{- include "spillway.labels" (list $root $own.podLabels (last .)) | nindent 4 }}
+  annotations: {{ merge (ternary (index . 1) dict (eq (len .) 3)) ($own.podAnnotations | default dict) | toJson }}
+spec:
+  restartPolicy: Never
+  enableServiceLinks: false
+  {{- range $key := list "tolerations" "nodeSelector" "affinity" }}
+  {{- with get $own $key }}
+  {{ $key }}: {{ toJson . }}
+  {{- end }}
+  {{- end }}
+  {{- with $root.Values.image.pullSecrets }}
+  imagePullSecrets: {{ toJson . }}
+  {{- end }}
+  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
 {{- end }}
 
 {{/* The pod template. The label app.kubernetes.io/name is what protects these pods from Spillway itself. */}}
@@ -119,7 +142,7 @@ spec:
 
 {{- define "spillway.image" -}}
 {{- $root := first . }}{{ $part := last . }}{{ $values := $root.Values }}{{ $own := get $values $part -}}
-"{{ $values.image.prefix }}-{{ ternary "cli" $part (eq $part "topics") }}:{{ ($own.image).tag | default $values.image.tag | default $root.Chart.AppVersion }}{{ with ($own.image).digest }}@{{ . }}{{ end }}"
+"{{ $values.image.prefix }}-{{ ternary "cli" $part (eq $part "topics") }}:{{ $own.image.tag | default $values.image.tag | default $root.Chart.AppVersion }}{{ with $own.image.digest }}@{{ . }}{{ end }}"
 {{- end }}
 
 {{- define "spillway.container" -}}

@@ -1,4 +1,4 @@
-{{- if (.Values.priorityQuota).enabled }}
+{{- if .Values.priorityQuota.enabled }}
 ---
 apiVersion: v1
 kind: ResourceQuota

@@ -5,7 +5,7 @@
 {{- range $key, $value := pick . "interval" "metricRelabelings" }}{{ if $value }}{{ $_ := set $endpoint $key $value }}{{ end }}{{ end }}
 {{- toJson $endpoint }}
 {{- end }}
-{{- $byPod := (.Values.podMonitor).enabled }}
+{{- $byPod := .Values.podMonitor.enabled }}
 {{- if $byPod }}
 ---
 apiVersion: monitoring.coreos.com/v1
@@ -43,7 +43,7 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 {{ include "spillway.metadata" (list $ .Values.prometheusRule.labels "alerts") }}
-spec: {{- .Files.Get "files/alerts.yaml" | replace "docs/runbook.md" (.Values.prometheusRule.runbookUrl | default "docs/runbook.md") | nindent 2 }}
+spec: {{- .Files.Get "files/alerts.yaml" | replace "docs/runbook.md" .Values.prometheusRule.runbookUrl | nindent 2 }}
 {{- end }}
 {{- if .Values.dashboard.enabled }}
 ---

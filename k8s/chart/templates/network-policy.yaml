@@ -6,9 +6,12 @@ spec:
   podSelector:
     matchLabels: {{- include "spillway.selector" (list $ "") | nindent 6 }}
   policyTypes: [Ingress, Egress]
+  {{- /* A rule with an empty `from` would admit everyone. */}}
+  {{- with .Values.networkPolicy.metricsFrom }}
   ingress:
     - ports: [{port: http}]
-      from: {{ .Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toJson }}
+      from: {{ toJson . }}
+  {{- end }}
   egress:
     - ports:
         - {port: 53, protocol: UDP}

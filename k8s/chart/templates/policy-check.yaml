@@ -1,6 +1,4 @@
-{{- $check := .Values.policyCheck | default (dict "enabled" true) }}
-{{- if $check.enabled }}
-{{- $own := .Values.topics }}
+{{- if .Values.policyCheck.enabled }}
 # Helm changes nothing until this has passed. A failed one is kept for its log.
 apiVersion: batch/v1
 kind: Job
@@ -11,28 +9,13 @@ kind: Job
     helm.sh/hook-output-log-policy: hook-failed
 spec:
   backoffLimit: 0
-  template:
-    metadata:
-      labels: {{- include "spillway.labels" (list $ $own.podLabels "policy-check") | nindent 8 }}
-      annotations: {{ merge (dict "spillway.dev/policy" (toYaml .Values.policy)) ($own.podAnnotations | default dict) | toJson }}
-    spec:
-      restartPolicy: Never
+  template: {{- include "spillway.hookPod" (list $ (dict "spillway.dev/policy" (include "spillway.policy" $)) "policy-check") | nindent 4 }}
       automountServiceAccountToken: false
-      enableServiceLinks: false
-      {{- range $key := list "tolerations" "nodeSelector" "affinity" }}
-      {{- with get $own $key }}
-      {{ $key }}: {{ toJson . }}
-      {{- end }}
-      {{- end }}
-      {{- with .Values.image.pullSecrets }}
-      imagePullSecrets: {{ toJson . }}
-      {{- end }}
-      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
       containers:
         - name: policy-check
           image: {{ include "spillway.image" (list $ "topics") }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [policy, check, /etc/spillway/policy/policy.yaml{{ if $check.strict }}, --strict{{ end }}]
+          args: [policy, check, /etc/spillway/policy/policy.yaml{{ if .Values.policyCheck.strict }}, --strict{{ end }}]
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 256Mi}}

@@ -23,7 +23,7 @@ rules:
   {{- else }}
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
-  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if $.Values.rbac.allowTaints }}, patch{{ end }}]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if include "spillway.patchesNodes" (list $ $name) }}, patch{{ end }}]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
   {{- end }}
 ---

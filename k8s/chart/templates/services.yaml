@@ -2,7 +2,7 @@ apiVersion: v1
 kind: ConfigMap
 {{ include "spillway.metadata" (list $ "policy") }}
 data:
-  policy.yaml: | {{- toYaml .Values.policy | nindent 4 }}
+  policy.yaml: | {{- include "spillway.policy" $ | nindent 4 }}
 ---
 apiVersion: apps/v1
 kind: DaemonSet

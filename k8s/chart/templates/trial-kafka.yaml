@@ -1,7 +1,4 @@
-{{- if (.Values.trialKafka).enabled }}
-{{- if .Values.enforce }}
-{{- fail "trialKafka is not for production: whoever reaches it can forge a decision. Set kafka.bootstrapServers, and turn it off, before enforce" }}
-{{- end }}
+{{- if .Values.trialKafka.enabled }}
 {{- $own := .Values.trialKafka }}{{ $name := printf "%s-trial-kafka" .Release.Name }}
 {{- $mark := dict "spillway.dev/not-for-production" "true" }}
 apiVersion: v1

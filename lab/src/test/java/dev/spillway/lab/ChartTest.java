@@ -63,7 +63,7 @@ class ChartTest {
     @TempDir
     Path folder;
 
-    private static String render(String... arguments) throws Exception {
+    static String render(String... arguments) throws Exception {
         return Child.run(
                 Map.of(),
                 Stream.concat(
@@ -76,7 +76,7 @@ class ChartTest {
                         .toArray(String[]::new));
     }
 
-    private static List<String> objects(String rendered, String kind) {
+    static List<String> objects(String rendered, String kind) {
         return Arrays.stream(rendered.split("(?m)^---$"))
                 .filter(object -> object.contains("\nkind: " + kind + "\n"))
                 .toList();
@@ -156,12 +156,14 @@ class ChartTest {
                         "kind: ResourceQuota",
                         "SpillwayCollectorSilent",
                         "/host/sys/fs/cgroup/cpuset")
-                .doesNotContain("name: x-topics", "name: spillway-pause");
+                .doesNotContain("name: x-topics", "\n  name: spillway-pause");
     }
 
     @ParameterizedTest
     @CsvSource({
         "enforse=true, enforse",
+        "rbac.allowTaints=true, allowTaints",
+        "topics.sampleRetentionHours=null, sampleRetentionHours",
         "ranker.image.digest=latest, digest",
         "topics.auditRetentionDays=1, auditRetentionDays",
         "commonLabels.app\\.kubernetes\\.io/name=mine, app.kubernetes.io/name",
@@ -181,16 +183,17 @@ class ChartTest {
                         "--broker-for=x-trial-kafka.default.svc",
                         "value: \"x-trial-kafka.default.svc:9092\"")
                 .doesNotContain("\"kafka:9092\"");
-        assertThatThrownBy(() -> render("--set=trialKafka.enabled=true,enforce=true"))
+        assertThatThrownBy(() -> render("--set=trialKafka.enabled=true,enforce=true,collector.remedies=true"))
                 .hasMessageContaining("not for production");
     }
 
     @Test
     void thePolicyIsCheckedByAHookBeforeAnythingChanges() throws Exception {
-        assertThat(objects(render("--set=policy.extends=gentle,policyCheck.strict=true,topics.create=false"), "Job"))
+        assertThat(objects(render("--set=policy.extends=katalyst,policyCheck.strict=true"), "Job"))
+                .filteredOn(job -> job.contains("name: x-policy-check"))
                 .singleElement()
                 .asString()
-                .contains("pre-install,pre-upgrade", "extends: gentle", "--strict");
+                .contains("pre-install,pre-upgrade", "extends: katalyst", "--strict");
     }
 
     @Test
@@ -233,17 +236,5 @@ class ChartTest {
                 .singleElement()
                 .asString()
                 .contains("{port: 5353, protocol: UDP}");
-    }
-
-    /** As after {@code helm upgrade --reuse-values}, which brings no new default. */
-    @Test
-    void itRendersWithoutTheValuesThatTheFirstReleaseLacked() throws Exception {
-        assertThat(
-                        render(
-                                "--set=commonLabels=null,extraJars=null,openshift=null,priorityQuota=null,podMonitor=null",
-                                "--set=collector.image=null,collector.podLabels=null,ranker.image=null,actuator.image=null,topics.image=null",
-                                "--set=topics.sampleRetentionHours=null,topics.auditRetentionDays=null",
-                                "--set=serviceMonitor.enabled=true,serviceMonitor.relabelings=null,serviceMonitor.interval=null"))
-                .contains("spillway-ranker:0.1.0", "kind: ServiceMonitor", "value: 72h", "value: 2160h");
     }
 }

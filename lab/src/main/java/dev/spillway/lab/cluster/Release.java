@@ -26,7 +26,7 @@ final class Release {
             policy:
               budgets: {node: {evictions: 100}, namespace: {evictions: 1, per: 3h}}
             topics: {kafkaSecret: admin, partitions: 2}
-            collector: {kafkaSecret: collector, extraEnv: %s}
+            collector: {remedies: false, kafkaSecret: collector, extraEnv: %s}
             ranker: {kafkaSecret: ranker, replicas: 1, resources: {requests: {memory: 128Mi}, limits: {memory: 384Mi}}}
             actuator: {kafkaSecret: actuator, replicas: 1, extraEnv: %2$s, resources: {requests: {memory: 128Mi}}}
             """;

@@ -208,8 +208,9 @@ public final class ControlPlane implements AutoCloseable {
                 "--set=" + values));
     }
 
+    /** Without the hook that cleans up, which needs a kubelet with the CLI's image. */
     public void uninstallChart() throws IOException, InterruptedException {
-        helm(Stream.of("uninstall", "spillway"));
+        helm(Stream.of("uninstall", "spillway", "--no-hooks"));
     }
 
     public String helm(Stream<String> arguments) throws IOException, InterruptedException {
