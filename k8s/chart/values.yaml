@@ -1,4 +1,7 @@
-# Evict. While false, every request is a dry run.
+# false:  a dry run. Nobody is evicted, and nothing on a node is written.
+# fences: the collectors keep fences, and evictions stay a dry run. This can still kill: a pod that goes on past its
+#         fence to its wall is OOM-killed by the kernel. It needs collector.remedies: true.
+# true:   evict too. collector.remedies must then be stated.
 enforce: false
 
 # The policy file's content; see docs/policy.md. Changes are reloaded without a restart.
@@ -44,7 +47,7 @@ kafka:
   schemaRegistry: ""
 
 # NOT FOR PRODUCTION: one broker in the cluster, with no replica and no authentication, in place of kafka.bootstrapServers.
-# It is for a dry run, so the chart refuses it with `enforce`.
+# The chart refuses it with `enforce: true`.
 trialKafka:
   enabled: false
   # A calm node takes about 24 MB a day. Empty keeps the data only as long as the pod.
@@ -65,9 +68,10 @@ collector:
   kafkaSecret: ""
   registrySecret: ""
   interval: 1s
-  # Apply holds and moves; see docs/remedies.md. This runs the collector as root, without capabilities, with
-  # the cgroup mount writable. `extends: gentle` and moves need it.
-  remedies: false
+  # Let the collector keep fences and make moves; see docs/remedies.md. We recommend true. Unless `enforce` is false, that
+  # runs it as root, without capabilities, with the cgroup mount writable. With false it stays read-only, and Spillway
+  # can only evict. `enforce: fences`, `extends: gentle` and moves need true.
+  remedies: null
   # Also mount the memory and cpuset hierarchies, each read-only. Only for nodes with cgroup v1.
   cgroupV1: false
   # Read the kubelet's CPU manager state, for topology hints. Only root may read it, so this runs the

@@ -3,5 +3,5 @@ kind: Namespace
 metadata:
   name: spillway
   labels:
-    # For the collector's read-only host mounts. No container is privileged.
+    # For the collector's host mounts. No container is privileged.
     pod-security.kubernetes.io/enforce: privileged

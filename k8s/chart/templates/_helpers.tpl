@@ -60,9 +60,14 @@ spec:
   securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
 {{- end }}
 
+{{/* Not empty for a collector that keeps fences. In a dry run it is unprivileged, whatever collector.remedies says. */}}
+{{- define "spillway.writes" -}}
+{{ if and (eq (last .) "collector") (first .).Values.collector.remedies (first .).Values.enforce }}true{{ end }}
+{{- end }}
+
 {{/* The pod template. The label app.kubernetes.io/name is what protects these pods from Spillway itself. */}}
 {{- define "spillway.pod" -}}
-{{- $root := first . }}{{ $part := last . }}{{ $own := get $root.Values $part -}}
+{{- $root := first . }}{{ $part := last . }}{{ $own := get $root.Values $part }}{{ $writes := include "spillway.writes" . -}}
 metadata:
   labels: {{- include "spillway.labels" (list $root $own.podLabels $part) | nindent 4 }}
   {{- with $own.podAnnotations }}
@@ -97,14 +102,28 @@ spec:
         matchLabels: {{- include "spillway.selector" . | nindent 10 }}
   {{- end }}
   securityContext:
-    runAsNonRoot: {{ not (or $own.cpuManagerState $own.remedies) }}
+    runAsNonRoot: {{ not (or $own.cpuManagerState $writes) }}
     {{- if or (eq $part "collector") (not $root.Values.openshift) }}
-    runAsUser: {{ if or $own.cpuManagerState $own.remedies }}0{{ else }}65532{{ end }}
+    runAsUser: {{ if or $own.cpuManagerState $writes }}0{{ else }}65532{{ end }}
     runAsGroup: 65532
     {{- end }}
     seccompProfile: {type: RuntimeDefault}
   containers:
     - {{ include "spillway.container" . | indent 6 | trim }}
+    {{- if $writes }}
+    - name: lift-fences
+      image: {{ include "spillway.image" . }}
+      imagePullPolicy: {{ $root.Values.image.pullPolicy }}
+      {{- /* The script is in the pod itself, since an uninstall deletes a ConfigMap before the pod has ended. */}}
+      command: [/bin/sh, -c, {{ $root.Files.Get "files/lift-fences.sh" | toJson }}, lift-fences, /run/spillway]
+      env: [{name: UPTIME_FILE, value: /host/proc/uptime}]
+      securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
+      resources: {requests: {cpu: 5m, memory: 16Mi}, limits: {memory: 16Mi}}
+      volumeMounts:
+        - {name: proc, mountPath: /host/proc, readOnly: true}
+        - {name: cgroup, mountPath: /host/sys/fs/cgroup}
+        - {name: remedies, mountPath: /run/spillway}
+    {{- end }}
   volumes:
     # Kafka's compression unpacks a native library here, and a collector keeps its pods' history.
     - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
@@ -119,7 +138,7 @@ spec:
     {{- if $own.cpuManagerState }}
     - {name: kubelet, hostPath: {path: {{ quote $own.kubeletDir }}, type: Directory}}
     {{- end }}
-    {{- if $own.remedies }}
+    {{- if $writes }}
     - {name: remedies, hostPath: {path: /run/spillway, type: DirectoryOrCreate}}
     - {name: policy, configMap: {name: {{ $root.Release.Name }}-policy}}
     {{- end }}
@@ -146,7 +165,7 @@ spec:
 {{- end }}
 
 {{- define "spillway.container" -}}
-{{- $root := first . }}{{ $part := last . }}{{ $values := $root.Values }}{{ $own := get $values $part -}}
+{{- $root := first . }}{{ $part := last . }}{{ $values := $root.Values }}{{ $own := get $values $part }}{{ $writes := include "spillway.writes" . -}}
 name: {{ $part }}
 image: {{ include "spillway.image" . }}
 imagePullPolicy: {{ $values.image.pullPolicy }}
@@ -188,7 +207,7 @@ env:
   {{- with $own.reservedCpus }}
   - {name: SPILLWAY_RESERVED_CPUS, value: {{ quote . }}}
   {{- end }}
-  {{- if $own.remedies }}
+  {{- if $writes }}
   - {name: SPILLWAY_REMEDIES, value: "true"}
   - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
   - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: {{ quote $root.Release.Namespace }}}
@@ -205,7 +224,7 @@ env:
   - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
   {{- end }}
   {{- if eq $part "actuator" }}
-  - {name: SPILLWAY_ENFORCE, value: {{ quote $values.enforce }}}
+  - {name: SPILLWAY_ENFORCE, value: {{ eq (toString $values.enforce) "true" | quote }}}
   {{- if $own.eventsInDryRun }}
   - {name: SPILLWAY_EVENTS_IN_DRY_RUN, value: "true"}
   {{- end }}
@@ -221,8 +240,8 @@ volumeMounts:
   {{- if eq $part "collector" }}
   - {name: proc, mountPath: /host/proc, readOnly: true}
   - {name: sys, mountPath: /host/sys, readOnly: true}
-  - {name: cgroup, mountPath: /host/sys/fs/cgroup, readOnly: {{ not $own.remedies }}}
-  {{- if $own.remedies }}
+  - {name: cgroup, mountPath: /host/sys/fs/cgroup, readOnly: {{ not $writes }}}
+  {{- if $writes }}
   - {name: remedies, mountPath: /run/spillway}
   - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
   {{- end }}

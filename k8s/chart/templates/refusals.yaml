@@ -1,6 +1,13 @@
 {{- /* Values that would not do what they seem to say. This renders no object. */}}
-{{- if and .Values.trialKafka.enabled .Values.enforce }}
-{{- fail "trialKafka is not for production: whoever reaches it can forge a decision. Set kafka.bootstrapServers, and turn it off, before enforce" }}
+{{- $enforce := toString .Values.enforce }}
+{{- if and .Values.trialKafka.enabled (eq $enforce "true") }}
+{{- fail "trialKafka is not for production: whoever reaches it can forge a decision. Set kafka.bootstrapServers, and turn it off, before enforce=true. It may serve enforce=fences" }}
+{{- end }}
+{{- if and (eq $enforce "true") (not (kindIs "bool" .Values.collector.remedies)) }}
+{{- fail "with enforce=true, state collector.remedies. We recommend true: the collector then runs as root and keeps fences, which stop a leak before it harms a neighbour. With false it stays read-only, and Spillway can only evict" }}
+{{- end }}
+{{- if and (eq $enforce "fences") (not .Values.collector.remedies) }}
+{{- fail "enforce=fences needs collector.remedies=true, since only a collector that runs as root can write a fence" }}
 {{- end }}
 {{- if and (not .Values.collector.remedies) (or (eq (toString .Values.policy.extends) "gentle") (include "spillway.policyEnables" (list $ "remedies" "move"))) }}
 {{- fail "the policy asks for moves, as `extends: gentle` does, and a read-only collector cannot make them, so those pods would be evicted instead. Set collector.remedies=true, or take them out of the policy" }}

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,5 +77,46 @@ class ChartValuesTest {
                 .get(0);
         assertThat(policy).contains("policyTypes: [Ingress, Egress]");
         assertThat(policy.contains("ingress:")).isEqualTo(admits);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "false, null, false, false",
+        "false, true, false, false",
+        "fences, true, true, false",
+        "true, true, true, true",
+        "true, false, false, true"
+    })
+    void onlyACollectorThatKeepsFencesIsRootAndHasItsFencesLifted(
+            String enforce, String remedies, boolean writes, boolean evicts) throws Exception {
+        String rendered = renderWith("{enforce: " + enforce + ", collector: {remedies: " + remedies + "}}");
+        String collector = objects(rendered, "DaemonSet").get(0);
+        assertThat(List.of(
+                        "SPILLWAY_REMEDIES",
+                        "runAsUser: 0",
+                        "/host/sys/fs/cgroup, readOnly: false",
+                        "/run/spillway",
+                        "name: lift-fences"))
+                .allSatisfy(
+                        sign -> assertThat(collector.contains(sign)).as(sign).isEqualTo(writes));
+        assertThat(rendered).contains("{name: SPILLWAY_ENFORCE, value: \"" + evicts + "\"}");
+        assertThat(objects(rendered, "Deployment")).noneMatch(service -> service.contains("runAsUser: 0"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            enforce: true                                   | state collector.remedies
+            enforce: fences                                 | needs collector.remedies=true
+            {enforce: fences, collector: {remedies: false}} | needs collector.remedies=true
+            enforce: 'false'                                | enforce
+            """)
+    void enforcementThatLeavesTheCollectorsRightsOpenIsRefused(String values, String reason) {
+        assertThatThrownBy(() -> renderWith(values)).hasMessageContaining(reason);
+    }
+
+    @Test
+    void theTrialBrokerMayServeFences() throws Exception {
+        assertThat(renderWith("{enforce: fences, collector: {remedies: true}, trialKafka: {enabled: true}}"))
+                .contains("kind: StatefulSet", "SPILLWAY_REMEDIES");
     }
 }

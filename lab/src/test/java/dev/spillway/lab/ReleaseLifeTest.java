@@ -102,6 +102,21 @@ class ReleaseLifeTest {
     }
 
     @Test
+    void fencesAloneWarnOfTheWallAndTheirPodCarriesTheWholeScript() throws Exception {
+        plane.node("linux", Map.of("kubernetes.io/os", "linux"));
+        assertThat(upgrade("--set=enforce=fences"))
+                .contains("FENCES", "OOM-KILLED")
+                .doesNotContain("ENFORCING");
+        assertThat(awaitPod("collector").getSpec().getContainers().get(1).getCommand())
+                .containsExactly(
+                        "/bin/sh",
+                        "-c",
+                        Files.readString(Path.of(CHART, "files/lift-fences.sh")),
+                        "lift-fences",
+                        "/run/spillway");
+    }
+
+    @Test
     void theRightToLiftATaintLastsAsLongAsOneStands() throws Exception {
         taint(Tainter.KEY);
         upgrade("--set=policy.taint.enabled=false");

@@ -296,7 +296,7 @@ public final class DoctorCommand implements Callable<Integer> {
                                                 + nodes.stream()
                                                         .limit(MAX_NAMED_NODES)
                                                         .collect(Collectors.joining(", ")),
-                                        "Their pods are evicted as under the default policy. See docs/remedies.md, and the chart's collector.remedies.")));
+                                        "Spillway can only evict there. A collector writes only with the chart's collector.remedies=true, outside a dry run. See docs/remedies.md.")));
     }
 
     private void rights() {
@@ -317,7 +317,7 @@ public final class DoctorCommand implements Callable<Integer> {
                     Grade.OK,
                     forRemedies.isEmpty()
                             ? "orders for remedies can be written and watched"
-                            : "orders for remedies cannot be written or watched; only holds and moves need that, and collector.remedies=true grants it",
+                            : "orders for remedies cannot be written or watched; only fences and moves need that, and collector.remedies=true grants it",
                     ""));
             if (missing.isEmpty()) {
                 checks.add(new Check(
