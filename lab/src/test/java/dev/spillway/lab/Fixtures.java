@@ -68,8 +68,8 @@ final class Fixtures {
     static synchronized ControlPlane plane() throws IOException, InterruptedException {
         if (plane == null) {
             plane = RESOURCES.add(new ControlPlane(Tools.scratch("plane"))).withControllers("disruption");
-            installNotes =
-                    plane.installChart("--set=rbac.allowTaints=true,networkPolicy.enabled=true,dashboard.enabled=true");
+            installNotes = plane.installChart(
+                    "--set=policy.taint.enabled=true,networkPolicy.enabled=true,dashboard.enabled=true");
         }
         return plane;
     }
