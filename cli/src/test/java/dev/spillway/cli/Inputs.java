@@ -1,12 +1,18 @@
 package dev.spillway.cli;
 
+import dev.spillway.cli.history.BundleWriter;
+import dev.spillway.cli.history.History;
+import dev.spillway.cli.history.Span;
+import dev.spillway.cli.history.TraceHistory;
 import dev.spillway.collector.trace.Trace;
 import dev.spillway.platform.service.Resources;
+import dev.spillway.policy.file.PolicyFiles;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -78,5 +84,14 @@ public final class Inputs {
     /** A policy file with a misspelt key on its second line. */
     public static Path misspeltPolicy(Path folder) throws IOException {
         return Files.writeString(folder.resolve("p.yaml"), "\nthrasing: {enabled: false}");
+    }
+
+    /** Writes the trace into that folder as a bundle, with the decisions of that policy. */
+    public static Path bundleJudgedBy(Path folder, String policy) throws IOException {
+        Path bundle = folder.resolve("judged.zip");
+        try (History history = new TraceHistory(Trace.open(trace()), PolicyFiles.parse(policy, "policy"), Map.of())) {
+            BundleWriter.write(history, Span.ALL, bundle);
+        }
+        return bundle;
     }
 }

@@ -59,7 +59,7 @@ class ArchitectureTest {
         List<String> stages = List.of(order.split(" ", -1));
         ToIntFunction<JavaClass> stageOf = type -> {
             if (type.getPackageName().equals(root)) {
-                // Restraint is the stages' common vocabulary. It is released, so it cannot move into the first of them.
+                // Restraint is the stages' common vocabulary.
                 return type.getName().startsWith(root + ".Restraint") ? -1 : stages.size();
             }
             String stage = type.getPackageName().substring(root.length() + 1).split("\\.", -1)[0];

@@ -9,6 +9,7 @@ import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.kafka.Kafka;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.orders.OrderMaps;
 import dev.spillway.policy.pause.Pause;
 import dev.spillway.testkit.Ran;
@@ -95,10 +96,20 @@ class ReleaseLifeTest {
         assertEnforcesNowhere();
         upgrade("--set=image.tag=next");
         assertEnforcesNowhere();
+
+        upgrade("--set=policy.enforcement.namespaces={shop}");
+        assertThat(PolicyFiles.parse(policyText(), "policy")
+                        .base()
+                        .enforcement()
+                        .namespaces())
+                .containsExactly("shop");
+        assertThat(upgrade("--set-json=policy.enforcement.namespaces=[]")).contains("NOWHERE");
+        assertEnforcesNowhere();
     }
 
     private void assertEnforcesNowhere() {
         assertThat(policyText()).contains("namespaces: []");
+        assertThat(PolicyFiles.parse(policyText(), "policy").enforcesNowhere()).isTrue();
     }
 
     @Test

@@ -35,6 +35,14 @@ public record PolicySet(Policy base, List<Pool> pools, String text, String hash)
         return !pools.isEmpty() || base.enforcement().nodeSelector() != null;
     }
 
+    /** True when no node would be enforced, in a pool or outside them. */
+    public boolean enforcesNowhere() {
+        return base.enforcement().isNowhere()
+                && pools.stream()
+                        .allMatch(pool -> pool.nodeSelector().equals(Selector.NOTHING)
+                                || pool.policy().enforcement().isNowhere());
+    }
+
     public Stream<Policy> all() {
         return Stream.concat(Stream.of(base), pools.stream().map(Pool::policy));
     }

@@ -21,6 +21,7 @@ import dev.spillway.model.Sample;
 import dev.spillway.model.Support;
 import dev.spillway.model.Units;
 import dev.spillway.policy.Guards;
+import dev.spillway.policy.PolicySet;
 import dev.spillway.ranker.engine.Engine;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,8 +37,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The fleet at one moment: worst headroom first, silent collectors before all. */
-public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> budgets) {
+/**
+ * The fleet at one moment: worst headroom first, silent collectors before all.
+ *
+ * @param enforcesNowhere why the policy then in force leaves every node in dry-run; null if it does not
+ */
+public record FleetStatus(
+        String time,
+        List<NodeLine> nodes,
+        List<BudgetLine> budgets,
+        @Nullable String enforcesNowhere) {
     /** Long enough for a calm node's pod section. */
     private static final Duration RECENT = Duration.ofSeconds(15);
 
@@ -123,10 +132,18 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
                 node, NodeLine.silent(node, (nowMillis - timeMillis) / 1000, episodesOf.apply(node))));
         Ledger ledger = new Ledger();
         history.outcomes(new Span(day.fromMillis(), nowMillis, Set.of()), ledger::add);
+        PolicySet policies = history.policyAt(nowMillis);
         return new FleetStatus(
                 Times.format(nowMillis),
                 lines.values().stream().sorted(WORST_FIRST).toList(),
-                budgets(history.policyAt(nowMillis).base().budgets(), ledger.claims(), nowMillis));
+                budgets(policies.base().budgets(), ledger.claims(), nowMillis),
+                policies.enforcesNowhere()
+                        ? policies.base()
+                                .enforcement()
+                                .emptyKey()
+                                .map(key -> "enforcement." + key + " is empty")
+                                .orElse("enforcement.enabled is false")
+                        : null);
     }
 
     /** Without the silent nodes that the cluster no longer has, and with its nodes that never reported, of those or, with none, of all. */
@@ -144,7 +161,8 @@ public record FleetStatus(String time, List<NodeLine> nodes, List<BudgetLine> bu
                                         .map(node -> NodeLine.silent(node, null, List.of())))
                         .sorted(WORST_FIRST)
                         .toList(),
-                budgets);
+                budgets,
+                enforcesNowhere);
     }
 
     private static NodeLine line(

@@ -103,6 +103,9 @@ public final class StatusCommand implements Callable<Integer> {
                 output.json(pause.setAll(Json.object(status)));
                 return 0;
             }
+            if (status.enforcesNowhere() != null) {
+                output.line("Spillway enforces NOWHERE, since the policy's " + status.enforcesNowhere() + ".");
+            }
             Table nodes = new Table(
                     "NODE",
                     "COLLECTOR",

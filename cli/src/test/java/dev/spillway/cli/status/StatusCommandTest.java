@@ -6,8 +6,14 @@ import static dev.spillway.cli.Cli.spillway;
 import static dev.spillway.cli.Inputs.BUNDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.cli.Inputs;
 import dev.spillway.testkit.Ran;
+import java.io.IOException;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StatusCommandTest {
 
@@ -38,5 +44,27 @@ class StatusCommandTest {
     @Test
     void statusHasNoCsv() {
         assertRefused(spillway("status", "--bundle", BUNDLE, "-o=csv"), "use table or json");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            enforcement: {namespaces: []}     | enforcement.namespaces is empty
+            enforcement: {nodeSelector: null} | enforcement.nodeSelector is empty
+            enforcement: {enabled: false}     | enforcement.enabled is false
+            enforcement: {namespaces: [shop]} |
+            {enforcement: {enabled: false}, pools: [{name: a, nodeSelector: {}, policy: {enforcement: {enabled: true}}}]} |
+            """)
+    void statusSaysFirstWhenThePolicyEnforcesNowhere(String policy, String why, @TempDir Path folder)
+            throws IOException {
+        Path bundle = Inputs.bundleJudgedBy(folder, policy);
+
+        assertThat(spillway("status", "--bundle", bundle).out())
+                .startsWith(why == null ? "NODE" : "Spillway enforces NOWHERE, since the policy's " + why);
+        assertThat(spillway("status", "--bundle", bundle, "-o=json")
+                        .json()
+                        .get(0)
+                        .path("enforcesNowhere")
+                        .stringValue(null))
+                .isEqualTo(why);
     }
 }
