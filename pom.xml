@@ -11,6 +11,7 @@
     <module>schemas</module>
     <module>testkit</module>
     <module>policy</module>
+    <module>fences</module>
     <module>platform</module>
     <module>collector</module>
     <module>ranker</module>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>dev.spillway</groupId>
         <artifactId>spillway-policy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.spillway</groupId>
+        <artifactId>spillway-fences</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,6 +18,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.spillway</groupId>
+      <artifactId>spillway-fences</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.spillway</groupId>
       <artifactId>spillway-platform</artifactId>
     </dependency>
     <dependency>

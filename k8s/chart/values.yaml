@@ -70,7 +70,8 @@ collector:
   interval: 1s
   # Let the collector keep fences and make moves; see docs/remedies.md. We recommend true. Unless `enforce` is false, that
   # runs it as root, without capabilities, with the cgroup mount writable. With false it stays read-only, and Spillway
-  # can only evict. `enforce: fences`, `extends: gentle` and moves need true.
+  # can only evict. `enforce: fences`, `extends: gentle` and moves need true. A dry run shows what fences would do,
+  # unless this is false.
   remedies: null
   # Also mount the memory and cpuset hierarchies, each read-only. Only for nodes with cgroup v1.
   cgroupV1: false

@@ -1,6 +1,7 @@
 #!/bin/sh
 # lift-fences.sh DIR: undoes the collector's fences when its heartbeat stops, and when this is told to end.
-# DIR/heartbeat holds the node's uptime in seconds. Each file in DIR/fences has lines of "VALUE FILE" that undo one pod's.
+# DIR/heartbeat holds the node's uptime in seconds. Each file in DIR/fences has lines of "VALUE FILE" that undo one pod's,
+# after lines of "wall BYTES" that say which values of its memory.max are Spillway's.
 dir=${1:?usage: lift-fences.sh DIR}
 ending=
 trap 'ending=yes' TERM INT
@@ -9,10 +10,16 @@ trap 'ending=yes' TERM INT
 lift() {
   for note in "$dir"/fences/*; do
     [ -f "$note" ] || continue
-    keep=$1
+    keep=$1 walls=
     while read -r value file || [ -n "$file" ]; do
-      case $file in
-        /*/memory.high | /*/memory.max) [ ! -e "$file" ] || echo "$value" >"$file" || keep=keep ;;
+      case $value:$file in
+        wall:*) walls="$walls $file " ;;
+        *:/*/memory.high) [ ! -e "$file" ] || echo "$value" >"$file" || keep=keep ;;
+        *:/*/memory.max)
+          # Any other value is a limit that the kubelet has granted since.
+          [ -e "$file" ] && read -r current <"$file" || continue
+          case ${walls:- $current } in *" $current "*) echo "$value" >"$file" || keep=keep ;; esac
+          ;;
       esac
     done <"$note"
     [ -n "$keep" ] || { rm -f "$note" && echo "Lifted the fence of the pod ${note##*/}"; }

@@ -140,8 +140,8 @@ spec:
     {{- end }}
     {{- if $writes }}
     - {name: remedies, hostPath: {path: /run/spillway, type: DirectoryOrCreate}}
-    - {name: policy, configMap: {name: {{ $root.Release.Name }}-policy}}
     {{- end }}
+    - {name: policy, configMap: {name: {{ $root.Release.Name }}-policy}}
     {{- else if ne $part "topics" }}
     - {name: policy, configMap: {name: {{ $root.Release.Name }}-policy}}
     {{- end }}
@@ -207,9 +207,12 @@ env:
   {{- with $own.reservedCpus }}
   - {name: SPILLWAY_RESERVED_CPUS, value: {{ quote . }}}
   {{- end }}
+  - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
+  {{- if and (not $values.enforce) (ne (toString $own.remedies) "false") }}
+  - {name: SPILLWAY_ASSUME_REMEDIES, value: "true"}
+  {{- end }}
   {{- if $writes }}
   - {name: SPILLWAY_REMEDIES, value: "true"}
-  - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
   - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: {{ quote $root.Release.Namespace }}}
   {{- end }}
   {{- if $own.keepResident }}
@@ -243,8 +246,8 @@ volumeMounts:
   - {name: cgroup, mountPath: /host/sys/fs/cgroup, readOnly: {{ not $writes }}}
   {{- if $writes }}
   - {name: remedies, mountPath: /run/spillway}
-  - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
   {{- end }}
+  - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
   {{- if $own.cgroupV1 }}
   - {name: cgroup-memory, mountPath: /host/sys/fs/cgroup/memory, readOnly: true}
   - {name: cgroup-cpuset, mountPath: /host/sys/fs/cgroup/cpuset, readOnly: true}

@@ -58,13 +58,13 @@ final class CollectorMetrics {
         for (RemedyKind kind : RemedyKind.values()) {
             telemetry.gauge(
                     "collector.remedies",
-                    "Pods with a remedy in force.",
-                    () -> sampler.remedies().inForce(kind).size(),
+                    "Pods that are held at their fence, or moved.",
+                    () -> sampler.remedies().count(kind),
                     "kind",
                     kind.name());
             telemetry.gauge(
                     "collector.remedies.failing",
-                    "Orders and releases that the node cannot carry out. The log says why.",
+                    "Pods whose fence or move the node cannot write or undo. The log says why.",
                     () -> sampler.remedies().failing(kind),
                     "kind",
                     kind.name());

@@ -1,4 +1,5 @@
 package dev.spillway.collector;
+import dev.spillway.collector.remedy.Instructions;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,7 +11,6 @@ import dev.spillway.collector.pods.PodWatch;
 import dev.spillway.collector.pods.RetryAfter;
 import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.collector.remedy.NodeRemedies;
-import dev.spillway.collector.remedy.OrderWatch;
 import dev.spillway.collector.sampling.CpuManager;
 import dev.spillway.collector.sampling.FloorStore;
 import dev.spillway.collector.sampling.Outgoing;
@@ -99,8 +99,11 @@ public final class CollectorOptions {
     @Option(
             names = "--remedies",
             description =
-                    "Apply this node's orders to hold or move pods, as --policy allows. It needs root and a writable cgroup mount. Without this, nothing is written.")
+                    "Keep fences on this node, and apply its orders to move pods, as --policy allows. It needs root and a writable cgroup mount. Without this, nothing is written.")
     private boolean remedies;
+
+@Option(names = "--assume-remedies", description = "For a dry run: write nothing, but have the ranker decide as it would with --remedies.")
+private boolean assumeRemedies;
 
     @Option(
             names = "--whole-samples",
@@ -117,35 +120,35 @@ public final class CollectorOptions {
     @Mixin
     private NotesOption notes;
 
-    /** {@code policy} is loaded only with remedies on. */
+    
     public void start(
             Kafka kafka,
-            Supplier<Supplier<PolicySet>> policy,
+            Supplier<PolicySet> policy,
             String namespace,
             Telemetry telemetry,
             Resources resources)
             throws IOException {
         requireUsableInterval();
-        if (remedies && (traceFile != null || podsFile != null)) {
-            throw new BadInputException(
-                    "--remedies needs a live node and its cluster, so it takes neither --trace nor --pods");
-        }
-        // Opened first, so that what a crash left is undone however slowly, or badly, the rest starts.
+        if (remedies && (traceFile != null || assumeRemedies)) {
+throw new BadInputException("--remedies writes to a live node, so it takes neither --trace nor --assume-remedies");
+}
+        // Opened first, so that what a crash left is undone however badly the rest starts.
         NodeRemedies keepers = remedies ? resources.add(notes.open(root)) : null;
         if (keepers != null) {
-            keepers.releaseAll();
+            keepers.releaseMoves();
         }
         CpuManager cpuManager = cpuManager();
         FloorStore floors = floors(resources);
         Trace trace = traceFile == null ? null : resources.add(Trace.open(traceFile));
         String node = nodeName != null ? nodeName : trace != null ? trace.node() : hostName();
         // Fails now, with the file and the mount, and not once a second in a log.
-        new Sampler(node, PodSource.fixed(List.of()), pageSizeBytes, root.cgroupRoot(), new FloorStore())
+        new Sampler(node, PodSource.fixed(List.of()), pageSizeBytes, root.cgroupRoot(), new FloorStore(), RemedyState.SWITCHED_OFF, policy)
                 .next(
                         new KernelFiles(
                                 trace == null ? root.path() : trace.frames().get(0)),
                         0);
         PodSource pods;
+Instructions instructions = null;
         if (podsFile != null) {
             pods = PodSource.of(PodFiles.read(podsFile, WatchedPod::of));
         } else {
@@ -153,18 +156,18 @@ public final class CollectorOptions {
             KubernetesClient client = resources.add(NodeClient.connect(Config.autoConfigure(null), retryAfter));
             pods = resources.add(new PodWatch(client, retryAfter, node, telemetry));
             if (keepers != null) {
-                keepers.start(
-                        resources.add(new OrderWatch(client, retryAfter, namespace, node, telemetry)),
-                        pods,
-                        policy.get(),
-                        telemetry);
+                instructions = resources.add(Instructions.watch(client, retryAfter, namespace, node, telemetry));
+keepers.keepMoves(instructions.orders(), pods, policy, telemetry);
             }
         }
         RemedyState state =
-                requireNonNullElse(keepers, trace == null ? RemedyState.SWITCHED_OFF : RemedyState.RECORDED);
+                requireNonNullElse(keepers, trace == null && !assumeRemedies ? RemedyState.SWITCHED_OFF : RemedyState.ASSUMED);
+Sampler sampler = new Sampler(node, pods, pageSizeBytes, root.cgroupRoot(), floors, state, policy);
+if (keepers != null) {
+    keepers.keepFences(sampler, instructions, telemetry);
+}
         Scheduler thread = Threads.blocking("sampling", 1);
-        CollectorPipeline pipeline = new CollectorPipeline(
-                new Sampler(node, pods, pageSizeBytes, root.cgroupRoot(), floors, state),
+        CollectorPipeline pipeline = new CollectorPipeline(sampler,
                 cpuManager,
                 new Outgoing(!wholeSamples),
                 CollectorPipeline.Outboxes.on(

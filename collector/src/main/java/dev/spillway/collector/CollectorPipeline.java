@@ -31,8 +31,6 @@ public final class CollectorPipeline {
     /** A sample that the broker has not taken by then is dropped. */
     public static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(5);
 
-    /** Between samples while the sampler is hurried. */
-    private static final Duration HURRIED_PAUSE = SampleInterval.SHORTEST;
 
     private static final long CAPACITY_PERIOD_MILLIS = 30_000;
 
@@ -79,7 +77,8 @@ public final class CollectorPipeline {
     /** The last sample of each batch that reached the broker, until {@code stop}. */
     public Flux<Logged<Sample>> flow(Duration interval, Frames frames, Mono<Void> stop) {
         // Overflow: one batch is in flight at most. Of the ticks that come meanwhile, only the latest is kept.
-        return Threads.ticks(interval)
+        // A hold that begins or ends is a tick too, though never so many that the ranker's window would overflow.
+return Flux.merge(Threads.ticks(interval), sampler.remedies().news().transform(CollectorPipeline::spaced)).onBackpressureLatest()
                 .concatMap(
                         tick -> Mono.defer(() -> Mono.justOrEmpty(frames.next()))
                                 .doFirst(metrics::ticked)
@@ -87,15 +86,16 @@ public final class CollectorPipeline {
                                 .flatMap(sample -> publish(sample, frames.isLive()))
                                 .doOnNext(sample -> frames.delivered())
                                 .delayUntil(this::publishCapacityIfDue)
-                                .transform(health::track)
-                                .repeatWhen(done -> done.takeWhile(
-                                                samples -> samples > 0 && sampler.isHurried() && frames.isLive())
-                                        .delayElements(HURRIED_PAUSE, Threads.timers())),
+                                .transform(health::track),
                         0)
                 .takeUntilOther(stop);
     }
 
-    /** Reads the kernel's files under that root. */
+    private static Flux<Long> spaced(Flux<Long> signals) {
+    return signals.onBackpressureLatest().concatMap(signal -> Mono.just(signal).concatWith(Mono.delay(SampleInterval.SHORTEST, Threads.timers()).then(Mono.empty())), 0);
+}
+
+/** Reads the kernel's files under that root. */
     public Mono<Sample> read(Path root) {
         return Threads.call(thread, () -> {
             KernelFiles files = new KernelFiles(root);
@@ -113,6 +113,7 @@ public final class CollectorPipeline {
                 .flatMap(batch -> send(() -> outboxes.samples().apply(batch))
                         .doOnNext(stored -> {
                             outgoing.delivered(stored.partition());
+sampler.remedies().delivered(sample.holds());
                             metrics.published(batch.size());
                         })
                         .doOnError(error -> {

@@ -1,4 +1,6 @@
 package dev.spillway.collector;
+import dev.spillway.platform.service.Failures;
+import java.io.IOException;
 
 import dev.spillway.collector.remedy.NodeRemedies;
 import dev.spillway.model.BadInputException;
@@ -16,10 +18,12 @@ public final class NotesOption {
                     "Where the values that remedies replaced are noted. It must outlive the collector's pod. Default: ${DEFAULT-VALUE}.")
     private Path folder;
 
-    public NodeRemedies open(RootOption root) {
-        if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
-            throw new BadInputException("--remedy-dir " + folder + " must be a folder that Spillway can write to");
-        }
+/** The folder is made if it is missing, since /run is empty after a boot. */
+public NodeRemedies open(RootOption root) {
+    try {
         return new NodeRemedies(root.path(), root.cgroupRoot(), folder);
+    } catch (IOException e) {
+        throw new BadInputException("--remedy-dir " + folder + " must be a folder that Spillway can write to: " + Failures.describe(e), e);
     }
+}
 }

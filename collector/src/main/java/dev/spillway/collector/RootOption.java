@@ -1,4 +1,6 @@
 package dev.spillway.collector;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.collector.sampling.RemedyState;
 
 import dev.spillway.collector.kernel.CgroupLayout;
 import dev.spillway.collector.kernel.Cgroups;
@@ -39,7 +41,7 @@ public final class RootOption {
                 ? listed
                 : new Cgroups(files, CgroupLayout.find(files, cgroupRoot), host)
                         .uids().stream().map(WatchedPod::unnamed).toList();
-        return new Sampler("", PodSource.of(pods), null, cgroupRoot, new FloorStore()).join(files, host, 0);
+        return new Sampler("", PodSource.of(pods), null, cgroupRoot, new FloorStore(), RemedyState.ASSUMED, () -> PolicyFiles.load("default")).join(files, host, 0);
     }
 
     public Path path() {

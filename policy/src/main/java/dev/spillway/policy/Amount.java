@@ -1,12 +1,12 @@
 package dev.spillway.policy;
 
-/** A size, given either in bytes or as a share of whatever it is applied to. */
+/** A size, given in bytes, as a share of whatever it is applied to, or as the sum of both. */
 public record Amount(double share, long bytes) {
     public long of(long wholeBytes) {
         return bytes + (long) (share * wholeBytes);
     }
 
-    boolean isZero() {
+    public boolean isZero() {
         return share == 0 && bytes == 0;
     }
 }

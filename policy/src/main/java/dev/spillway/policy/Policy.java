@@ -1,4 +1,6 @@
 package dev.spillway.policy;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.Sample;
 
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.QosClass;
@@ -10,11 +12,11 @@ import java.util.Optional;
 public record Policy(
         boolean includeDeviceMemory,
         Rules.Freshness freshness,
-        Rules.RunningOut runningOut,
+        Amount reserve, Amount kubeletEvictionThreshold, Rules.Stuck stuck, Rules.RunningOut runningOut,
         Rules.Thrashing thrashing,
-        Rules.LastResort lastResort,
+        
         Rules.SlowLeak slowLeak,
-        Rules.Need need,
+        
         Rules.Victims victims,
         KatalystRules katalyst,
         Protections protections,
@@ -28,9 +30,11 @@ public record Policy(
         Remedies remedies,
         List<String> numaAnnotationNamespaces) {
     private static final long WHOLE_CPU_MILLIS = 1000;
+private static final double LARGEST_RESERVE_SHARE = 0.5;
 
     public Policy {
-        Protections.requireNamespaces(numaAnnotationNamespaces, "numaAnnotationNamespaces");
+        InvalidValueException.require(!reserve.isZero() && reserve.share() <= LARGEST_RESERVE_SHARE, "reserve", "must be above 0, and at most 50%");
+Protections.requireNamespaces(numaAnnotationNamespaces, "numaAnnotationNamespaces");
     }
 
     /** True when a pod of that namespace may claim a NUMA binding by annotation. */
@@ -38,7 +42,15 @@ public record Policy(
         return numaAnnotationNamespaces.contains(namespace);
     }
 
-    /** Why that pod may not get that remedy, if so. The ranker, the actuator and the collector each ask for themselves. */
+    /** Any tenant can write an annotation, and a binding gives a pod a claim against its neighbours. */
+public Sample withBelievedBindings(Sample sample) {
+    List<PodSample> pods = sample.pods();
+    return pods == null || pods.stream().allMatch(pod -> pod.unannotated() == null)
+        ? sample
+        : sample.withPods(pods.stream().map(pod -> believesNumaAnnotation(pod.facts().namespace()) ? pod : pod.asUnannotated()).toList());
+}
+
+/** Why that pod may not get that remedy, if so. The ranker, the actuator and the collector each ask for themselves. */
     public Optional<String> objectionTo(RemedyKind kind, PodFacts pod) {
         if (!remedies.enables(kind)) {
             return Optional.of("the policy has remedies." + kind.word() + " switched off");
@@ -48,9 +60,7 @@ public record Policy(
         if (!pod.annotations().getOrDefault(annotation, "true").strip().equalsIgnoreCase("true")) {
             return Optional.of("annotation " + annotation);
         }
-        return protections
-                .of(pod)
-                .map(Protection::text)
+        return protections.of(pod).filter(protection -> kind == RemedyKind.MOVE || protection.forbidsFences()).map(Protection::text)
                 .or(() -> kind == RemedyKind.MOVE ? tieToItsNumaNodes(pod) : Optional.empty());
     }
 

@@ -14,13 +14,11 @@ public record Remedies(Hold hold, Move move, Duration timeToLive, Budgets budget
 
     public record Hold(
             boolean enabled,
-            Amount headroomBelow,
-            Duration trend,
-            Amount hotCacheUpTo,
+            
             Duration patience,
             Duration maxDuration) {
         public Hold {
-            requireBetween(trend, "trend", "500ms", "30s");
+            
             requireBetween(patience, "patience", "2s", "40s");
             requireBetween(maxDuration, "maxDuration", "1m", "24h");
         }
@@ -35,7 +33,7 @@ public record Remedies(Hold hold, Move move, Duration timeToLive, Budgets budget
 
     public record Budgets(Budget node, Budget cluster) {}
 
-    /** Renewals and changes of a remedy cost nothing. */
+    /** For moves. Their renewals cost nothing, and a node holds pods without asking. */
     public record Budget(int remedies, Duration per) {
         public Budget {
             requireBetween(per, "per", "1s", "24h");
@@ -46,8 +44,5 @@ public record Remedies(Hold hold, Move move, Duration timeToLive, Budgets budget
         return kind == RemedyKind.HOLD ? hold.enabled() : move.enabled();
     }
 
-    /** No fence is under this. */
-    public static long leastFenceBytes(PodFacts pod) {
-        return Math.max(1, Math.max(pod.requests().memoryBytes(), pod.requests().reclaimedMemoryBytes()));
-    }
+
 }

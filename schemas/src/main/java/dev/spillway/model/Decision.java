@@ -63,12 +63,13 @@ public record Decision(
         return episode == null ? id : episode.id();
     }
 
-    /** The remedies that it orders, changes, renews or releases. */
+    /** The remedies that it begins, renews or ends. Only a move travels to the node as an order. */
     public List<Remedy> orders() {
         return remedies.stream()
                 .filter(remedy -> remedy.orderedBy() == kind
                         && remedy.decidedUptimeMillis() == origin.uptimeMillis()
-                        && remedy.scope().equals(ScopeId.of(this)))
+                        && remedy.scope().equals(ScopeId.of(this))
+ && candidates.stream().anyMatch(named -> named.pod().uid().equals(remedy.pod().uid())))
                 .toList();
     }
 

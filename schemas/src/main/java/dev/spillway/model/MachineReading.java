@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param someStallMicros PSI: time in which some task waited for memory.
  * @param fullStallMicros PSI: time in which every task waited for memory.
  * @param swapFreeBytes SwapFree; 0 when vm.swappiness is 0, since the kernel then drops all cache first.
+ * @param inactiveCacheBytes Inactive(file), the only cache that the kubelet counts as available.
  */
 public record MachineReading(
         long totalBytes,
@@ -32,4 +33,4 @@ public record MachineReading(
         @Nullable Long oomKills,
         @Nullable Long someStallMicros,
         @Nullable Long fullStallMicros,
-        @Nullable Long swapFreeBytes) {}
+        @Nullable Long swapFreeBytes, @Nullable Long inactiveCacheBytes) {}

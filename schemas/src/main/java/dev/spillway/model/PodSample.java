@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param numa Residency on each NUMA node; empty when unknown.
  * @param growth Long-term growth of its held memory.
  * @param unannotated Its binding by its cgroups alone; null when its annotation changes nothing.
- * @param fenceBytes The memory.high that a HOLD has put in force.
+ * @param fenceBytes The memory.high that Spillway has in force, as read back from the kernel. A pod under it is not held.
  * @param movedTo The cpuset.mems that a MOVE has put in force; empty without one.
  * @param containers Its containers; empty from a collector that does not list them.
  * @param grew Where most of its growth is; null unless it has grown past its request, or rises steadily.
+ * @param habits What the node has learned of it; null where it was not measured.
  */
 public record PodSample(
         PodFacts facts,
@@ -31,7 +32,7 @@ public record PodSample(
         @Nullable Long fenceBytes,
         List<Integer> movedTo,
         List<ContainerUsage> containers,
-        @Nullable MemorySource grew) {
+        @Nullable MemorySource grew, @Nullable Habits habits) {
 
     public @Nullable PodNuma on(int numaNode) {
         for (PodNuma residency : numa) {
@@ -63,6 +64,22 @@ public record PodSample(
                         fenceBytes,
                         movedTo,
                         containers,
-                        grew);
+                        grew, habits);
+    }
+
+    /** Its page cache that can be dropped; zero when unknown. */
+    public long cacheBytes() {
+        if (numa.isEmpty()) {
+            return usage == null ? 0 : Math.max(0, usage.usageBytes() - usage.heldBytes());
+        }
+        long bytes = 0;
+        for (PodNuma residency : numa) {
+            bytes += residency.cacheBytes();
+        }
+        return bytes;
+    }
+
+    public PodSample withHabits(@Nullable Habits learned) {
+        return new PodSample(facts, binding, boundNumaNodes, terminatingSinceUptimeMillis, usage, numa, growth, unannotated, fenceBytes, movedTo, containers, grew, learned);
     }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param oomKills Its processes killed by the OOM killer.
  * @param unplacedBytes The part of heldBytes whose NUMA node the kernel does not give: socket buffers, pipes and other kernel memory.
  * @param swapRoomBytes How much more of it may be swapped out; null when the machine has no swap.
+ * @param mappedCacheBytes Page cache that its processes have mapped.
  */
 public record PodUsage(
         long usageBytes,
@@ -30,4 +31,8 @@ public record PodUsage(
         @Nullable Long someStallMicros,
         @Nullable Long oomKills,
         @Nullable Long unplacedBytes,
-        @Nullable Long swapRoomBytes) {}
+        @Nullable Long swapRoomBytes, @Nullable Long mappedCacheBytes) {
+    public PodUsage withLimit(@Nullable Long bytes) {
+        return new PodUsage(usageBytes, bytes, heldBytes, anonBytes, inactiveFileBytes, swapBytes, refaultPages, limitEvents, someStallMicros, oomKills, unplacedBytes, swapRoomBytes, mappedCacheBytes);
+    }
+}

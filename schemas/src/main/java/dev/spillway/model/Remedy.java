@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param mems The NUMA nodes that a moved pod may use.
  * @param sinceUptimeMillis When it began.
  * @param decidedUptimeMillis When it was last ordered, or was released.
- * @param reachedUptimeMillis When a held pod first reached its fence.
+ * @param reachedUptimeMillis When a held pod reached its fence.
  * @param released True when it has ended, and is kept so that it is not done again soon.
+ * @param reported True for a hold that the node has reported; false for one that would be, were a fence in force.
  */
 public record Remedy(
         PodRef pod,
@@ -29,8 +30,8 @@ public record Remedy(
         long sinceUptimeMillis,
         long decidedUptimeMillis,
         @Nullable Long reachedUptimeMillis,
-        boolean released) {
-    /** The most that one node may have. */
+        boolean released, boolean reported) {
+    /** The most moves that one node may have. */
     public static final int MAX_PER_NODE = 100;
 
     public ScopeId scope() {
@@ -57,6 +58,6 @@ public record Remedy(
                 sinceUptimeMillis,
                 uptimeMillis,
                 reachedUptimeMillis,
-                ended);
+                ended, reported);
     }
 }

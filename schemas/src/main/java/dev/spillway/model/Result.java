@@ -2,7 +2,7 @@ package dev.spillway.model;
 
 /**
  * What became of a decision or of one of its candidates. INTENT is written ahead of every eviction request, and ORDER_INTENT ahead of every order.
- * HELD and MOVED say that the order is published. Samples say whether the node has applied it.
+ * MOVED says that the order is published, and samples say whether the node has applied it. HELD repeats what the node reported.
  */
 public enum Result {
     INTENT,

@@ -2,9 +2,12 @@ package dev.spillway.model;
 
 /** The rule behind a decision. */
 public enum Rule {
-    RUNNING_OUT(Trait.FORECAST),
+    /** Pods grow within their requests, or something outside the pods grows, and headroom will not last. */
+    RUNNING_OUT,
+    /** Pods that are within their requests refault or stall on a full scope. */
     THRASHING,
-    LAST_RESORT(Trait.LAST_RESORT),
+    /** Only in stored decisions of engines 1 and 2. */
+    LAST_RESORT,
     SLOW_LEAK,
     NUMA_WATERMARK,
     SYSTEM_WATERMARK,
@@ -14,32 +17,16 @@ public enum Rule {
     OOM_KILL,
     OOM_KILL_AT_LIMIT,
     POLICY,
+    /** A pod has reached its fence. */
+    AT_FENCE,
+    /** A pod stays at its fence, and still wants more. */
+    STUCK,
+    OOM_KILL_AT_WALL,
     /** A later release wrote a rule that this one does not know. */
     UNKNOWN;
 
-    private enum Trait {
-        NONE,
-        LAST_RESORT,
-        FORECAST
-    }
-
-    private final Trait trait;
-
-    Rule() {
-        this(Trait.NONE);
-    }
-
-    Rule(Trait trait) {
-        this.trait = trait;
-    }
-
-    /** The harm has begun: grace periods are cut, and the decision need not wait for an earlier one's back-off. */
-    public boolean isLastResort() {
-        return trait == Trait.LAST_RESORT;
-    }
-
-    /** The harm is still to come. Its decisions' grace cap is the time that was left at their sample, so it shrinks while they wait. */
-    public boolean isForecast() {
-        return trait == Trait.FORECAST;
+    /** True when a decision's grace cap is the time that was left at its sample, so that it shrinks while the decision waits. */
+    public boolean countsDown() {
+        return this == RUNNING_OUT || this == STUCK;
     }
 }

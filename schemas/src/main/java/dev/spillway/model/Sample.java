@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param hostCgroups The largest and the fastest-growing cgroups outside the pods; present with the pod section.
  * @param remedies Present with the pod section; null from a collector that knows no remedies.
  * @param changes Stands in for the pod section where that is null, or marks a whole one as the start of such. Null in a sample that stands alone.
+ * @param holds The pods at their fences, and holds that have ended since the last sample that was delivered.
  */
 public record Sample(
         String node,
@@ -33,7 +34,7 @@ public record Sample(
         @Nullable PodsLimit podsLimit,
         List<HostCgroup> hostCgroups,
         @Nullable RemedySupport remedies,
-        @Nullable SectionChanges changes) {
+        @Nullable SectionChanges changes, List<Hold> holds) {
 
     /** The most pods that one sample may hold. */
     public static final int MAX_PODS = 2000;
@@ -64,6 +65,10 @@ public record Sample(
                 podsLimit,
                 cgroups,
                 remedies,
-                differences);
+                differences, holds);
+    }
+
+    public Sample withHolds(List<Hold> reported) {
+        return new Sample(node, bootId, uptimeMillis, wallClockMillis, pageSizeBytes, machine, numaNodes, pods, nodeFacts, podsLimit, hostCgroups, remedies, changes, reported);
     }
 }

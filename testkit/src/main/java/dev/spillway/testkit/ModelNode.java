@@ -156,7 +156,11 @@ public final class ModelNode {
     public void advance(long millis) {
         uptimeMillis += millis;
         kswapdPages += kswapdPagesPerSecond * millis / 1000;
-        pods.forEach(pod -> pod.advance(millis, numaNode -> unheldBytes(numaNode) - minWatermarkBytes));
+        for (ModelPod pod : pods) {
+    long killsBefore = pod.oomKills();
+    pod.advance(millis, numaNode -> unheldBytes(numaNode) - minWatermarkBytes);
+    oomKills += pod.oomKills() - killsBefore;
+}
     }
 
     private long unheldBytes(int numaNode) {
@@ -207,7 +211,7 @@ public final class ModelNode {
                 oomKills,
                 stallMicros,
                 stallMicros,
-                swapBytes - swappedBytes);
+                swapBytes - swappedBytes, null);
         return new Sample(
                 name,
                 name + "-boot-" + boots,
@@ -229,9 +233,9 @@ public final class ModelNode {
                                 pods.stream().mapToLong(ModelPod::heldBytes).sum(),
                                 0,
                                 0,
-                                0L),
+                                0L, null),
                 withPods ? hostCgroups : List.of(),
                 withPods ? remedies : null,
-                null);
+                null, List.of());
     }
 }

@@ -63,6 +63,10 @@ public final class ModelPod {
     private boolean readable = true;
     private Growth growth = Growth.UNKNOWN;
     private @Nullable Long fenceBytes;
+private @Nullable Long wallBytes;
+private boolean interleaved;
+private boolean hasPast;
+private double hotShare = 0.5;
     private List<Integer> movedTo = List.of();
 
     ModelPod(String name, String uid, int numaNodes) {
@@ -160,11 +164,22 @@ public final class ModelPod {
     }
 
     public ModelPod longTerm(Growth value) {
+hasPast = true;
         growth = value;
         return this;
     }
 
-    public ModelPod annotated(String key, String value) {
+    /** As {@link #longTerm}, unless that has given it a past. */
+public ModelPod measured(Growth value) {
+    growth = hasPast ? growth : value;
+    return this;
+}
+
+public String uid() {
+    return uid;
+}
+
+public ModelPod annotated(String key, String value) {
         annotations.put(key, value);
         return this;
     }
@@ -191,7 +206,37 @@ public final class ModelPod {
         return this;
     }
 
-    /** Its memory goes at once to the first of those NUMA nodes. None lifts the move. */
+    /** Null takes it down. Past it, the pod is OOM-killed and stops growing. */
+public ModelPod walled(@Nullable Long bytes) {
+    wallBytes = bytes;
+    return this;
+}
+
+/** It grows on every NUMA node that it may use, in proportion to what each has left. */
+public ModelPod interleaved() {
+    interleaved = true;
+    return this;
+}
+
+/** Cache of which that share is on the kernel's active list. */
+public ModelPod caches(long bytes, double activeShare) {
+    hotShare = activeShare;
+    return caches(bytes);
+}
+
+/** Gives back the same share of what it has on each NUMA node. */
+public ModelPod shrinksTo(long bytes) {
+    double share = Math.min(1, (double) bytes / (double) Math.max(1, heldBytes()));
+    Arrays.setAll(heldBytes, id -> (long) ((double) heldBytes[id] * share));
+    Arrays.setAll(unplacedBytes, id -> (long) ((double) unplacedBytes[id] * share));
+    return this;
+}
+
+public long oomKills() {
+    return oomKills;
+}
+
+/** Its memory goes at once to the first of those NUMA nodes. None lifts the move. */
     public ModelPod movedTo(List<Integer> numaNodes) {
         movedTo = numaNodes;
         for (int id = 0; !numaNodes.isEmpty() && id < heldBytes.length; id++) {
@@ -243,7 +288,17 @@ public final class ModelPod {
             limitEvents++;
             wantedBytes = allowedBytes;
         }
-        for (int step = 0; step < (binding == Binding.MEMORY ? bound.size() : heldBytes.length); step++) {
+        if (wallBytes != null && heldBytes() + wantedBytes > wallBytes) {
+    shrinksTo(0).grows(0).oomKill();
+    return;
+}
+if (interleaved && binding != Binding.MEMORY && wantedBytes > 0) {
+    long[] left = IntStream.range(0, heldBytes.length).mapToLong(id -> Math.max(0, roomBytes.applyAsLong(id))).toArray();
+    double share = Math.min(1, (double) wantedBytes / (double) Math.max(1, Arrays.stream(left).sum()));
+    Arrays.setAll(heldBytes, id -> heldBytes[id] + (long) (share * (double) left[id]));
+    wantedBytes = 0;
+}
+for (int step = 0; wantedBytes > 0 && step < (binding == Binding.MEMORY ? bound.size() : heldBytes.length); step++) {
             int numaNode = (home + step) % heldBytes.length;
             long takenBytes = movedTo.isEmpty() || movedTo.contains(numaNode)
                     ? Math.min(wantedBytes, Math.max(0, roomBytes.applyAsLong(numaNode)))
@@ -295,14 +350,14 @@ public final class ModelPod {
                 limitBytes,
                 total,
                 total - total / 8192 * 64,
-                cacheBytes / 2,
+                (long) ((double) cacheBytes * (1 - hotShare)),
                 swappedBytes,
                 countsRefaults ? refaultPages : null,
                 limitEvents,
                 stallMicros,
                 oomKills,
                 Arrays.stream(unplacedBytes).sum(),
-                swapRoomBytes);
+                swapRoomBytes, null);
         List<PodNuma> residency = IntStream.range(0, heldBytes.length)
                 .mapToObj(id -> new PodNuma(
                         id,
@@ -326,6 +381,6 @@ public final class ModelPod {
                 total > requestBytes
                                 && (growthBytesPerSecond > 0 || requireNonNullElse(growth.steadyBytesPerHour(), 0L) > 0)
                         ? new MemorySource("main", MemoryKind.ANONYMOUS)
-                        : null);
+                        : null, null);
     }
 }

@@ -76,7 +76,7 @@ public final class Records {
                 1_000,
                 1_000,
                 null,
-                released);
+                released, false);
         return new Decision(
                 id,
                 remedy.orderedBy(),

@@ -109,7 +109,7 @@ public final class DecisionExecutor {
                     && candidate.pod().workload().equals(next.pod().workload());
         }
         return candidate.cause()
-                && (!decision.rule().isLastResort()
+                && (!decision.urgent()
                         || guards(
                                         Long.MAX_VALUE,
                                         mandate.isDryRun(candidate.pod()),

@@ -129,30 +129,19 @@ final class EvictionAttempt {
                 .or(() -> chooseGrace(requireNonNull(live).facts()));
     }
 
-    private long graceSecondsFor(PodFacts facts) {
-        GraceCaps caps = mandate.policy().grace();
-        Optional<Remedy> hold = decision.holdOf(facts.uid());
-        boolean held = hold.isPresent() && journal.ledger().remedies().isHeld(facts.uid(), dryRun, journal.nowMillis());
-        // A forecast that counts on a fence has waited until the harm is near. If the hold was refused, no time is
-        // left.
-        long seconds = caps.secondsFor(
-                facts,
-                decision.urgent()
-                        || (hold.isPresent() && !held && decision.rule().isForecast()));
-        if (held && !decision.urgent()) {
-            seconds = Math.max(seconds, Math.min(facts.graceSeconds(), fenceSecondsLeft(hold.orElseThrow())));
-        }
-        // In dry-run no fence is in force, so the ranker always sees one fail.
-        if (decision.graceCapSeconds() != null && caps.mayShorten(facts) && !(held && dryRun)) {
-
-            long spentMillis = decision.rule().isForecast()
-                    ? Math.max(0, journal.nowMillis() - decision.origin().timeMillis())
-                    : 0;
-            seconds = Math.min(
-                    seconds, Math.max(caps.secondsFor(facts, true), decision.graceCapSeconds() - spentMillis / 1000));
-        }
-        return seconds;
+/** A fence keeps the node safe, so a held pod gets its whole grace period, for as long as a hold may last. */
+private long graceSecondsFor(PodFacts facts) {
+    GraceCaps caps = mandate.policy().grace();
+    long seconds = caps.secondsFor(facts, decision.urgent());
+    if (decision.holdOf(facts.uid()).filter(hold -> hold.reported() || dryRun).isPresent()) {
+        return Math.max(seconds, Math.min(facts.graceSeconds(), mandate.policy().remedies().hold().maxDuration().toSeconds()));
     }
+    if (decision.graceCapSeconds() != null && caps.mayShorten(facts)) {
+        long spentMillis = decision.rule().countsDown() ? Math.max(0, journal.nowMillis() - decision.origin().timeMillis()) : 0;
+        seconds = Math.min(seconds, Math.max(caps.secondsFor(facts, true), decision.graceCapSeconds() - spentMillis / 1000));
+    }
+    return seconds;
+}
 
     private Optional<Refusal> chooseGrace(PodFacts facts) {
         GraceCaps caps = mandate.policy().grace();
@@ -173,14 +162,7 @@ final class EvictionAttempt {
         return Optional.empty();
     }
 
-    /** For how long a pod that has reached its fence stays behind it; 0 for one that has not, whose eviction is not the fence's doing. */
-    private long fenceSecondsLeft(Remedy hold) {
-        Long reachedMillis = hold.reachedUptimeMillis();
-        return reachedMillis == null
-                ? 0
-                : mandate.policy().remedies().hold().maxDuration().toSeconds()
-                        - Math.max(0, decision.origin().uptimeMillis() - reachedMillis) / 1000;
-    }
+
 
     /** Hastening a pod that this ledger has already paid for costs no further budget. */
     private Optional<Refusal> admit(long beforeOffset, long nowMillis) {

@@ -26,16 +26,17 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Carries out one HOLD, MOVE or RELEASE decision, with an outcome for each pod.
+ * Carries out one MOVE, or its RELEASE, with an outcome for each pod. A hold needs no order, and is only recorded.
  *
  * <pre>
  * read the pod, check it, check pause and budgets -> write ORDER_INTENT and read up to it -> check again -> publish the order
  * </pre>
  *
- * Pause and budgets stop only a new remedy, and nothing stops a release.
+ * Pause and budgets stop only a new move, and nothing stops a release.
  */
 public final class RemedyExecutor {
-    private final Cluster cluster;
+    private final ActuatorContext context;
+private final Cluster cluster;
     private final Announcer announcer;
     private final Journal journal;
     private final Decision decision;
@@ -43,7 +44,8 @@ public final class RemedyExecutor {
     private final List<Remedy> remedies;
 
     private RemedyExecutor(ActuatorContext context, Decision decision) {
-        this.decision = decision;
+        this.context = context;
+this.decision = decision;
         cluster = context.cluster();
         announcer = context.announcer();
         journal = context.journal();
@@ -60,8 +62,10 @@ public final class RemedyExecutor {
     }
 
     private Mono<Void> run() {
+boolean ofHolds = remedies.stream().allMatch(remedy -> remedy.kind() == RemedyKind.HOLD);
         if (remedies.isEmpty()
-                || remedies.size() > Remedy.MAX_PER_NODE
+                || remedies.size() > (ofHolds ? Sample.MAX_PODS : Remedy.MAX_PER_NODE)
+|| remedies.stream().map(Remedy::kind).distinct().count() > 1
                 || !mandate.hasSoundNames(remedies.stream().map(Remedy::pod))
                 || remedies.stream()
                         .anyMatch(remedy -> remedy.kind() == RemedyKind.MOVE
@@ -69,7 +73,11 @@ public final class RemedyExecutor {
             mandate.refuseWhole(new Refusal(Result.INVALID, "no ranker writes such a decision", true));
             return Mono.empty();
         }
-        return mandate.choosePolicy()
+        if (ofHolds) {
+    HoldRecorder.record(context, decision, remedies, mandate.policy().remedies().hold().maxDuration());
+    return Mono.empty();
+}
+return mandate.choosePolicy()
                 .map(Optional::of)
                 .defaultIfEmpty(Optional.empty())
                 .flatMapMany(unreadable -> Flux.range(0, remedies.size())
@@ -97,7 +105,7 @@ public final class RemedyExecutor {
             order = new Order(
                     pod.uid(),
                     remedy.kind(),
-                    remedy.kind() == RemedyKind.HOLD ? remedy.bytes() : 0,
+                    0,
                     remedy.mems(),
                     remedy.sinceUptimeMillis(),
                     decision.id(),
@@ -118,7 +126,7 @@ public final class RemedyExecutor {
                             .switchIfEmpty(mandate.read(this::check).flatMap(Mono::justOrEmpty))
                             .switchIfEmpty(Mono.defer(() -> Mono.justOrEmpty(commit())))
                             .switchIfEmpty(
-                                    publish(order, remedy.kind() == RemedyKind.HOLD ? Result.HELD : Result.MOVED));
+                                    publish(order, Result.MOVED));
             return verdict.onErrorResume(
                             Cluster.UnreadableException.class, error -> Mono.just(Mandate.unreadable(error)))
                     .doOnNext(this::record)
@@ -155,9 +163,6 @@ public final class RemedyExecutor {
                 pod = facts.ref();
                 return mandate.policy()
                         .objectionTo(remedy.kind(), facts)
-                        .or(() -> Optional.of("the fence is under its request")
-                                .filter(why -> remedy.kind() == RemedyKind.HOLD
-                                        && remedy.bytes() < Remedies.leastFenceBytes(facts)))
                         .map(why -> new Refusal(Result.PROTECTED, why, false));
             });
         }
@@ -214,7 +219,7 @@ public final class RemedyExecutor {
         /** A pod gets an Event when a remedy begins and when it ends, and none for the renewals between. */
         private void record(Refusal verdict) {
             Outcome outcome = journal.append(outcome(verdict, last)).value();
-            boolean begins = (outcome.result() == Result.HELD || outcome.result() == Result.MOVED)
+            boolean begins = outcome.result() == Result.MOVED
                     && standing == RemedyLedger.Standing.NEW;
             if (begins || (outcome.result() == Result.RELEASED && standing == RemedyLedger.Standing.IN_FORCE)) {
                 announcer.tell(

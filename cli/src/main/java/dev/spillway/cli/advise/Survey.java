@@ -1,5 +1,6 @@
 package dev.spillway.cli.advise;
 
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Binding;
 import dev.spillway.model.Logged;
@@ -9,7 +10,6 @@ import dev.spillway.model.PodUsage;
 import dev.spillway.model.PodsLimit;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
-import dev.spillway.ranker.engine.window.Plausibility;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -65,7 +65,7 @@ public final class Playback {
             Scheduler thread = Threads.blocking("sampling", 1);
             resources.add(thread::dispose);
             CollectorPipeline collector = new CollectorPipeline(
-                    new Sampler(trace.node(), trace.source(Map.of()), null),
+                    new Sampler(trace.node(), trace.source(Map.of()), null, policy),
                     CpuManager.NONE,
                     new Outgoing(true),
                     CollectorPipeline.Outboxes.on(

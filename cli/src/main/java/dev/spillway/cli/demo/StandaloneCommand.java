@@ -73,6 +73,6 @@ public final class StandaloneCommand extends ServiceCommand {
                 resources.add(new EmbeddedBroker(dataDir, kafkaPort, Map.of())).withTopics(1);
         resources.add(RankerPipeline.start(kafka, policy, telemetry, sample -> {}));
         actuator.start(kafka, policy, namespace.name(), telemetry, resources);
-        collector.start(kafka, () -> policy, namespace.name(), telemetry, resources);
+        collector.start(kafka, policy, namespace.name(), telemetry, resources);
     }
 }

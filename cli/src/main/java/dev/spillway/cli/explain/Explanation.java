@@ -175,7 +175,7 @@ public record Explanation(
     private static boolean begins(Decision decision, String path) {
         return decision.orders().stream()
                 .anyMatch(remedy ->
-                        remedy.pod().path().equals(path) && remedy.sinceUptimeMillis() == remedy.decidedUptimeMillis());
+                        remedy.pod().path().equals(path) && (remedy.rule() == Rule.AT_FENCE ? !remedy.released() : remedy.sinceUptimeMillis() == remedy.decidedUptimeMillis()));
     }
 
     /** The short answer for one pod. */
@@ -245,7 +245,7 @@ public record Explanation(
     private String afterRemedy() {
         Decision decision = row.decision();
         if (decision.kind() == Kind.RELEASE) {
-            return "The earlier values return.";
+            return "The pod runs freely again, as far as there is room.";
         }
         Set<PodRef> pods = decision.candidates().stream().map(Candidate::pod).collect(Collectors.toSet());
         return later.stream()

@@ -27,17 +27,20 @@ public final class TraceHistory implements History {
     private final PolicySet policy;
 
     private final PodSource source;
-    private boolean warned;
+    private PolicySet judge;
+private boolean warned;
 
     /** Its node has its own labels and {@code moreLabels}. */
     public TraceHistory(Trace trace, PolicySet policy, Map<String, String> moreLabels) {
         this.trace = trace;
         this.policy = policy;
+judge = policy;
         source = trace.source(moreLabels);
     }
 
     @Override
     public void willBeJudgedBy(PolicySet judge) {
+this.judge = judge;
         if (!judge.pools().isEmpty() && source.node().labels().isEmpty() && !warned) {
             warned = true;
             LoggerFactory.getLogger(TraceHistory.class)
@@ -64,7 +67,7 @@ public final class TraceHistory implements History {
     /** A later frame that cannot be read costs that sample alone, as it would on a live node. */
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        Sampler sampler = new Sampler(trace.node(), source, null);
+        Sampler sampler = new Sampler(trace.node(), source, null, judge);
         Elapsed clock = new Elapsed();
         long offset = 0;
         for (Path frame : trace.frames()) {

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-@Command(name = "resume", description = "Allow evictions again.")
+@Command(name = "resume", description = "Allow evictions and fences again, also for pods that were released by hand.")
 public final class ResumeCommand implements Runnable {
     @Mixin
     private NamespaceOption namespace;

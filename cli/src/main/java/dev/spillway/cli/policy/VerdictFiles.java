@@ -22,6 +22,7 @@ final class VerdictFiles {
             "numaNode", value -> value.isInt() || value.isNull(),
             "kind", JsonNode::isString,
             "node", JsonNode::isString,
+"names", JsonNode::isString,
             "from", JsonNode::isNumber,
             "by", JsonNode::isNumber);
 
@@ -77,14 +78,13 @@ final class VerdictFiles {
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
                         where + " has the unknown kind " + json.path("kind") + "; try EVICT, HOLD or MOVE"));
-        return new Verdict(
-                kind,
+        return new Verdict(json.has("kind") ? kind : null,
                 json.path("victim").stringValue(null),
                 json.has("numaNode"),
                 json.path("numaNode").isInt() ? json.path("numaNode").intValue() : null,
                 json.path("from").asDouble(0),
                 json.path("by").asDouble(Double.POSITIVE_INFINITY),
-                json.path("node").stringValue(null));
+                json.path("node").stringValue(null), json.path("names").stringValue(null));
     }
 
     /** The trace or bundle of that name beside the file. */

@@ -1,4 +1,6 @@
 package dev.spillway.cli.release;
+import dev.spillway.actuator.kube.PauseSwitch;
+import dev.spillway.policy.pause.Releases;
 
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.kube.KubeOrders;
@@ -25,7 +27,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "release",
         description =
-                "End the holds and moves of a pod, of a node, or everywhere. They are not ordered again, so a pod that goes on growing is then evicted. `pause` first to keep it.")
+                "End the holds and moves of a pod, of a node, or everywhere. Those pods get no fence until `resume`, so one that goes on growing is evicted. `pause` first to keep it.")
 public final class ReleaseCommand implements Callable<Integer> {
     @Parameters(arity = "0..1", paramLabel = "NAMESPACE/POD", description = "This pod.")
     private @Nullable String pod;
@@ -73,25 +75,27 @@ public final class ReleaseCommand implements Callable<Integer> {
         }
         try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
             KubeOrders orders = new KubeOrders(client, namespace.name());
-            List<Order> removed = pod != null
-                    ? ofPod(client, orders, pod)
-                    : node != null ? orders.remove(node, order -> true) : orders.removeAll();
+            Pod found = pod == null ? null : find(client, pod);
+new PauseSwitch(client, namespace.name()).release(found != null ? Releases.ofPod(found.getMetadata().getUid()) : node != null ? Releases.ofNode(node) : Releases.ALL);
+say((pod != null ? pod + " gets" : "The pods that are held now " + (all ? "" : "on " + node + " ") + "get") + " no fence until `spillway resume`. The node records each release in the audit.");
+List<Order> removed = found != null ? ofPod(orders, found) : node != null ? orders.remove(node, order -> true) : orders.removeAll();
             removed.forEach(order -> say("Removed the order to " + order.kind().word() + " "
                     + (pod != null ? pod : "the pod " + order.uid()) + ", of decision " + order.decisionId() + "."));
-            if (removed.isEmpty()) {
-                say("There is no such order in the namespace " + namespace.name() + ".");
-            }
-        }
+                    }
         return 0;
     }
 
-    private static List<Order> ofPod(KubernetesClient client, KubeOrders orders, String path) {
+    private static Pod find(KubernetesClient client, String path) {
         String[] names = path.split("/", -1);
         Pod found = client.pods().inNamespace(names[0]).withName(names[1]).get();
         if (found == null) {
             throw new BadInputException("there is no pod " + path);
         }
-        String itsNode = found.getSpec().getNodeName();
+        return found;
+}
+
+private static List<Order> ofPod(KubeOrders orders, Pod found) {
+String itsNode = found.getSpec().getNodeName();
         return itsNode == null
                 ? List.of()
                 : orders.remove(

@@ -47,6 +47,8 @@ public record FleetStatus(
         List<NodeLine> nodes,
         List<BudgetLine> budgets,
         @Nullable String enforcesNowhere) {
+    private static final String MOVED = " moved to NUMA ";
+
     /** Long enough for a calm node's pod section. */
     private static final Duration RECENT = Duration.ofSeconds(15);
 
@@ -179,9 +181,11 @@ public record FleetStatus(
         Integer count = earlier == null ? null : earlier.pods();
         List<String> bound = earlier == null ? List.of() : earlier.boundPods();
         List<String> unsupported = earlier == null ? unsupported(sample, List.of()) : earlier.unsupported();
-        List<String> remedies = earlier == null ? List.of() : earlier.remedies();
+        List<String> moves = pods != null ? moves(pods) : earlier == null ? List.of() : earlier.remedies().stream().filter(line -> line.contains(MOVED)).toList();
+List<String> remedies = Stream.concat(
+    sample.holds().stream().filter(hold -> hold.end() == null).map(hold -> hold.pod().path() + " held at " + Units.bytes((double) hold.fenceBytes())), moves.stream()).toList();
         if (pods != null) {
-            remedies = remedies(pods);
+            
             count = pods.size();
             bound = pods.stream()
                     .filter(pod -> pod.binding() != Binding.NONE)
@@ -207,20 +211,10 @@ public record FleetStatus(
                 false);
     }
 
-    /** Those that the node itself says are in force. */
-    private static List<String> remedies(List<PodSample> pods) {
-        List<String> lines = new ArrayList<>();
-        for (PodSample pod : pods) {
-            Long fenceBytes = pod.fenceBytes();
-            if (fenceBytes != null) {
-                lines.add(pod.facts().ref().path() + " held at " + Units.bytes(fenceBytes.doubleValue()));
-            }
-            if (!pod.movedTo().isEmpty()) {
-                lines.add(pod.facts().ref().path() + " moved to NUMA " + pod.movedTo());
-            }
-        }
-        return lines;
-    }
+/** Those that the node itself says are in force. */
+private static List<String> moves(List<PodSample> pods) {
+    return pods.stream().filter(pod -> !pod.movedTo().isEmpty()).map(pod -> pod.facts().ref().path() + MOVED + pod.movedTo()).toList();
+}
 
     /** The rules that this node's kernel cannot support, each with what it lacks. */
     public static List<String> unsupported(Sample sample, List<PodSample> pods) {

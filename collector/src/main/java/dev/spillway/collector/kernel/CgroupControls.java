@@ -36,32 +36,32 @@ public final class CgroupControls implements PodControls {
     }
 
     @Override
-    public Optional<String> read(String uid, RemedyKind kind) throws IOException {
+    public Optional<String> read(String uid) throws IOException {
         // A pod without a folder has ended, unless the mount is wrong.
         if (!found) {
             throw new IOException("there is no kubepods of cgroup v2 under " + root.resolve(CgroupLayout.MOUNT));
         }
         return foldersByUid.containsKey(uid)
-                ? Optional.of(Files.readString(file(uid, kind)).strip())
+                ? Optional.of(Files.readString(file(uid)).strip())
                 : Optional.empty();
     }
 
     @Override
-    public void write(String uid, RemedyKind kind, String value) throws IOException {
+    public void write(String uid, String value) throws IOException {
         Files.writeString(
-                file(uid, kind),
+                file(uid),
                 value + "\n",
                 StandardOpenOption.WRITE,
                 StandardOpenOption.TRUNCATE_EXISTING,
                 LinkOption.NOFOLLOW_LINKS);
     }
 
-    private Path file(String uid, RemedyKind kind) throws IOException {
+    private Path file(String uid) throws IOException {
         String folder = foldersByUid.get(uid);
         if (folder == null) {
             throw new NoSuchFileException("the cgroup of pod " + uid);
         }
-        return root.resolve(folder).resolve(PodControls.fileOf(kind));
+        return root.resolve(folder).resolve("cpuset.mems");
     }
 
     @Override

@@ -1,4 +1,6 @@
 package dev.spillway.collector.kernel;
+import java.util.Optional;
+import java.nio.file.Path;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -45,7 +47,7 @@ public final class Cgroups {
     private final int pageSizeBytes;
     private final boolean swapOn;
     private final Map<String, String> pathsByUid;
-    private final Map<String, Long> leastMinBytes = new HashMap<>();
+    private final MemoryMin memoryMin;
 
     public Cgroups(KernelFiles files, CgroupLayout layout, HostReading host) {
         this.files = files;
@@ -53,6 +55,7 @@ public final class Cgroups {
         pageSizeBytes = host.pageSizeBytes();
         swapOn = requireNonNullElse(host.machine().swapFreeBytes(), 0L) > 0;
         pathsByUid = layout.pods(files);
+memoryMin = new MemoryMin(files, layout);
     }
 
     /** The UIDs in the cgroups' names. A static pod's is its config hash. */
@@ -60,7 +63,11 @@ public final class Cgroups {
         return Collections.unmodifiableSet(pathsByUid.keySet());
     }
 
-    /** {@code containerIds} are the workload containers. The sandbox is not among them, so its cpuset is left out. */
+    public Optional<Path> folderOf(String uid) {
+    return Optional.ofNullable(pathsByUid.get(uid)).map(path -> files.resolve(layout.memoryRoot() + path));
+}
+
+/** {@code containerIds} are the workload containers. The sandbox is not among them, so its cpuset is left out. */
     public PodReading read(String uid, List<String> containerIds) {
         String path = pathsByUid.get(uid);
         if (path == null) {
@@ -131,7 +138,7 @@ public final class Cgroups {
         long cacheBytes = MemoryStat.cacheBytesV2(stat);
         double keptShare = cacheBytes == 0
                 ? 0
-                : Math.max(0, Math.min(1, (double) (minBytes(path) - heldBytes) / (double) cacheBytes));
+                : Math.max(0, Math.min(1, (double) (memoryMin.effectiveBytes(path) - heldBytes) / (double) cacheBytes));
         Map<Integer, Long> keptBytes = new HashMap<>();
         List<PodNuma> residency = new ArrayList<>();
         for (PodNuma node : numa) {
@@ -159,29 +166,14 @@ public final class Cgroups {
                 Pressure.parse(files.optional(pod + "/memory.pressure")).someMicros(),
                 events.get("oom_kill"),
                 MemoryStat.unplacedBytesV2(stat),
-                swapOn && swappedBytes != null ? swapRoomBytes(pod, containers, swappedBytes, stat) : null);
+                swapOn && swappedBytes != null ? swapRoomBytes(pod, containers, swappedBytes, stat) : null, MemoryStat.mappedCacheBytes(stat.orZero("file_mapped"), stat.orZero("shmem")));
         return new PodReading(
                 usage, List.copyOf(residency), cpusets, keptBytes, MemoryStat.byKind(stat, true), Map.of());
     }
 
-    /** A cgroup's memory.min protects no more than that of each cgroup above it. */
-    private long minBytes(String path) {
-        long own = requireNonNullElse(files.numberIfPresent(layout.memoryRoot() + path + "/memory.min"), 0L);
-        return own == 0
-                ? 0
-                : Math.min(
-                        own,
-                        leastMinBytes.computeIfAbsent(path.substring(0, path.lastIndexOf('/')), this::leastMinAbove));
-    }
 
-    private long leastMinAbove(String path) {
-        return path.isEmpty()
-                ? Long.MAX_VALUE
-                : Math.min(
-                        requireNonNullElse(
-                                files.numberIfPresent(layout.memoryRoot() + path + "/memory.min"), Long.MAX_VALUE),
-                        leastMinAbove(path.substring(0, path.lastIndexOf('/'))));
-    }
+
+
 
     /** Under LimitedSwap the kubelet gives each Burstable container an allowance, and every other container none. */
     private long swapRoomBytes(String pod, List<String> containers, long swappedBytes, KeyValues stat) {
@@ -230,8 +222,7 @@ public final class Cgroups {
                 limitEvents,
                 null,
                 oomKills,
-                socketBytes,
-                null);
+                socketBytes, null, MemoryStat.mappedCacheBytes(stat.orZero("total_mapped_file"), stat.orZero("total_shmem")));
         return new PodReading(usage, numa, cpusets, Map.of(), MemoryStat.byKind(stat, false), Map.of());
     }
 

@@ -186,7 +186,7 @@ public final class HostReader {
                 vmstat.get("oom_kill"),
                 pressure.someMicros(),
                 pressure.fullMicros(),
-                swapFreeBytes(meminfo));
+                swapFreeBytes(meminfo), meminfo.get("Inactive(file)"));
     }
 
     private @Nullable Long swapFreeBytes(KeyValues meminfo) {
@@ -202,4 +202,9 @@ public final class HostReader {
                 ? new BigDecimal(uptime.group(1)).movePointRight(3).longValue()
                 : null;
     }
+
+/** MemAvailable alone, which is far cheaper than a whole reading. Zero when it cannot be read. */
+public static long availableBytes(KernelFiles files) {
+    return KeyValues.parse(files.optional("proc/meminfo")).orZero("MemAvailable");
+}
 }

@@ -85,7 +85,11 @@ public final class KernelFiles {
         return list(path, name -> Files.isDirectory(root.resolve(path).resolve(name), LinkOption.NOFOLLOW_LINKS));
     }
 
-    boolean isWritable(String path) {
+    Path resolve(String path) {
+return root.resolve(path).toAbsolutePath();
+}
+
+boolean isWritable(String path) {
         return Files.isWritable(root.resolve(path));
     }
 

@@ -1,4 +1,5 @@
 package dev.spillway.collector.kernel;
+import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.model.MemoryKind;
 import java.util.Map;
@@ -71,4 +72,9 @@ final class MemoryStat {
                 ? stat.orZero("total_rss") + stat.orZero("total_shmem")
                 : onListsBytes + stat.orZero("total_unevictable");
     }
+
+/** The kernel counts mapped shared memory with mapped files. In whole MiB, so that it seldom changes from sample to sample. */
+static long mappedCacheBytes(long mappedBytes, long sharedBytes) {
+    return Math.max(0, mappedBytes - sharedBytes) / MIB * MIB;
+}
 }

@@ -1,102 +1,118 @@
 package dev.spillway.collector.remedy;
-
-import static java.util.Objects.requireNonNull;
-
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
 import dev.spillway.collector.kernel.CgroupControls;
 import dev.spillway.collector.kernel.CgroupLayout;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import dev.spillway.collector.fence.FenceLoop;
+import reactor.core.publisher.Flux;
+import dev.spillway.model.Hold;
+import dev.spillway.collector.fence.HoldReports;
 import dev.spillway.collector.kernel.HostReader;
+import java.io.IOException;
 import dev.spillway.collector.kernel.KernelFiles;
-import dev.spillway.collector.kernel.RemedyProbe;
-import dev.spillway.collector.pods.PodSource;
-import dev.spillway.collector.pods.WatchedPod;
-import dev.spillway.collector.sampling.RemedyState;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import dev.spillway.model.Order;
+import java.nio.file.Path;
 import dev.spillway.model.PodFacts;
+import dev.spillway.collector.fence.PodFences;
+import dev.spillway.collector.pods.PodSource;
+import dev.spillway.policy.PolicySet;
 import dev.spillway.model.RemedyKind;
+import dev.spillway.collector.kernel.RemedyProbe;
+import dev.spillway.collector.sampling.RemedyState;
 import dev.spillway.model.RemedySupport;
-import dev.spillway.model.Support;
 import dev.spillway.platform.service.RunningFlow;
+import dev.spillway.collector.sampling.Sampler;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.publisher.Sinks;
+import java.util.function.Supplier;
+import dev.spillway.model.Support;
 import dev.spillway.platform.service.TaskHealth;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.platform.service.Threads;
-import dev.spillway.policy.PolicySet;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Scheduler;
+import java.util.concurrent.TimeUnit;
+import dev.spillway.collector.pods.WatchedPod;
 
-/** Runs a keeper for each kind of remedy, each on its own thread: a move can block for minutes, and a fence must not wait for it. */
+import static java.util.Objects.requireNonNull;
+
+/** All that a collector writes on its node. Fences and moves each have their own thread, since a move can block for a long time. */
 public final class NodeRemedies implements RemedyState, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeRemedies.class);
-    private static final Duration PERIOD = Duration.ofSeconds(1);
+    private static final Duration MOVE_PERIOD = Duration.ofSeconds(1);
 
     private final Path root;
     private final @Nullable String cgroupRoot;
-    private final Map<RemedyKind, Keeper> keepers = new EnumMap<>(RemedyKind.class);
-    private final Map<RemedyKind, RunningFlow> flows = new EnumMap<>(RemedyKind.class);
-    private final Map<RemedyKind, Integer> failing = new ConcurrentHashMap<>();
+    private final ExecutorService writers = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "writing-fence");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private final PodFences fences;
+    private final HoldReports reports = new HoldReports();
+    private final FenceLoop loop;
+    private final MoveKeeper moves;
+    private final Sinks.Many<Long> news = Sinks.many().multicast().directBestEffort();
+    private final List<RunningFlow> flows = new ArrayList<>();
+    private volatile Supplier<Optional<FenceLoop.Switches>> switches = Optional::empty;
     private volatile BooleanSupplier hasOrders = () -> false;
-    private volatile BooleanSupplier holdsAreOn = () -> false;
-    private volatile Map<String, PodFacts> lastPods = Map.of();
+    private volatile int failingMoves;
+    private Map<String, PodFacts> lastPods = Map.of();
 
     /** Takes over what the notes in that folder list. */
-    public NodeRemedies(Path root, @Nullable String cgroupRoot, Path notesFolder) {
+    public NodeRemedies(Path root, @Nullable String cgroupRoot, Path notesFolder) throws IOException {
         this.root = root;
         this.cgroupRoot = cgroupRoot;
-        Stream.of(RemedyKind.values())
-                .forEach(kind -> keepers.put(kind, new Keeper(kind, Notes.in(notesFolder, kind))));
+        fences = new PodFences(notesFolder, writers);
+        loop = new FenceLoop(root, notesFolder, fences, reports);
+        moves = new MoveKeeper(Notes.in(notesFolder));
     }
 
-    /** A round each second, and at once when the orders change.  */
-    public void start(OrderWatch watch, PodSource pods, Supplier<PolicySet> policy, Telemetry telemetry) {
-        hasOrders = () -> watch.orders().isPresent();
-        holdsAreOn = () ->
-                policy.get().forNode(pods.node().labels()).remedies().hold().enabled();
-        keepers.forEach((kind, keeper) -> {
-            TaskHealth health = new TaskHealth("keeping-" + kind.word());
-            telemetry.readiness(health::problem);
-            Scheduler thread = Threads.blocking("keeping-" + kind.word(), 1);
-            Mono<Integer> round = Threads.call(thread, () -> {
-                Optional<List<Order>> orders = watch.orders();
-                return keeper.isIdle(orders.orElse(List.of()))
-                        ? 0
-                        : keeper.keep(moment(orders, pods, policy.get()), new CgroupControls(root, cgroupRoot))
-                                .size();
-            });
-            // Overflow: of the wake-ups that come during a round, one is kept.
-            flows.put(
-                    kind,
-                    new RunningFlow(
-                            thread,
-                            stop -> Flux.merge(
-                                            1,
-                                            Threads.ticks(PERIOD),
-                                            watch.changes().onBackpressureLatest())
-                                    .concatMap(
-                                            wake -> health.track(round.doOnNext(count -> failing.put(kind, count))), 0)
-                                    .takeUntilOther(stop)));
+    /** With no {@code instructions}, as when the pods come from a file, there is no pause. */
+    public void keepFences(Sampler sampler, @Nullable Instructions instructions, Telemetry telemetry) {
+        switches = instructions == null ? () -> Optional.of(FenceLoop.Switches.NONE) : instructions::switches;
+        TaskHealth health = new TaskHealth("keeping-fences");
+        telemetry.readiness(health::problem);
+        telemetry.gauge("collector.fences", "Pods with a standing fence, whether or not they have reached it.", fences::count);
+        Scheduler thread = Threads.blocking("keeping-fences", 1);
+        Mono<?> tick = Threads.call(thread, () -> loop.tick(sampler, switches.get().orElse(null)))
+                .filter(Boolean::booleanValue)
+                .doOnNext(changed -> news.tryEmitNext(0L));
+        flows.add(new RunningFlow(thread, stop -> health.track(tick)
+                .then(Mono.defer(() -> Mono.delay(loop.pause(), Threads.timers())))
+                .repeat()
+                .takeUntilOther(stop)));
+    }
+
+    /** A round each second, and at once when the orders change. */
+    public void keepMoves(MapWatch<List<Order>> watch, PodSource pods, Supplier<PolicySet> policy, Telemetry telemetry) {
+        hasOrders = () -> watch.get().isPresent();
+        TaskHealth health = new TaskHealth("keeping-moves");
+        telemetry.readiness(health::problem);
+        Scheduler thread = Threads.blocking("keeping-moves", 1);
+        Mono<Integer> round = Threads.call(thread, () -> {
+            Optional<List<Order>> orders = watch.get();
+            return moves.isIdle(orders.orElse(List.of())) ? 0 : moves.keep(moment(orders, pods, policy.get()), new CgroupControls(root, cgroupRoot)).size();
         });
+        // Overflow: of the wake-ups that come during a round, one is kept.
+        flows.add(new RunningFlow(thread, stop -> Flux.merge(1, Threads.ticks(MOVE_PERIOD), watch.changes().onBackpressureLatest())
+                .concatMap(wake -> health.track(round.doOnNext(count -> failingMoves = count)), 0)
+                .takeUntilOther(stop)));
     }
 
-    private Keeper.Moment moment(Optional<List<Order>> orders, PodSource pods, PolicySet policy) {
-        pods.pods()
-                .ifPresent(known -> lastPods = known.stream()
-                        .map(WatchedPod::facts)
-                        .collect(Collectors.toUnmodifiableMap(PodFacts::uid, facts -> facts, (first, again) -> first)));
-        return new Keeper.Moment(
+    private MoveKeeper.Moment moment(Optional<List<Order>> orders, PodSource pods, PolicySet policy) {
+        pods.pods().ifPresent(known -> lastPods = known.stream().map(WatchedPod::facts)
+                .collect(Collectors.toUnmodifiableMap(PodFacts::uid, facts -> facts, (first, again) -> first)));
+        return new MoveKeeper.Moment(
                 orders,
                 lastPods,
                 policy.forNode(pods.node().labels()),
@@ -106,43 +122,64 @@ public final class NodeRemedies implements RemedyState, AutoCloseable {
 
     @Override
     public RemedySupport support(KernelFiles files, CgroupLayout layout) {
-        return hasOrders.getAsBoolean()
-                ? RemedyProbe.ofNode(files, layout)
-                : new RemedySupport(Support.NO_ORDERS, Support.NO_ORDERS);
+        RemedySupport node = RemedyProbe.ofNode(files, layout);
+        Support hold = switches.get().map(set -> set.paused() ? Support.PAUSED : Support.READY).orElse(Support.NO_ORDERS);
+        return new RemedySupport(node.hold().allows() ? hold : node.hold(), hasOrders.getAsBoolean() ? node.move() : Support.NO_ORDERS);
     }
 
     @Override
-    public boolean wantsHaste() {
-        return holdsAreOn.getAsBoolean();
+    public InForce inForce(String uid) {
+        return fences.inForce(uid, moves.inForce().get(uid));
     }
 
     @Override
-    public Map<String, String> inForce(RemedyKind kind) {
-        return requireNonNull(keepers.get(kind)).inForce();
+    public List<Hold> holds() {
+        return reports.all();
+    }
+
+    @Override
+    public void delivered(List<Hold> holds) {
+        reports.delivered(holds);
+    }
+
+    @Override
+    public Flux<Long> news() {
+        return news.asFlux();
+    }
+
+    @Override
+    public int count(RemedyKind kind) {
+        return kind == RemedyKind.HOLD ? reports.count() : moves.inForce().size();
     }
 
     @Override
     public int failing(RemedyKind kind) {
-        return failing.getOrDefault(kind, 0);
+        return kind == RemedyKind.HOLD ? fences.failing() : failingMoves;
     }
 
-    /** How many files the notes list. */
+    /** How many fences and moves the notes list. */
     public int noted() {
-        return keepers.values().stream()
-                .mapToInt(keeper -> keeper.noted().size())
-                .sum();
+        return fences.count() + moves.noted().size();
     }
 
-    /** Releases everything, fences first. What cannot be released stays in the notes. */
-    public void releaseAll() {
-        keepers.forEach((kind, keeper) -> keeper.releaseAll(new CgroupControls(root, cgroupRoot))
-                .forEach((uid, why) -> LOG.error("Could not release the {} of pod {}: {}", kind.word(), uid, why)));
+    /** What cannot be released stays in the notes. */
+    public void releaseMoves() {
+        moves.releaseAll(new CgroupControls(root, cgroupRoot)).forEach((uid, why) -> LOG.error("Could not release the move of pod {}: {}", uid, why));
     }
 
+    /** Releases everything, fences first. */
     @Override
     public void close() {
-        keepers.values().forEach(Keeper::close);
-        releaseAll();
-        flows.values().forEach(RunningFlow::close);
+        loop.close();
+        moves.close();
+        writers.shutdown();
+        try {
+            writers.awaitTermination(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        fences.restoreAll();
+        releaseMoves();
+        flows.forEach(RunningFlow::close);
     }
 }

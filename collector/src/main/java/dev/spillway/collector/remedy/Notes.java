@@ -12,7 +12,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * What a keeper must not forget in a crash.
+ * What the keeper of moves must not forget in a crash.
  *
  * @param saved by UID
  * @param deadlineUptimeMillis when each order dies, by its UID and decision
@@ -36,8 +36,8 @@ public record Notes(Map<String, Saved> saved, Map<String, Long> deadlineUptimeMi
     }
 
     /** A file that is replaced whole. */
-    public static Store in(Path folder, RemedyKind kind) {
-        Path file = folder.resolve(kind.word() + ".json");
+    public static Store in(Path folder) {
+        Path file = folder.resolve("move.json");
         return new Store() {
             @Override
             public Notes load() {
@@ -46,7 +46,7 @@ public record Notes(Map<String, Saved> saved, Map<String, Long> deadlineUptimeMi
                 } catch (JacksonException e) {
                     throw new BadInputException(
                             "cannot read " + file
-                                    + ", which lists the remedies in force; clear them by hand as docs/remedies.md says, and delete it: "
+                                    + ", which lists the moves in force; clear them by hand as docs/remedies.md says, and delete it: "
                                     + e.getOriginalMessage(),
                             e);
                 }
@@ -56,7 +56,7 @@ public record Notes(Map<String, Saved> saved, Map<String, Long> deadlineUptimeMi
             public void save(Notes notes) throws IOException {
                 Files.move(
                         Files.write(
-                                folder.resolve(kind.word() + ".new"),
+                                folder.resolve("move.new"),
                                 JsonMapper.shared().writeValueAsBytes(notes)),
                         file,
                         StandardCopyOption.ATOMIC_MOVE);

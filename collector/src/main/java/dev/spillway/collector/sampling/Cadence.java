@@ -1,4 +1,7 @@
 package dev.spillway.collector.sampling;
+import java.util.stream.Collectors;
+import dev.spillway.fences.Fence;
+import dev.spillway.fences.Fences;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,11 +25,11 @@ public final class Cadence {
     private static final long SLOPE_SPAN_MILLIS = 2_000;
     private static final double LOW_HEADROOM_SHARE = 0.05;
     private static final double FALLING_WITHIN_SECONDS = 180;
-    private static final double FALLING_FAST_WITHIN_SECONDS = 20;
+    
     private static final double REFAULT_SHARE_PER_SECOND = 0.0005;
 
     private final Deque<Sample> recent = new ArrayDeque<>();
-    private boolean fallingFast;
+    private Map<ScopeId, Long> wakeBelowBytes = Map.of();
     private volatile boolean troubled;
     private long lastSectionMillis = Long.MIN_VALUE / 2;
     private long lastTroubleMillis = Long.MIN_VALUE / 2;
@@ -43,23 +46,16 @@ public final class Cadence {
         recent.addLast(now);
         Map<ScopeId, Level> before = levels(earlier);
         double seconds = (nowMillis - earlier.uptimeMillis()) / 1e3;
-        fallingFast = levels(now).entrySet().stream()
-                .anyMatch(scope -> scope.getValue().headroomBytes() > 0
-                        && isGoneWithin(
-                                FALLING_FAST_WITHIN_SECONDS,
-                                scope.getValue(),
-                                before.getOrDefault(scope.getKey(), scope.getValue()),
-                                seconds));
         boolean killed = previous != null
                 && !Objects.equals(previous.machine().oomKills(), now.machine().oomKills());
-        if (killed
-                || levels(now).entrySet().stream()
+        if (killed || !now.holds().isEmpty() || levels(now).entrySet().stream()
                         .anyMatch(scope -> isTroubled(
                                 scope.getValue(), before.getOrDefault(scope.getKey(), scope.getValue()), seconds))) {
             lastTroubleMillis = nowMillis;
         }
         troubled = nowMillis - lastTroubleMillis <= LINGER_MILLIS;
-        return troubled || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250;
+        return troubled || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250
+    || levels(now).entrySet().stream().anyMatch(scope -> scope.getValue().headroomBytes() < wakeBelowBytes.getOrDefault(scope.getKey(), Long.MIN_VALUE));
     }
 
     /** True while the latest reading, or one shortly before, shows a sign of trouble. */
@@ -67,13 +63,18 @@ public final class Cadence {
         return troubled;
     }
 
-    boolean isFallingFast() {
-        return fallingFast;
-    }
 
-    public void sentPods(long uptimeMillis) {
-        lastSectionMillis = uptimeMillis;
+
+/** Headroom alone does not show the room, so the pods are read again once a NUMA node has lost half of what any scope had left. */
+public void sentPods(Sample sample, Fences fences) {
+    lastSectionMillis = sample.uptimeMillis();
+    if (fences.byUid().values().stream().anyMatch(Fence::passed)) {
+        lastTroubleMillis = lastSectionMillis;
+        troubled = true;
     }
+    long stepBytes = fences.byUid().values().stream().mapToLong(fence -> Math.max(fence.room().slackBytes(), fence.roomBytes()) / 2).min().orElse(Long.MAX_VALUE);
+    wakeBelowBytes = levels(sample).entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, scope -> Math.max(0, scope.getValue().headroomBytes()) - stepBytes));
+}
 
     private record Level(long sizeBytes, long headroomBytes, double refaultBytes) {}
 

@@ -41,16 +41,17 @@ final class PodReader {
     private final FloorStore floors;
     private final Map<String, Termination> terminations = new HashMap<>();
 
-    private final Map<String, GrowthSources> sources = new HashMap<>();
+    private final Map<String, Long> oomKills = new HashMap<>();
+private final Map<String, GrowthSources> sources = new HashMap<>();
 
     PodReader(FloorStore floors) {
         this.floors = floors;
     }
 
-    /** A restarted container starts afresh: its earlier peak may be the very leak that killed it. */
-    private static String lifeOf(WatchedPod pod) {
-        return KEY_PREFIX + pod.facts().uid() + " " + pod.containerIds();
-    }
+    /** A pod starts afresh after a restart or a kill: its earlier peak may be the very leak that killed it. */
+    private String lifeOf(WatchedPod pod) {
+    return KEY_PREFIX + pod.facts().uid() + " " + pod.containerIds() + " " + oomKills.get(pod.facts().uid());
+}
 
     /** The pods that have not finished, by namespace and name. One whose cgroup cannot be read has no usage. */
     Section read(Cgroups cgroups, HostReading host, List<WatchedPod> pods, RemedyState remedies) {
@@ -65,11 +66,10 @@ final class PodReader {
                     "the node has " + active.size() + " pods, past the limit of " + Sample.MAX_PODS);
         }
         Set<String> uids = active.stream().map(pod -> pod.facts().uid()).collect(Collectors.toSet());
-        floors.retain(KEY_PREFIX, active.stream().map(PodReader::lifeOf).collect(Collectors.toSet()));
+        oomKills.keySet().retainAll(uids);
         terminations.keySet().retainAll(uids);
         sources.keySet().retainAll(uids);
-        Map<String, String> fences = remedies.inForce(RemedyKind.HOLD);
-        Map<String, String> moves = remedies.inForce(RemedyKind.MOVE);
+        
         List<PodSample> section = new ArrayList<>();
         Map<Integer, Long> protectedCacheBytes = new HashMap<>();
         for (WatchedPod pod : active) {
@@ -79,21 +79,24 @@ final class PodReader {
                     reading,
                     host,
                     pod,
-                    fences.get(pod.facts().uid()),
-                    IdList.parse(moves.get(pod.facts().uid()))));
+                    remedies.inForce(pod.facts().uid())));
         }
-        return new Section(List.copyOf(section), protectedCacheBytes);
+        floors.retain(KEY_PREFIX, active.stream().map(this::lifeOf).collect(Collectors.toSet()));
+return new Section(List.copyOf(section), protectedCacheBytes);
     }
 
     private PodSample join(
             Cgroups.PodReading reading,
             HostReading host,
             WatchedPod pod,
-            @Nullable String fence,
-            @Nullable BitSet movedTo) {
+            RemedyState.InForce inForce) {
+BitSet movedTo = IdList.parse(inForce.movedTo());
         PodFacts facts = pod.facts();
         long uptimeMillis = requireNonNullElse(host.uptimeMillis(), 0L);
-        PodUsage usage = reading.usage();
+        PodUsage usage = reading.usage() == null ? null : reading.usage().withLimit(inForce.grantedLimit().apply(reading.usage().limitBytes()));
+if (usage != null) {
+    oomKills.put(facts.uid(), requireNonNullElse(usage.oomKills(), 0L));
+}
         Growth growth = usage == null
                 ? Growth.UNKNOWN
                 : floors.add(
@@ -130,10 +133,10 @@ final class PodReader {
                 residency,
                 growth,
                 unannotated.equals(binding) ? null : unannotated,
-                fence == null ? null : Long.valueOf(fence),
+                inForce.fenceBytes(),
                 movedTo == null ? List.of() : movedTo.stream().boxed().toList(),
                 containers(pod, reading),
-                usage == null ? null : grew(pod, reading, uptimeMillis, usage, growth));
+                usage == null ? null : grew(pod, reading, uptimeMillis, usage, growth), null);
     }
 
     private static List<ContainerUsage> containers(WatchedPod pod, Cgroups.PodReading reading) {

@@ -1,4 +1,13 @@
 package dev.spillway.collector.sampling;
+import dev.spillway.fences.Fences;
+import java.util.HashMap;
+import dev.spillway.model.Hold;
+import dev.spillway.fences.Learner;
+import java.nio.file.Path;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.policy.PolicySet;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,7 +34,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns successive readings of one node into samples. The live collector, replay and the commands that read a node all use it. */
+/** Turns successive readings of one node into samples. The live collector, replay and the commands that read a node all use it. The thread that keeps the fences shares it with the one that publishes, so both know the same of each pod. */
 public final class Sampler {
     /** While running pods are without a cgroup, the mount is searched again this often. */
     private static final long SEARCH_AGAIN_MILLIS = 10_000;
@@ -36,96 +45,108 @@ public final class Sampler {
     private final @Nullable String cgroupRoot;
     private final FloorStore floors;
     private final RemedyState remedies;
-    private Cadence cadence = new Cadence();
+    private final Supplier<PolicySet> policy;
+private volatile Cadence cadence = new Cadence();
+private Learner learner = Learner.EMPTY;
+private @Nullable List<WatchedPod> lastPods;
     private PodReader podReader;
     private Map<Integer, Long> protectedCacheBytes = Map.of();
-    private @Nullable HostReading latest;
+    private volatile @Nullable HostReading latest;
     private @Nullable CgroupLayout layout;
     private long searchedMillis;
-    private volatile boolean hurried;
+    
     private volatile int podsWithoutCgroup;
     private volatile @Nullable String mountProblem;
 
+
+    /** One reading of every pod, for the fences. {@code folders} are the pods' cgroups, by UID. */
+    public record Whole(Sample sample, Fences fences, Policy policy, Map<String, Path> folders) {}
+
+    /** For a recording, or one reading. */
     public Sampler(String node, PodSource source, @Nullable Integer pageSizeBytes) {
-        this(node, source, pageSizeBytes, null, new FloorStore());
+        this(node, source, pageSizeBytes, PolicyFiles.load("default"));
     }
 
-    public Sampler(
-            String node,
-            PodSource source,
-            @Nullable Integer pageSizeBytes,
-            @Nullable String cgroupRoot,
-            FloorStore floors) {
-        this(node, source, pageSizeBytes, cgroupRoot, floors, RemedyState.RECORDED);
+    /** The policy says when a pod has room, and so which of its peaks become habits. */
+    public Sampler(String node, PodSource source, @Nullable Integer pageSizeBytes, PolicySet policy) {
+        this(node, source, pageSizeBytes, null, new FloorStore(), RemedyState.ASSUMED, () -> policy);
     }
 
-    public Sampler(
-            String node,
-            PodSource source,
-            @Nullable Integer pageSizeBytes,
-            @Nullable String cgroupRoot,
-            FloorStore floors,
-            RemedyState remedies) {
+    public Sampler(String node, PodSource source, @Nullable Integer pageSizeBytes, @Nullable String cgroupRoot, FloorStore floors, RemedyState remedies, Supplier<PolicySet> policy) {
         this.remedies = remedies;
         this.node = node;
         this.source = source;
         this.pageSizeBytes = pageSizeBytes;
         this.cgroupRoot = cgroupRoot;
         this.floors = floors;
+        this.policy = policy;
         podReader = new PodReader(floors);
     }
 
     /** Reads the next sample. A missing required file throws, naming the file and the mount. */
-    public Sample next(KernelFiles files, long wallClockMillis) {
+    public synchronized Sample next(KernelFiles files, long wallClockMillis) {
+        return join(files, host(files), wallClockMillis);
+    }
+
+    private HostReading host(KernelFiles files) {
         // A node keeps its page size, and one settled value cannot flicker with the counters that it was derived from.
-        HostReading host =
-                new HostReader(files, latest == null ? pageSizeBytes : Integer.valueOf(latest.pageSizeBytes())).read();
+        HostReading host = new HostReader(files, latest == null ? pageSizeBytes : Integer.valueOf(latest.pageSizeBytes())).read();
         if (host.uptimeMillis() == null) {
             throw files.problem("proc/uptime", "cannot be read");
         }
         if (host.numaNodes().stream().allMatch(numa -> numa.lowWatermarkBytes() == null)) {
             throw files.problem("proc/zoneinfo", "cannot be read, or holds no watermarks");
         }
-        return join(files, host, wallClockMillis);
+        return host;
     }
 
     /** Adds the pods and their cgroups to a reading of the host, however little that has. The first sample of a boot has its pod section. */
-    public Sample join(KernelFiles files, HostReading host, long wallClockMillis) {
-        hurried = false;
-        long uptimeMillis = requireNonNullElse(host.uptimeMillis(), 0L);
-        if (floors.advanceTo(host)) {
-            cadence = new Cadence();
-            podReader = new PodReader(floors);
-            layout = null;
-        }
-        CgroupLayout found = layout(files, uptimeMillis);
-        Sample bare =
-                sample(host, wallClockMillis, found.podsLimit(files, allProtectedCacheBytes()), null, List.of(), null);
-        boolean wanted = cadence.wantsPods(bare)
-                || Stream.of(RemedyKind.values())
-                        .anyMatch(kind -> !remedies.inForce(kind).isEmpty());
+    public synchronized Sample join(KernelFiles files, HostReading host, long wallClockMillis) {
+        CgroupLayout found = begin(files, host);
+        List<Hold> holds = remedies.holds();
+        Sample bare = sample(host, wallClockMillis, found.podsLimit(files, allProtectedCacheBytes()), null, null).withHolds(holds);
+        boolean wanted = cadence.wantsPods(bare) || remedies.count(RemedyKind.MOVE) > 0;
         List<WatchedPod> watched = wanted ? source.pods().orElse(null) : null;
         if (watched == null) {
             return bare;
         }
+        Whole whole = read(files, host, found, watched, wallClockMillis);
+        cadence.sentPods(bare, whole.fences());
+        Sample sample = whole.sample();
+        return sample.withSection(sample.pods(), sample.nodeFacts(), HostGrowth.of(HostCgroups.read(files, found), floors), null).withHolds(holds);
+    }
+
+    /** Reads the pods as they were last known, even while the API server is away. Nothing until they have been known once. */
+    public synchronized Optional<Whole> whole(KernelFiles files) {
+        return source.pods().or(() -> Optional.ofNullable(lastPods)).map(pods -> {
+            HostReading host = host(files);
+            return read(files, host, begin(files, host), pods, 0);
+        });
+    }
+
+    private CgroupLayout begin(KernelFiles files, HostReading host) {
+        if (floors.advanceTo(host)) {
+            cadence = new Cadence();
+            podReader = new PodReader(floors);
+            learner = Learner.EMPTY;
+            layout = null;
+        }
+        return layout(files, requireNonNullElse(host.uptimeMillis(), 0L));
+    }
+
+    private Whole read(KernelFiles files, HostReading host, CgroupLayout found, List<WatchedPod> watched, long wallClockMillis) {
+        lastPods = watched;
         Cgroups cgroups = new Cgroups(files, found, host);
         checkMount(files, cgroups, watched);
         PodReader.Section section = podReader.read(cgroups, host, watched, remedies);
-        RemedySupport support = remedies.support(files, found);
-        hurried = cadence.isFallingFast() && support.hold() == Support.READY && remedies.wantsHaste();
-        cadence.sentPods(uptimeMillis);
-        long earlierBytes = allProtectedCacheBytes();
         protectedCacheBytes = section.protectedCacheBytes();
-        PodsLimit limit = earlierBytes == allProtectedCacheBytes()
-                ? bare.podsLimit()
-                : found.podsLimit(files, allProtectedCacheBytes());
-        return sample(
-                host,
-                wallClockMillis,
-                limit,
-                section.pods(),
-                HostGrowth.of(HostCgroups.read(files, found), floors),
-                support);
+        Policy own = policy.get().forNode(source.node().labels());
+        Learner.Step step = learner.next(
+                sample(host, wallClockMillis, found.podsLimit(files, allProtectedCacheBytes()), section.pods(), remedies.support(files, found)), own);
+        learner = step.learner();
+        Map<String, Path> folders = new HashMap<>();
+        watched.forEach(pod -> cgroups.folderOf(pod.cgroupUid()).ifPresent(folder -> folders.put(pod.facts().uid(), folder)));
+        return new Whole(step.sample(), step.fences(), own, folders);
     }
 
     private Sample sample(
@@ -133,7 +154,6 @@ public final class Sampler {
             long wallClockMillis,
             @Nullable PodsLimit limit,
             @Nullable List<PodSample> pods,
-            List<HostCgroup> hostCgroups,
             @Nullable RemedySupport support) {
         List<NumaReading> numaNodes = host.numaNodes().stream()
                 .map(numa -> numa.withProtectedCache(protectedCacheBytes.getOrDefault(numa.id(), 0L)))
@@ -155,10 +175,8 @@ public final class Sampler {
                 numaNodes,
                 pods,
                 pods == null ? null : source.node(),
-                limit,
-                hostCgroups,
-                support,
-                null);
+                limit, List.of(), support,
+                null, List.of());
     }
 
     private long allProtectedCacheBytes() {
@@ -193,10 +211,7 @@ public final class Sampler {
                 : null;
     }
 
-    /** True when headroom falls so fast that a hold would come too late at the usual interval. */
-    public boolean isHurried() {
-        return hurried;
-    }
+
 
     public boolean isTroubled() {
         return cadence.isTroubled();

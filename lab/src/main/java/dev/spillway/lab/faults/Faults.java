@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
-import dev.spillway.collector.remedy.Keeper;
+import dev.spillway.collector.remedy.MoveKeeper;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.model.BadInputException;
 import dev.spillway.platform.options.Commands;
@@ -49,7 +49,7 @@ public final class Faults implements Callable<Integer> {
             throw new BadInputException("--seeds must be at least 1, and the last seed must fit in 64 bits");
         }
         // The simulated collectors refuse thousands of orders, as they should, and would warn of each.
-        ((Logger) LoggerFactory.getLogger(Keeper.class)).setLevel(Level.ERROR);
+        ((Logger) LoggerFactory.getLogger(MoveKeeper.class)).setLevel(Level.ERROR);
         Scorecard scorecard = new Scorecard();
         scorecard.heading("Fault or invariant", "Result");
         for (Simulation.Budgets budgets : Simulation.Budgets.values()) {

@@ -1,9 +1,14 @@
 package dev.spillway.lab.faults;
+import dev.spillway.model.Hold;
+import dev.spillway.lab.rig.ModelCollector;
+import dev.spillway.collector.remedy.MoveKeeper;
+import org.jspecify.annotations.Nullable;
+import dev.spillway.fences.PodLimits;
+import dev.spillway.model.Sample;
 
 import dev.spillway.actuator.eviction.MemoryJournal;
 import dev.spillway.collector.kernel.IdList;
 import dev.spillway.collector.kernel.PodControls;
-import dev.spillway.collector.remedy.Keeper;
 import dev.spillway.collector.remedy.Notes;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Order;
@@ -29,23 +34,27 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A modelled node under the real keepers. Its collector crashes around any write, loses sight of its orders, and has a wall clock that
- * jumps. It notes every write that breaks an invariant.
+ * A modelled node under the real keepers of fences and moves. Its collector crashes, loses sight of its orders, and has a wall clock
+ * that jumps. After 15 seconds without a collector its fences are lifted, as lift-fences.sh does. It notes every write that breaks an invariant.
  */
 final class SimulatedNode implements PodControls {
     /** For a decision's time to live, a round, and the rounding of a deadline. */
     private static final long SLACK_MILLIS = 2_000;
+
+private static final int LIFTED_AFTER_TICKS = 15;
 
     private final ModelNode node;
     private final Dice dice;
     private final MemoryJournal journal;
     private final Policy policy;
     private final Consumer<String> violation;
-    private final Map<RemedyKind, Notes> notes = new EnumMap<>(RemedyKind.class);
+    private Notes notes = Notes.NONE;
     private final Map<String, String> written = new TreeMap<>();
     private final Map<String, Long> firstSeenMillis = new HashMap<>();
     private final Map<String, Long> dueMillis = new HashMap<>();
-    private final List<Keeper> keepers = new ArrayList<>();
+    private @Nullable MoveKeeper moves;
+private ModelCollector fences;
+private int deadTicks;
     private Optional<List<Order>> orders = Optional.empty();
     private long wallErrorMillis;
     private int downTicks;
@@ -53,18 +62,23 @@ final class SimulatedNode implements PodControls {
     private int writes;
 
     SimulatedNode(ModelNode node, Dice dice, MemoryJournal journal, Policy policy, Consumer<String> violation) {
-        this.node = node.remedies(RemedySupport.READY);
+        this.node = node;
+fences = new ModelCollector(node, policy, true);
         this.dice = dice;
         this.journal = journal;
         this.policy = policy;
         this.violation = violation;
     }
 
-    /** One second of its collector. False while that is down. */
-    boolean tick(List<Order> published) {
-        if (downTicks-- > 0) {
-            return false;
-        }
+    /** One second of its collector. Nothing while that is down. */
+Optional<Sample> tick(List<Order> published) {
+if (downTicks-- > 0) {
+    if (++deadTicks > LIFTED_AFTER_TICKS) {
+        node.pods().forEach(pod -> pod.fenced(null).walled(null));
+    }
+    return Optional.empty();
+}
+deadTicks = 0;
         blindTicks = dice.fault(0.01) ? dice.below(60) : blindTicks - 1;
         wallErrorMillis = dice.fault(0.01) ? 1000L * (dice.below(600) - 590) : wallErrorMillis;
         orders = blindTicks > 0 ? orders : Optional.of(published);
@@ -76,54 +90,79 @@ final class SimulatedNode implements PodControls {
                                 + 1000 * order.ttlSeconds()));
         try {
             dice.mayCrash(0.005);
-            if (keepers.isEmpty()) {
-                Stream.of(RemedyKind.values()).forEach(kind -> keepers.add(new Keeper(kind, store(kind))));
-            }
-            Keeper.Moment now = new Keeper.Moment(
+            moves = moves == null ? new MoveKeeper(store()) : moves;
+MoveKeeper.Moment now = new MoveKeeper.Moment(
                     orders,
                     node.pods().stream().map(ModelPod::facts).collect(Collectors.toMap(PodFacts::uid, facts -> facts)),
                     policy,
                     nowMillis,
                     nowMillis + wallErrorMillis);
-            keepers.forEach(keeper -> keeper.keep(now, this));
+            moves.keep(now, this);
         } catch (Dice.Crash e) {
-            keepers.clear();
+            restart();
             // An order that it crashed before noting is new to it when it returns.
             firstSeenMillis.values().removeIf(seenMillis -> seenMillis == nowMillis);
             orders = Optional.empty();
             downTicks = dice.below(40);
-            return false;
+return Optional.empty();
         }
         remaining().stream()
                 .filter(key -> nowMillis > dueMillis.getOrDefault(key, 0L) + SLACK_MILLIS)
                 .forEach(key -> violation.accept("a remedy outlived its time to live: " + key));
-        return true;
-    }
+Sample sample = fences.tick();
+node.pods().forEach(this::judgeFence);
+return Optional.of(sample);
+}
 
-    /** The keys of the remedies that its living pods have. */
-    List<String> remaining() {
-        return node.pods().stream()
-                .flatMap(pod -> Stream.of(RemedyKind.values())
-                        .map(kind -> Order.key(kind, pod.facts().uid())))
-                .filter(written::containsKey)
-                .toList();
+void restart() {
+    moves = null;
+    fences = new ModelCollector(node, policy, true);
+}
+
+void delivered() {
+    fences.delivered();
+}
+
+List<Hold> holds() {
+    return fences.holds();
+}
+
+private void judgeFence(ModelPod pod) {
+    PodLimits limits = fences.limits().get(pod.uid());
+    boolean held = holds().stream().anyMatch(hold -> hold.pod().uid().equals(pod.uid()));
+    writes += held ? 1 : 0;
+    never(limits != null && pod.facts().annotations().containsKey(Annotations.PROTECT), "a protected pod was fenced", pod);
+    never(limits != null && limits.highBytes() < pod.facts().requests().memoryBytes(), "a fence was under a request", pod);
+    never(held && !pod.facts().name().contains("leaker"), "a pod that did not leak was held", pod);
+    never(!held && limits != null && limits.wallBytes() != null, "a free pod had a wall", pod);
+}
+
+private void never(boolean happened, String what, ModelPod pod) {
+    if (happened) {
+        violation.accept(what + ": " + pod.facts().name());
     }
+}
+
+/** The keys of the moves that its living pods have. */
+private List<String> remaining() {
+    return node.pods().stream().map(pod -> Order.key(RemedyKind.MOVE, pod.uid())).filter(written::containsKey).toList();
+}
 
     int writes() {
         return writes;
     }
 
-    private Notes.Store store(RemedyKind kind) {
+    private Notes.Store store() {
         return new Notes.Store() {
             @Override
             public Notes load() {
-                return notes.getOrDefault(kind, Notes.NONE);
+                return notes;
             }
 
             @Override
             public void save(Notes next) {
                 dice.mayCrash(0.05);
-                notes.put(kind, next);
+                notes = next;
                 dice.mayCrash(0.05);
             }
         };
@@ -133,13 +172,11 @@ final class SimulatedNode implements PodControls {
         return node.pods().stream().filter(pod -> pod.facts().uid().equals(uid)).findFirst();
     }
 
-    private static String untouched(RemedyKind kind) {
-        return kind == RemedyKind.HOLD ? "max" : "0-1";
-    }
+
 
     @Override
-    public Optional<String> read(String uid, RemedyKind kind) {
-        return pod(uid).map(pod -> written.getOrDefault(Order.key(kind, uid), untouched(kind)));
+    public Optional<String> read(String uid) {
+        return pod(uid).map(pod -> written.getOrDefault(Order.key(RemedyKind.MOVE, uid), "0-1"));
     }
 
     @Override
@@ -147,45 +184,24 @@ final class SimulatedNode implements PodControls {
         return pod(uid).filter(pod -> !pod.isBound()).map(pod -> IdList.parse("0-1"));
     }
 
-    @Override
-    public void write(String uid, RemedyKind kind, String value) {
-        ModelPod pod = pod(uid).orElseThrow();
-        boolean restores = value.equals(untouched(kind));
-        if (restores) {
-            written.remove(Order.key(kind, uid));
-        } else {
-            judge(pod, kind, value);
-            written.put(Order.key(kind, uid), value);
-            writes++;
-        }
-        if (kind == RemedyKind.HOLD) {
-            pod.fenced(restores ? null : Long.valueOf(value));
-        } else {
-            pod.movedTo(restores ? List.of() : List.of(Integer.valueOf(value)));
-        }
-        dice.mayCrash(0.05);
+@Override
+public void write(String uid, String value) {
+    ModelPod pod = pod(uid).orElseThrow();
+    String key = Order.key(RemedyKind.MOVE, uid);
+    if (value.equals("0-1")) {
+        written.remove(key);
+        pod.movedTo(List.of());
+    } else {
+        never(pod.facts().annotations().containsKey(Annotations.PROTECT), "a protected pod was moved", pod);
+        never(node.name().startsWith("healthy"), "a pod on a healthy node was moved", pod);
+        never(pod.isBound(), "a bound pod was moved", pod);
+        never(journal.records().stream().map(Logged::value).noneMatch(outcome -> outcome.result() == Result.ORDER_INTENT && outcome.order() != null && outcome.order().key().equals(key)), "a move has no intent on record", pod);
+        written.put(key, value);
+        writes++;
+        pod.movedTo(List.of(Integer.valueOf(value)));
     }
+    dice.mayCrash(0.05);
+}
 
-    private void judge(ModelPod pod, RemedyKind kind, String value) {
-        PodFacts facts = pod.facts();
-        BiConsumer<Boolean, String> never = (happened, what) ->
-                Stream.of(what + ": " + facts.name()).filter(text -> happened).forEach(violation);
-        never.accept(facts.annotations().containsKey(Annotations.PROTECT), "a protected pod was held or moved");
-        never.accept(node.name().startsWith("healthy"), "a pod on a healthy node was held or moved");
-        never.accept(
-                kind == RemedyKind.HOLD
-                        && Long.parseLong(value) < facts.requests().memoryBytes(),
-                "a fence was under a request");
-        never.accept(kind == RemedyKind.MOVE && pod.isBound(), "a bound pod was moved");
-        never.accept(
-                journal.records().stream()
-                        .map(Logged::value)
-                        .noneMatch(outcome -> outcome.result() == Result.ORDER_INTENT
-                                && outcome.order() != null
-                                && outcome.order().key().equals(Order.key(kind, facts.uid()))
-                                && (kind == RemedyKind.MOVE
-                                        || value.equals(
-                                                Long.toString(outcome.order().fenceBytes())))),
-                "a remedy has no intent on record");
-    }
+
 }

@@ -1,4 +1,8 @@
 package dev.spillway.lab.faults;
+import dev.spillway.model.Kind;
+import java.util.Objects;
+import java.util.Optional;
+import dev.spillway.model.Remedy;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -64,7 +68,7 @@ public final class Simulation {
                     + ", per: 40s}" + others + "}\n" + moreKeys;
             policies = List.of(
                     PolicyFiles.parse(text, "a"),
-                    PolicyFiles.parse(text + "runningOut: {headroomBelow: 20%, trend: 9s}", "b"));
+                    PolicyFiles.parse(text + "reserve: 2%\nrunningOut: {trend: 9s}", "b"));
         }
     }
 
@@ -163,15 +167,16 @@ public final class Simulation {
     private void collect(ModelNode node) {
         node.advance(1000);
         SimulatedNode collector = collectors.get(node.name());
-        if (collector != null && !collector.tick(cluster.orders().read(node.name()))) {
-            return;
-        }
         if (dice.fault(0.002)) {
-            node.reboot();
-        }
+    node.reboot();
+    Optional.ofNullable(collector).ifPresent(SimulatedNode::restart);
+}
+Sample read = collector == null ? node.sample(true) : collector.tick(cluster.orders().read(node.name())).orElse(null);
+if (read == null) {
+    return;
+}
         int silent = requireNonNull(silentTicks.merge(
                 node.name(), dice.fault(0.01) ? dice.below(25) : 0, (left, more) -> Math.max(left - 1, more)));
-        Sample read = node.sample(true);
         Sample sample = new Sample(
                 read.node(),
                 read.bootId(),
@@ -185,8 +190,12 @@ public final class Simulation {
                 null,
                 List.of(),
                 read.remedies(),
-                null);
-        for (int copies = silent > 0 ? 0 : dice.fault(0.05) ? 2 : 1; copies > 0; copies--) {
+                null, read.holds());
+// A sample that arrived may still look lost to its sender, which then reports its ended holds again.
+if (collector != null && silent == 0 && !dice.fault(0.2)) {
+collector.delivered();
+}
+for (int copies = silent > 0 ? 0 : dice.fault(0.05) ? 2 : 1; copies > 0; copies--) {
             ranker.receive(sample, journal.nowMillis());
         }
     }
@@ -250,9 +259,8 @@ public final class Simulation {
                                             && outcome.decisionId().equals(decision.id())),
                     "no outcome for " + decision.id());
         }
-        collectors.forEach((name, collector) -> must.accept(
-                name.equals("canary") || collector.remaining().stream().noneMatch(key -> key.startsWith("hold")),
-                "a fence was left on " + name));
+        collectors.forEach((name, collector) -> must.accept(name.equals("canary") || collector.holds().isEmpty(), "a pod is still held on " + name));
+checkHolds(must);
         must.accept(ranker.equalsUndisturbedReplay(), "the decisions differ from an undisturbed replay");
         must.accept(
                 cluster.evictions().stream()
@@ -260,7 +268,20 @@ public final class Simulation {
                 "work did not resume");
     }
 
-    /** Crashes before or after a write, stalls, and lets a second replica walk the same decision between two steps of the first. */
+    /** Each reported hold is in the audit once, and so is its end, unless the node has rebooted or the pod is still held. */
+private void checkHolds(BiConsumer<Boolean, String> must) {
+    Map<List<Object>, List<Decision>> byHold = new HashMap<>();
+    ranker.decisions().stream().distinct().forEach(decision -> decision.orders().stream().filter(Remedy::reported)
+        .forEach(hold -> byHold.computeIfAbsent(List.of(hold.pod().uid(), hold.sinceUptimeMillis()), key -> new ArrayList<>()).add(decision)));
+    byHold.values().forEach(steps -> {
+        Decision first = steps.get(0);
+        boolean mayBeOpen = first.node().equals("canary") || nodes.stream().noneMatch(node -> Objects.equals(node.sample(false).bootId(), first.origin().bootId()));
+        List<Kind> kinds = steps.stream().map(Decision::kind).toList();
+        must.accept(kinds.equals(List.of(Kind.HOLD, Kind.RELEASE)) || (mayBeOpen && kinds.equals(List.of(Kind.HOLD))), "a hold on " + first.node() + " has the records " + kinds);
+    });
+}
+
+/** Crashes before or after a write, stalls, and lets a second replica walk the same decision between two steps of the first. */
     private final class FaultyJournal extends MemoryJournal {
         private final boolean amnesic;
         private boolean secondReplicaRunning;

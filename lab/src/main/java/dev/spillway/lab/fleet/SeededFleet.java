@@ -1,4 +1,5 @@
 package dev.spillway.lab.fleet;
+import dev.spillway.actuator.remedy.RemedyExecutor;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.DecisionExecutor;
@@ -61,7 +62,7 @@ public final class SeededFleet implements History {
         Collections.shuffle(troubles, random);
         for (int number = 0; number < troubles.size(); number++) {
             journal.advance(BETWEEN_NODES);
-            run(new SeededNode(String.format(Locale.ROOT, "node-%02d", number + 1), troubles.get(number), random));
+            run(new SeededNode(String.format(Locale.ROOT, "node-%02d", number + 1), troubles.get(number), random, POLICY.base()));
         }
     }
 
@@ -92,7 +93,7 @@ public final class SeededFleet implements History {
                 ActuatorContext context = new ActuatorContext(cluster(node), journal, new Fleet(), () -> POLICY, false);
                 (decision.kind() == Kind.EVICT
                                 ? DecisionExecutor.execute(context, decision)
-                                : FollowUps.of(context, decision))
+                                : decision.kind().isRemedy() ? RemedyExecutor.execute(context, decision) : FollowUps.of(context, decision))
                         .block();
             }
         }

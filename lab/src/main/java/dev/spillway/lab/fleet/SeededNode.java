@@ -1,4 +1,6 @@
 package dev.spillway.lab.fleet;
+import dev.spillway.lab.rig.ModelCollector;
+import dev.spillway.policy.Policy;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -26,20 +28,22 @@ final class SeededNode {
     private final ModelNode model;
     private final ModelPod suspect;
     private final Cadence cadence = new Cadence();
+private final ModelCollector collector;
     private final int startSecond;
     private final long bytesPerSecond;
     private int second;
     private boolean over;
     private boolean evictedByKubelet;
 
-    SeededNode(String name, Trouble trouble, Random random) {
+    SeededNode(String name, Trouble trouble, Random random, Policy policy) {
         this.trouble = trouble;
         startSecond = 70 + random.nextInt(40);
         bytesPerSecond = (450 + random.nextInt(150)) * MIB;
         model = new ModelNode(name, 2, NUMA_BYTES)
                 .facts(new NodeFacts(
                         Map.of("pool", trouble.namespace().equals("batch") ? "batch" : "general"), null, null));
-        model.pod("postgres-" + name)
+        collector = new ModelCollector(model, policy, false);
+model.pod("postgres-" + name)
                 .in("data")
                 .ownedBy("StatefulSet", "postgres")
                 .guaranteed(28 * GIB)
@@ -80,8 +84,9 @@ final class SeededNode {
         if (!cadence.wantsPods(bare)) {
             return bare;
         }
-        cadence.sentPods(bare.uptimeMillis());
-        return model.sample(true);
+        Sample sample = collector.tick();
+cadence.sentPods(bare, collector.fences());
+return sample;
     }
 
     private boolean isDue(long beforeBytes) {

@@ -20,17 +20,13 @@ final class JudgedNode {
     private final ModelNode node;
     private final Map<ModelPod, FloorHistory> floors = new HashMap<>();
     private final NodeStates states = new NodeStates();
-    private final Map<ModelPod, Long> slightRises = new HashMap<>();
+    
     private long offset;
 
     JudgedNode(ModelNode node) {
         this.node = node;
     }
 
-    /** Gives a pod a past: its floor has risen steadily by that much in the hour before. */
-    void roseInTheLastHour(ModelPod pod, long bytes) {
-        slightRises.put(pod, bytes);
-    }
 
     /** Judges the node as it is now, that long after the previous sample. */
     List<Decision> after(long millis) {
@@ -38,9 +34,7 @@ final class JudgedNode {
         for (ModelPod pod : node.pods()) {
             FloorHistory history = floors.computeIfAbsent(pod, unused -> new FloorHistory());
             history.add(node.uptimeMillis(), pod.heldBytes());
-            Growth seen = history.growth();
-            Long rise = slightRises.get(pod);
-            pod.longTerm(rise == null ? seen : new Growth(rise / 6, rise, null, seen.peakBytes(), rise, 60L));
+            pod.longTerm(history.growth());
         }
         return states.judge(POLICY, new Logged<>(0, offset++, node.uptimeMillis(), node.sample(true)))
                 .decisions();

@@ -9,7 +9,7 @@ import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The evidence on blame and on warnings. */
+/** The evidence on fences and on warnings. */
 @Command(
         name = "lab/judgement",
         mixinStandardHelpOptions = true,
@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
         description =
                 "Score the default policy on seeded random nodes and on week-long series. Takes about five minutes.")
 public final class Judgement implements Callable<Integer> {
-    private static final double LEAST_NAMED = 0.99;
+    private static final double MOST_HELD = 0.001;
     private static final double LEAST_PRECISION_AND_RECALL = 0.9;
 
     @Option(names = "--quick", description = "A tenth of the seeds.")
@@ -33,42 +33,33 @@ public final class Judgement implements Callable<Integer> {
     @Override
     public Integer call() {
         Scorecard scorecard = new Scorecard();
-        blame(scorecard, quick ? 150 : 1500);
+        fences(scorecard, quick ? 70 : 700);
         warnings(scorecard, quick ? 100 : 1000);
         return scorecard.exitCode();
     }
 
-    private void blame(Scorecard scorecard, int count) {
-        List<RandomNode.Score> scores = LongStream.range(firstSeed, firstSeed + count)
-                .parallel()
-                .mapToObj(seed -> {
-                    RandomNode.Score score = RandomNode.run(seed);
-                    if (!score.named() || !score.wrongVictims().isEmpty()) {
-                        System.err.println("seed " + seed + ": " + score);
-                    }
-                    return score;
-                })
-                .toList();
-        scorecard.heading("Trouble", "Nodes", "Named in time, or silent where there is none", "Wrong victims");
-        for (RandomNode.Trouble trouble : RandomNode.Trouble.values()) {
-            List<RandomNode.Score> own =
-                    scores.stream().filter(score -> score.trouble() == trouble).toList();
-            scorecard.row(null, trouble, own.size(), percent(namedShare(own)), wrongVictims(own));
+private void fences(Scorecard scorecard, int count) {
+    List<RandomNode.Score> scores = LongStream.range(firstSeed, firstSeed + count).parallel().mapToObj(seed -> {
+        RandomNode.Score score = RandomNode.run(seed);
+        if (!score.isRight()) {
+            System.err.println("seed " + seed + ": " + score);
         }
-        List<RandomNode.Score> sick = scores.stream()
-                .filter(score -> score.trouble() != RandomNode.Trouble.NONE)
-                .toList();
+        return score;
+    }).toList();
+    scorecard.heading("Trouble", "Nodes", "Exhausted", "Cause not named", "Wrong victims", "Time that healthy pods were held");
+    for (RandomNode.Trouble trouble : RandomNode.Trouble.values()) {
+        List<RandomNode.Score> own = scores.stream().filter(score -> score.trouble() == trouble).toList();
+        long exhausted = own.stream().filter(RandomNode.Score::exhausted).count();
         scorecard.row(
-                namedShare(sick) >= LEAST_NAMED && wrongVictims(scores) == 0,
-                "All with a culprit",
-                sick.size(),
-                percent(namedShare(sick)),
-                wrongVictims(scores));
+            (exhausted == 0 || !trouble.canBeStopped()) && wrongVictims(own) == 0 && heldShare(own) < MOST_HELD,
+            trouble, own.size(), exhausted, own.stream().filter(score -> !score.named()).count(), wrongVictims(own),
+            String.format(Locale.ROOT, "%.4f%%", 100 * heldShare(own)));
     }
+}
 
-    static double namedShare(List<RandomNode.Score> scores) {
-        return (double) scores.stream().filter(RandomNode.Score::named).count() / scores.size();
-    }
+static double heldShare(List<RandomNode.Score> scores) {
+    return scores.stream().mapToDouble(RandomNode.Score::heldPodSeconds).sum() / scores.stream().mapToDouble(RandomNode.Score::podSeconds).sum();
+}
 
     private static int wrongVictims(List<RandomNode.Score> scores) {
         return scores.stream().mapToInt(score -> score.wrongVictims().size()).sum();

@@ -1,55 +1,79 @@
 package dev.spillway.lab.judgement;
-
-import static dev.spillway.model.Units.GIB;
-
-import dev.spillway.model.Decision;
-import dev.spillway.model.HostCgroup;
-import dev.spillway.model.Kind;
-import dev.spillway.model.ScopeId;
-import dev.spillway.model.Units;
-import dev.spillway.testkit.ModelNode;
-import dev.spillway.testkit.ModelPod;
-import java.util.ArrayList;
+import dev.spillway.policy.Annotations;
 import java.util.Arrays;
+import java.util.stream.Collectors;
+import dev.spillway.model.Decision;
+import java.util.stream.DoubleStream;
+import java.util.function.DoubleUnaryOperator;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.spillway.model.HostCgroup;
+import java.util.stream.IntStream;
+import dev.spillway.model.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
+import dev.spillway.model.Logged;
 import java.util.Map;
+import dev.spillway.lab.rig.ModelCollector;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.ModelPod;
+import dev.spillway.ranker.partition.NodeStates;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.policy.PolicySet;
 import java.util.Random;
+import dev.spillway.fences.Room;
+import dev.spillway.model.Sample;
+import dev.spillway.model.ScopeId;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
-import java.util.function.IntConsumer;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
+import dev.spillway.model.Units;
+import static dev.spillway.model.Units.GIB;
+
 
 /**
- * One seeded node of 2 to 250 pods, 2 GiB to 2 TiB and 1 to 8 NUMA nodes. Its neighbours jitter, collect garbage, have risen a little in the last hour, and are under or over their requests. After one to five calm minutes its trouble, if any, fills one scope in 40 to 240 s
- * and then stalls there for 90 s. Nothing reacts to a decision, so every later one is scored too.
+ * One seeded node of 2 to 250 pods, 2 GiB to 2 TiB and 1 to 8 NUMA nodes, under the default policy with fences. Its neighbours jitter,
+ * have heaps that swing, and are under or over their requests. After four to ten calm minutes its trouble, if any, begins at a rate
+ * that would fill one scope in a second to three days, and at most at 10 GiB a second.
+ *
+ * <p>The node reacts: a pod stalls at its fence, dies at its wall, and exits a while after it is evicted. The run ends when the
+ * trouble has, when the scope is exhausted, or twelve minutes after the first hold.
  */
 public final class RandomNode {
-    /** A culprit is named in time if it is first in an eviction this long before its scope is full. */
-    private static final int LEAD_SECONDS = 5;
-
-    private static final int STALL_SECONDS = 90;
+    private static final PolicySet POLICY = PolicyFiles.load("default");
     private static final String DAEMON = "system.slice/daemon.service";
+    private static final double FASTEST_BYTES_PER_SECOND = 10.0 * GIB;
+    private static final long AFTER_FIRST_HOLD_MILLIS = 720_000;
 
     /** What takes the memory. */
     public enum Trouble {
         NONE,
+        /** One pod grows far past its request, and stops with the reserve untouched even if every heap peaks at once. */
+        FITS,
         ONE_POD,
-        ONE_WORKLOAD,
         MANY_PODS,
+        /** It can be fenced, but not evicted. */
+        DAEMON_SET,
         PROTECTED_POD,
-        HOST_DAEMON
+        HOST_DAEMON;
+
+        boolean canBeStopped() {
+            return this != PROTECTED_POD && this != HOST_DAEMON;
+        }
     }
 
     /**
      * How the policy did.
      *
-     * @param named true when the culprit was named in time, or there was none and nothing was said
-     * @param wrongVictims the pods that were not culprits, yet were candidates for eviction
+     * @param named true when a decision named the culprit before its scope was exhausted, or there was none
+     * @param wrongVictims the healthy pods that were evicted, or killed at a wall
+     * @param heldPodSeconds for how long healthy pods were held, of their {@code podSeconds}
      */
-    public record Score(Trouble trouble, boolean named, Set<String> wrongVictims, String node) {}
+    public record Score(Trouble trouble, boolean exhausted, boolean named, Set<String> wrongVictims, double heldPodSeconds, double podSeconds, String node) {
+        boolean isRight() {
+            return named && wrongVictims.isEmpty() && !(exhausted && trouble.canBeStopped());
+        }
+    }
 
     private final Random random;
     private final int numaNodes;
@@ -57,28 +81,29 @@ public final class RandomNode {
     private final ModelNode node;
     private final Trouble trouble;
     private final ScopeId scope;
-    private final List<IntConsumer> neighbours = new ArrayList<>();
-    private final Map<ModelPod, Double> culpritShares = new LinkedHashMap<>();
-    private final boolean inBuffers;
     private final long hostBytes;
     private final double[] roomBytes;
+
+    /** By pod, the size that it wants at a time in seconds. */
+    private final Map<ModelPod, DoubleUnaryOperator> wanted = new LinkedHashMap<>();
+
+    private final Set<ModelPod> culprits = new HashSet<>();
+    private final Map<ModelPod, Long> exitMillis = new HashMap<>();
+    private final Set<String> wrong = new TreeSet<>();
+    private boolean named;
 
     private RandomNode(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
         numaNodes = 1 + random.nextInt(8);
-        numaBytes = (long) logUniform(2 * GIB, 2048 * GIB) / numaNodes;
+        numaBytes = Math.max(2 * GIB, (long) logUniform(2 * GIB, 2048 * GIB) / numaNodes);
         node = new ModelNode("seed-" + seed, numaNodes, numaBytes);
         trouble = Trouble.values()[random.nextInt(Trouble.values().length)];
-        int choice = random.nextInt(trouble == Trouble.HOST_DAEMON ? 1 : 3);
-        scope = choice == 0
-                ? ScopeId.MACHINE
-                : choice == 1 ? ScopeId.PODS_LIMIT : new ScopeId(random.nextInt(numaNodes), false);
-        inBuffers = random.nextInt(3) == 0;
+        int choice = random.nextInt(trouble == Trouble.HOST_DAEMON ? 1 : numaNodes == 1 ? 2 : 3);
+        scope = choice == 0 ? ScopeId.MACHINE : choice == 1 ? ScopeId.PODS_LIMIT : new ScopeId(random.nextInt(numaNodes), false);
         hostBytes = (long) (numaBytes * random.nextDouble(0.01, 0.08));
         roomBytes = new double[numaNodes];
         Arrays.fill(roomBytes, 0.997 * (double) numaBytes - (double) hostBytes);
-        IntStream.range(0, numaNodes)
-                .forEach(id -> node.hostHolds(id, hostBytes).cache(id, (long) (numaBytes * random.nextDouble())));
+        IntStream.range(0, numaNodes).forEach(id -> node.hostHolds(id, hostBytes).cache(id, (long) (numaBytes * random.nextDouble())));
     }
 
     public static Score run(long seed) {
@@ -91,144 +116,145 @@ public final class RandomNode {
 
     private Score run() {
         int pods = (int) logUniform(2, 251);
-        int culprits = switch (trouble) {
+        int growers = switch (trouble) {
             case NONE, HOST_DAEMON -> 0;
-            case ONE_POD, PROTECTED_POD -> 1;
-            case ONE_WORKLOAD, MANY_PODS -> 1 + random.nextInt(pods - 1);
+            case MANY_PODS -> 1 + random.nextInt(Math.min(20, pods - 1));
+            default -> 1;
         };
-        addNeighbours(pods - culprits);
-        IntStream.range(0, culprits).forEach(this::addCulprit);
+        addNeighbours(pods - growers);
         double toFillBytes = toFillBytes();
-        JudgedNode judged = new JudgedNode(node);
-        node.pods().stream()
-                .filter(pod -> !culpritShares.containsKey(pod) && random.nextInt(4) == 0)
-                .limit(3)
-                .forEach(pod -> judged.roseInTheLastHour(pod, (long) (toFillBytes * random.nextDouble(0.02))));
-        int calmSeconds = 5 * random.nextInt(12, 60);
-        int fillSeconds = random.nextInt(40, 240);
-        Set<String> wrong = new TreeSet<>();
-        boolean named = trouble == Trouble.NONE;
-        for (int second = -calmSeconds; second < fillSeconds + STALL_SECONDS; second += second < 0 ? 5 : 1) {
-            int now = Math.min(second, fillSeconds);
-            neighbours.forEach(neighbour -> neighbour.accept(calmSeconds + now));
-            take(
-                    toFillBytes * Math.max(0, now) / fillSeconds,
-                    toFillBytes * Math.max(0, now - Math.max(0, second - 90)) / fillSeconds,
-                    second >= fillSeconds);
-            for (Decision decision : judged.after(second <= 0 ? 5_000 : 1_000)) {
-                decision.candidates().stream()
-                        .filter(candidate -> decision.kind() == Kind.EVICT)
-                        .map(candidate -> candidate.pod().name())
-                        .filter(name -> !name.startsWith("culprit"))
-                        .forEach(wrong::add);
-                named = trouble != Trouble.NONE && (named || (second <= fillSeconds - LEAD_SECONDS && names(decision)));
+        double calmSeconds = random.nextInt(240, 600);
+        double fillSeconds = Math.max(logUniform(1, 3 * 86_400), toFillBytes / FASTEST_BYTES_PER_SECOND);
+        addGrowers(growers, toFillBytes, calmSeconds, fillSeconds);
+        return play(toFillBytes / fillSeconds, calmSeconds, trouble == Trouble.NONE ? 600 : fillSeconds,
+                pods + " pods, " + numaNodes + " x " + Units.bytes((double) numaBytes) + ", " + scope.label() + ", " + growers + " growing, full in " + Units.seconds(fillSeconds));
+    }
+
+    private Score play(double bytesPerSecond, double calmSeconds, double fillSeconds, String description) {
+        ModelCollector collector = new ModelCollector(node, POLICY.base(), true);
+        NodeStates ranker = new NodeStates();
+        long endMillis = (long) (1000 * (calmSeconds + (trouble == Trouble.FITS || trouble == Trouble.NONE ? 1 : 2) * fillSeconds + 120));
+        double heldPodSeconds = 0;
+        double podSeconds = 0;
+        boolean exhausted = false;
+        long sentMillis = 0;
+        long stepMillis = 1000;
+        for (long nowMillis = 0; nowMillis < endMillis && !exhausted; ) {
+            nowMillis += stepMillis;
+            advance(nowMillis, stepMillis, bytesPerSecond * Math.max(0, nowMillis / 1e3 - calmSeconds), bytesPerSecond);
+            Sample sample = collector.tick();
+            if (nowMillis - sentMillis >= 1000 || (!sample.holds().isEmpty() && nowMillis - sentMillis >= 200)) {
+                sentMillis = nowMillis;
+                collector.delivered();
+                for (Decision decision : ranker.judge(POLICY, new Logged<>(0, nowMillis, nowMillis, sample)).decisions()) {
+                    carryOut(decision, nowMillis);
+                }
             }
+            Set<String> healthy = node.pods().stream().filter(pod -> !culprits.contains(pod)).map(ModelPod::uid).collect(Collectors.toSet());
+            heldPodSeconds += stepMillis / 1e3 * (double) collector.holds().stream().filter(hold -> healthy.contains(hold.pod().uid())).count();
+            podSeconds += stepMillis / 1e3 * healthy.size();
+            exhausted = collector.fences().rooms().stream().anyMatch(room -> room.headroomBytes() <= 0 && room.id().equals(scope));
+            if (!collector.holds().isEmpty()) {
+                endMillis = Math.min(endMillis, nowMillis + AFTER_FIRST_HOLD_MILLIS);
+            }
+            if (!culprits.isEmpty() && culprits.stream().noneMatch(wanted::containsKey)) {
+                endMillis = Math.min(endMillis, nowMillis + 60_000);
+            }
+            stepMillis = stepMillis(collector, nowMillis / 1e3 < calmSeconds - 1 ? 0 : bytesPerSecond);
         }
-        return new Score(
-                trouble,
-                named,
-                wrong,
-                pods + " pods, " + numaNodes + " x " + Units.bytes((double) numaBytes) + ", " + scope.label() + ", "
-                        + culprits + " culprits" + (inBuffers ? " in buffers" : "") + ", full in " + fillSeconds
-                        + " s");
+        return new Score(trouble, exhausted, named || trouble == Trouble.NONE || trouble == Trouble.FITS, wrong, heldPodSeconds, podSeconds, description);
     }
 
-    private boolean names(Decision decision) {
-        return switch (trouble) {
-            case NONE -> false;
-            case HOST_DAEMON ->
-                decision.kind() == Kind.NO_USEFUL_VICTIM && decision.summary().contains(DAEMON);
-            case PROTECTED_POD ->
-                decision.kind() == Kind.NO_USEFUL_VICTIM && decision.summary().contains("apps/culprit-0");
-            case ONE_POD, ONE_WORKLOAD, MANY_PODS ->
-                decision.kind() == Kind.EVICT
-                        && decision.candidates().get(0).pod().name().startsWith("culprit");
-        };
+    /** As often as the collector would read every pod, which is when the room has moved by an eighth, and from ten times a second to once in ten. */
+    private long stepMillis(ModelCollector collector, double bytesPerSecond) {
+        Room room = collector.fences().rooms().stream().filter(each -> each.id().equals(scope)).findFirst().orElseThrow();
+        double leftBytes = (double) Math.max(room.slackBytes(), room.bytes());
+        long longestMillis = bytesPerSecond == 0 || room.bytes() <= room.slackBytes() ? 1000 : 9_700;
+        return (long) Math.max(100, Math.min((double) longestMillis, 1000 * leftBytes / 8 / bytesPerSecond));
     }
 
-    /** Together they hold 40 to 65% of each NUMA node at their peaks. Some are bound, in a sawtooth, or hold buffers. */
-    private void addNeighbours(int count) {
-        double[] weights =
-                DoubleStream.generate(() -> logUniform(1, 50)).limit(count).toArray();
-        double unitBytes = random.nextDouble(0.4, 0.65)
-                * (double) numaBytes
-                / Arrays.stream(weights).sum();
-        for (int i = 0; i < count; i++) {
-            ModelPod pod = node.pod("neighbour-" + i)
-                    .priority(random.nextInt(3) * 500)
-                    .ownedBy("Deployment", "app-" + random.nextInt(1 + count / 3));
-            int home = random.nextInt(4) == 0 ? random.nextInt(numaNodes) : -1;
-            List<Integer> homes =
-                    home < 0 ? IntStream.range(0, numaNodes).boxed().toList() : List.of(home);
-            if (home >= 0) {
-                pod.boundTo(home);
-            }
-            double peakBytes = weights[i] * unitBytes;
-            pod.requests((long)
-                    (peakBytes * homes.size() * List.of(0.0, 0.6, 0.9, 1.2, 2.0).get(random.nextInt(5))));
-            double jitter = random.nextDouble(0.01);
-            double sawtooth = random.nextInt(3) == 0 ? random.nextDouble(0.02, 0.15) : 0;
-            double buffers = random.nextInt(5) == 0 ? random.nextDouble(0.1) : 0;
-            int period = random.nextInt(10, 60);
-            int phase = random.nextInt(period);
-            homes.forEach(id -> roomBytes[id] -= peakBytes * (1 - jitter / 2 - sawtooth / 2));
-            neighbours.add(second -> {
-                double bytes = peakBytes
-                        * (1
-                                - jitter * random.nextDouble()
-                                - sawtooth * (1 - (double) ((second + phase) % period) / period));
-                homes.forEach(
-                        id -> pod.holds(id, (long) (bytes * (1 - buffers))).buffers(id, (long) (bytes * buffers)));
+    private void advance(long nowMillis, long stepMillis, double takenBytes, double bytesPerSecond) {
+        node.pods().removeIf(pod -> exitMillis.getOrDefault(pod, Long.MAX_VALUE) <= nowMillis);
+        wanted.keySet().removeIf(pod -> pod.oomKills() > 0 || exitMillis.getOrDefault(pod, Long.MAX_VALUE) <= nowMillis);
+        wanted.forEach((pod, size) -> {
+            long bytes = (long) size.applyAsDouble(nowMillis / 1e3);
+            double mostBytesPerSecond = culprits.contains(pod) ? bytesPerSecond : Double.MAX_VALUE;
+            pod.shrinksTo(bytes).grows((long) Math.min(mostBytesPerSecond, (double) (bytes - pod.heldBytes()) * 1000 / (double) stepMillis));
+        });
+        if (trouble == Trouble.HOST_DAEMON) {
+            double allBytes = Arrays.stream(roomBytes).sum();
+            IntStream.range(0, numaNodes).forEach(id -> node.hostHolds(id, hostBytes + (long) (takenBytes * roomBytes[id] / allBytes)));
+            node.hostCgroups(new HostCgroup(DAEMON, (long) takenBytes, (long) Math.min(takenBytes, 90 * bytesPerSecond), (long) Math.min(takenBytes, 6 * 3600 * bytesPerSecond)));
+        }
+        node.advance(stepMillis);
+        node.pods().stream().filter(pod -> pod.oomKills() > 0 && !culprits.contains(pod)).forEach(pod -> wrong.add(pod.facts().name()));
+    }
+
+    /** An evicted pod exits within its grace period. Some use all of it. */
+    private void carryOut(Decision decision, long nowMillis) {
+        named |= (decision.kind() == Kind.HOLD || decision.kind() == Kind.NO_USEFUL_VICTIM)
+                && decision.summary().contains(trouble == Trouble.HOST_DAEMON ? DAEMON : "apps/grower");
+        if (decision.kind() == Kind.EVICT) {
+            String uid = decision.candidates().get(0).pod().uid();
+            node.pods().stream().filter(pod -> pod.uid().equals(uid) && !exitMillis.containsKey(pod)).forEach(pod -> {
+                exitMillis.put(pod.terminating(30), nowMillis + random.nextInt(1000, 30_000));
+                wrong.addAll(culprits.contains(pod) ? List.of() : List.of(pod.facts().name()));
             });
         }
     }
 
-    private void addCulprit(int number) {
-        ModelPod pod = node.pod("culprit-" + number)
-                .priority(random.nextInt(3) * 500)
-                .ownedBy(
-                        trouble == Trouble.PROTECTED_POD ? "DaemonSet" : "Job",
-                        trouble == Trouble.ONE_WORKLOAD ? "job" : "job-" + number);
-        if (scope.numaNode() != null) {
-            pod.boundTo(scope.numaNode());
+    /** Together they hold 40 to 65% of each NUMA node at their peaks. Half are heaps that swing by up to 30%, and a quarter are bound. */
+    private void addNeighbours(int count) {
+        double[] weights = DoubleStream.generate(() -> logUniform(1, 50)).limit(count).toArray();
+        double unitBytes = random.nextDouble(0.4, 0.65) * (double) numaBytes / Arrays.stream(weights).sum();
+        for (int i = 0; i < count; i++) {
+            ModelPod pod = node.pod("neighbour-" + i).interleaved().priority(random.nextInt(3) * 500).ownedBy("Deployment", "app-" + random.nextInt(1 + count / 3));
+            int home = numaNodes > 1 && random.nextInt(4) == 0 ? random.nextInt(numaNodes) : -1;
+            List<Integer> homes = home < 0 ? IntStream.range(0, numaNodes).boxed().toList() : List.of(home);
+            if (home >= 0) {
+                pod.boundTo(home);
+            }
+            double peakBytes = weights[i] * unitBytes * homes.size();
+            pod.requests((long) (peakBytes * List.of(0.0, 0.6, 0.9, 1.2, 2.0).get(random.nextInt(5))));
+            double jitter = random.nextDouble(0.002);
+            double swing = random.nextBoolean() ? random.nextDouble(0.02, 0.3) : 0;
+            double periodSeconds = random.nextDouble(10, 60);
+            double phase = random.nextDouble();
+            DoubleUnaryOperator size = seconds -> peakBytes * (1 - jitter * random.nextDouble() - swing * (1 - (seconds / periodSeconds + phase) % 1));
+            wanted.put(pod, size);
+            for (int id : homes) {
+                roomBytes[id] -= peakBytes / homes.size();
+                pod.holds(id, (long) (size.applyAsDouble(0) / homes.size()));
+            }
         }
-        culpritShares.put(pod, random.nextDouble(0.5, 1.5));
     }
 
-    private List<Integer> filled() {
-        return scope.numaNode() == null ? IntStream.range(0, numaNodes).boxed().toList() : List.of(scope.numaNode());
-    }
-
-    /** Also gives each culprit a request of up to a third of what it will take. */
+    /** What is left of the scope when every neighbour is at its peak. */
     private double toFillBytes() {
-        double bytes = filled().stream().mapToDouble(id -> roomBytes[id]).sum();
+        double bytes = scope.numaNode() == null ? Arrays.stream(roomBytes).sum() : roomBytes[scope.numaNode()];
         if (scope.podsLimit()) {
             double neighboursBytes = numaNodes * (0.997 * (double) numaBytes - (double) hostBytes) - bytes;
-            bytes *= random.nextDouble(0.4, 0.8);
+            bytes *= random.nextDouble(0.6, 0.9);
             node.podsLimit((long) (neighboursBytes + bytes));
         }
-        double shares =
-                culpritShares.values().stream().mapToDouble(share -> share).sum();
-        double allBytes = bytes;
-        culpritShares.replaceAll((pod, share) -> share / shares);
-        culpritShares.forEach((pod, share) ->
-                pod.requests(random.nextBoolean() ? 0 : (long) (allBytes * share * random.nextDouble(1.0 / 3))));
-        return trouble == Trouble.NONE ? 0 : bytes;
+        return bytes;
     }
 
-    private void take(double bytes, double latelyBytes, boolean full) {
-        double allRoomBytes = filled().stream().mapToDouble(id -> roomBytes[id]).sum();
-        for (int id : filled()) {
-            double hereBytes = bytes * roomBytes[id] / allRoomBytes;
-            node.hostHolds(id, hostBytes + (trouble == Trouble.HOST_DAEMON ? (long) hereBytes : 0));
-            culpritShares.forEach((pod, share) -> pod.holds(id, inBuffers ? 0 : (long) (hereBytes * share))
-                    .buffers(id, inBuffers ? (long) (hereBytes * share) : 0));
+    /** Each has a request of up to a third of what it will take, or none. */
+    private void addGrowers(int count, double toFillBytes, double calmSeconds, double fillSeconds) {
+        double[] shares = random.doubles(count, 0.5, 1.5).toArray();
+        double fitsBytes = 0.95 * (toFillBytes - (double) POLICY.base().reserve().of(numaBytes * (scope.numaNode() == null ? numaNodes : 1)));
+        for (int i = 0; i < count; i++) {
+            double ownBytes = toFillBytes * shares[i] / Arrays.stream(shares).sum();
+            ModelPod pod = node.pod("grower-" + i).interleaved().priority(random.nextInt(3) * 500)
+                    .ownedBy(trouble == Trouble.DAEMON_SET ? "DaemonSet" : "Job", "job-" + i)
+                    .annotated(Annotations.PROTECT, String.valueOf(trouble == Trouble.PROTECTED_POD))
+                    .requests(random.nextBoolean() ? 0 : (long) (ownBytes * random.nextDouble(1.0 / 3)));
+            if (scope.numaNode() != null) {
+                pod.boundTo(scope.numaNode()).holds(scope.numaNode(), 0);
+            }
+            wanted.put(pod, seconds -> Math.min(trouble == Trouble.FITS ? fitsBytes : Double.MAX_VALUE, ownBytes * Math.max(0, seconds - calmSeconds) / fillSeconds));
+            culprits.addAll(trouble == Trouble.FITS ? List.of() : List.of(pod));
         }
-        node.hostCgroups(
-                new HostCgroup("system.slice/runtime.service", hostBytes * numaNodes / 2, 0, 0),
-                trouble == Trouble.HOST_DAEMON
-                        ? new HostCgroup(DAEMON, (long) bytes, (long) latelyBytes, (long) bytes)
-                        : new HostCgroup(DAEMON, 0, 0, 0));
-        node.pods().forEach(pod -> pod.stalls(full && trouble != Trouble.NONE ? 0.5 : 0));
     }
 }

@@ -1,4 +1,8 @@
 package dev.spillway.lab.rig;
+import dev.spillway.fences.Fences;
+import dev.spillway.fences.Learner;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.file.PolicyFiles;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -29,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * stand still, and are replaced about once in six hours each. The real cadence chooses its pod sections.
  */
 public final class BusyNode {
+    private static final Policy POLICY = PolicyFiles.load("default").base();
     private static final long NUMA_BYTES = 192 * GIB;
     private static final int WORKLOADS = 2_000;
     private static final int POD_LIFE_SECONDS = 6 * 3600;
@@ -40,6 +45,7 @@ public final class BusyNode {
     private final long meanBytes;
     private final int podCount;
     private final Cadence cadence = new Cadence();
+    private Learner learner = Learner.EMPTY;
     private final Outgoing outgoing = new Outgoing(true);
     private final Map<String, Movement> movements = new HashMap<>();
     private final long[] drifts = new long[8 + DAEMONS.size()];
@@ -74,7 +80,8 @@ public final class BusyNode {
         IntStream.range(0, pods).forEach(this::addPod);
         model.pods().get(0).boundTo(0).refaults(pressed ? GIB : 0, false);
         // Collectors do not all start in the same second.
-        cadence.sentPods(model.uptimeMillis() - random.nextInt(10) * 1000L);
+        cadence.sentPods(model.sample(false), new Fences(List.of(), Map.of()));
+model.advance(random.nextInt(10) * 1000L);
     }
 
     private void addPod(int place) {
@@ -115,6 +122,17 @@ public final class BusyNode {
 
     /** The sample of the next second, whole. */
     public Sample next() {
+    Sample sample = read();
+    if (sample.pods() == null) {
+        return sample;
+    }
+    Learner.Step step = learner.next(sample, POLICY);
+    learner = step.learner();
+    cadence.sentPods(sample, step.fences());
+    return step.sample();
+}
+
+private Sample read() {
         if (random.nextInt(POD_LIFE_SECONDS) < podCount - 1) {
             replaceAPod();
         }
@@ -127,7 +145,7 @@ public final class BusyNode {
         if (!cadence.wantsPods(bare)) {
             return bare;
         }
-        cadence.sentPods(bare.uptimeMillis());
+        
         Sample still = model.sample(true);
         List<PodSample> pods = requireNonNull(still.pods()).stream()
                 .map(pod -> movements
@@ -156,7 +174,7 @@ public final class BusyNode {
                 bare.podsLimit(),
                 daemons,
                 still.remedies(),
-                null);
+                null, List.of());
     }
 
     /** What its collector would send on reading that. */
@@ -216,7 +234,7 @@ public final class BusyNode {
                         was.oomKills(),
                         was.someStallMicros(),
                         was.fullStallMicros(),
-                        0L),
+                        0L, null),
                 numaNodes,
                 null,
                 null,
@@ -225,10 +243,10 @@ public final class BusyNode {
                         was.totalBytes() - 2 * GIB - freeBytes + drift(6),
                         Math.max(0, cacheBytes + drift(7)),
                         0,
-                        0L),
+                        0L, null),
                 List.of(),
                 null,
-                null);
+                null, List.of());
     }
 
     private long drift(int figure) {

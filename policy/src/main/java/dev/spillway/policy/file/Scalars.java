@@ -25,7 +25,7 @@ final class Scalars {
         } else if (type == Share.class) {
             return new Share(fraction(text));
         } else if (type == Amount.class) {
-            return text.endsWith("%") ? new Amount(fraction(text), 0) : new Amount(0, bytes(text));
+            return amount(text);
         } else if (type == boolean.class) {
             return flag(text);
         } else if (type == double.class) {
@@ -36,7 +36,16 @@ final class Scalars {
         return Long.valueOf(matching(text, "\\d{1,18}", "a whole number, 0 or more"));
     }
 
-    private static boolean flag(String text) {
+    private static Amount amount(String text) {
+    String[] terms = text.split(" *\\+ *", 2);
+    if (terms.length == 1) {
+        return text.endsWith("%") ? new Amount(fraction(text), 0) : new Amount(0, bytes(text));
+    }
+    int share = terms[0].endsWith("%") ? 0 : 1;
+    return new Amount(fraction(terms[share]), bytes(terms[1 - share]));
+}
+
+private static boolean flag(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on" -> true;
             case "false", "no", "off" -> false;

@@ -3,36 +3,28 @@ includeDeviceMemory: false
 freshness:
   lateAfter: 5s
   decisionTtl: 30s
+reserve: 128Mi + 1%
+kubeletEvictionThreshold: 0
+stuck:
+  enabled: true
 runningOut:
   enabled: true
-  headroomBelow: 30%
-  leaveAbove: 35%
   trend: 6s
-  reactionTime: 10s
   minGrace: 30s
   maxGrace: 2m
 thrashing:
   enabled: true
   refaultsPerSecond: 0.25%
+  stall: 20%
   headroomBelow: 50%
   sustain: 6s
-lastResort:
-  enabled: true
-  sustain: 2s
 slowLeak:
   enabled: true
   warnWithin: 24h
-need:
-  growthPerSecond: 0.02%
-  refaultsPerSecond: 0.02%
-  stall: 10%
 victims:
-  margin: 3%
-  minimumSize: 0.1%
   ranking: [growth, qos.pod, priority.pod, qos.class, over-owed]
   backoff: 10s
   maxBackoff: 1m
-  bystanders: false
 katalyst:
   topN: 1
   numaWatermark:
@@ -101,10 +93,7 @@ taint:
 nodeFit: record
 remedies:
   hold:
-    enabled: false
-    headroomBelow: 50%
-    trend: 1s
-    hotCacheUpTo: 25%
+    enabled: true
     patience: 10s
     maxDuration: 10m
   move:

@@ -1,4 +1,3 @@
-# The default policy, with a move or a hold before any eviction. See docs/remedies.md.
+# The default policy, which also moves a pod to another NUMA node where that spares an eviction.
 remedies:
-  hold: {enabled: true}
   move: {enabled: true}

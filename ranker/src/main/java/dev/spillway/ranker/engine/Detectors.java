@@ -1,7 +1,7 @@
 package dev.spillway.ranker.engine;
+import dev.spillway.ranker.engine.detect.Stuck;
 
 import dev.spillway.ranker.engine.detect.Detector;
-import dev.spillway.ranker.engine.detect.LastResort;
 import dev.spillway.ranker.engine.detect.RunningOut;
 import dev.spillway.ranker.engine.detect.SlowLeak;
 import dev.spillway.ranker.engine.detect.Thrashing;
@@ -19,8 +19,7 @@ final class Detectors {
 
     static List<Detector> all(KatalystState polls) {
         return List.of(
-                new LastResort(),
-                new RunningOut(),
+                new Stuck(), new RunningOut(),
                 new Thrashing(),
                 new NumaWatermark(polls),
                 new KswapdSteal(polls),

@@ -1,5 +1,7 @@
 package dev.spillway.ranker.engine;
+import dev.spillway.ranker.engine.scope.NodePods;
 
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -16,7 +18,6 @@ import dev.spillway.ranker.engine.episode.NodeJudge;
 import dev.spillway.ranker.engine.episode.OomKills;
 import dev.spillway.ranker.engine.katalyst.KatalystState;
 import dev.spillway.ranker.engine.scope.WindowedSample;
-import dev.spillway.ranker.engine.window.Plausibility;
 import dev.spillway.ranker.engine.window.Window;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -106,48 +107,30 @@ public final class Engine {
         PolicySet.Pool pool = policies.poolOf(state.node().labels());
         Policy policy = pool == null ? policies.base() : pool.policy();
         WindowedSample current = new WindowedSample(
-                withBelievedBindings(sample, policy),
+                new Logged<>(sample.partition(), sample.offset(), sample.timeMillis(), policy.withBelievedBindings(sample.value())),
                 state.window(),
                 state.node(),
                 policy,
                 origin,
-                pool == null ? null : pool.name(),
-                false);
+                pool == null ? null : pool.name());
         List<Decision> decisions = new ArrayList<>();
         List<Restraint> restraints = new ArrayList<>();
-        OomKills.find(current).ifPresent(decisions::add);
-        if (sample.value().pods() == null) {
-            restraints.add(Restraint.ofNode(withoutPods));
-        } else if (state.window().latenessMillis()
-                > current.policy().freshness().lateAfter().toMillis()) {
-            restraints.add(Restraint.ofNode(Restraint.Reason.LATE_SAMPLE));
-        } else {
-            new NodeJudge(current, Detectors.all(state.katalyst()), state.history(), decisions::add, restraints::add)
-                    .run();
-        }
+NodePods pods = new NodePods(current);
+OomKills.find(pods).ifPresent(decisions::add);
+NodeJudge judge = new NodeJudge(pods, state.history(), decisions::add, restraints::add);
+if (sample.value().pods() == null || state.window().latenessMillis() > policy.freshness().lateAfter().toMillis()) {
+    restraints.add(Restraint.ofNode(sample.value().pods() == null ? withoutPods : Restraint.Reason.LATE_SAMPLE));
+    judge.recordHolds();
+} else {
+    judge.run(Detectors.all(state.katalyst()));
+}
         for (Decision decision : decisions) {
             state = state.remember(decision);
         }
         return new Step(state, List.copyOf(decisions), List.copyOf(restraints));
     }
 
-    /** Any tenant can write an annotation, and a binding gives a pod a claim against its neighbours. */
-    private static Logged<Sample> withBelievedBindings(Logged<Sample> logged, Policy policy) {
-        List<PodSample> pods = logged.value().pods();
-        return pods == null || pods.stream().allMatch(pod -> pod.unannotated() == null)
-                ? logged
-                : new Logged<>(
-                        logged.partition(),
-                        logged.offset(),
-                        logged.timeMillis(),
-                        logged.value()
-                                .withPods(pods.stream()
-                                        .map(pod -> policy.believesNumaAnnotation(
-                                                        pod.facts().namespace())
-                                                ? pod
-                                                : pod.asUnannotated())
-                                        .toList()));
-    }
+
 
     private static Optional<Restraint.Reason> refusal(NodeState state, Logged<Sample> sample) {
         if (!Plausibility.isPossible(sample.value())) {

@@ -19,18 +19,16 @@ public record Restraint(
         UNSUPPORTED("the kernel does not give the readings that this rule needs"),
         DISABLED("the policy switches this rule off"),
         ENOUGH_HEADROOM("headroom was above the threshold"),
-        NOT_SUSTAINED("the shortage had not lasted long enough"),
-        NOT_FALLING_FAST("headroom was not falling steadily, or not fast enough to be gone within a grace period"),
-        GROWTH_BOUNDED("the growing pods would reach their requests, limits or earlier peaks first"),
-        NOBODY_NEEDS_MORE("no pod bound to this NUMA node was growing, refaulting or stalling"),
+        NOBODY_AT_FENCE("no pod had reached its fence"),
+GROWTH_BOUNDED("what pods were taking within their requests would not use up the headroom in a grace period"),
+        NOBODY_NEEDS_MORE("no pod was bound to this NUMA node"),
         NOT_FULL("free memory was well above the watermarks"),
         FEW_REFAULTS("refaults were under the threshold, or not sustained"),
-        REFAULTS_EXPLAINED("the refaults came from pods at their own limit, unbound, or with more than their request"),
+        REFAULTS_EXPLAINED("the refaults came from pods at their own limit, unbound, or using more than their request"),
         VICTIM_TERMINATING("a terminating pod was about to free enough"),
         BACKING_OFF("an earlier decision on this shortage was still recent"),
         OTHER_SCOPE("the same shortage was being handled in another scope"),
-        SWAP_HAS_ROOM("pods could still be swapped out, and none was stalling on it"),
-        REMEDY_AT_WORK("the cause was held behind a fence, or a pod was being moved"),
+        REMEDY_AT_WORK("a pod had only just reached its fence or had stopped there, or a pod was being moved"),
         BROKEN_CHAIN("the sample gave its pods as changes to an earlier one, which is missing");
 
         private final String text;

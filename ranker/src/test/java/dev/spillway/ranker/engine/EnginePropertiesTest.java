@@ -68,7 +68,7 @@ class EnginePropertiesTest {
                     null,
                     List.of(),
                     null,
-                    null);
+                    null, List.of());
         });
         assertThat(shuffled.decisions)
                 .isNotEmpty()

@@ -1,5 +1,7 @@
 package dev.spillway.model.section;
+import dev.spillway.model.Habits;
 
+import static java.util.Objects.requireNonNullElse;
 import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.Growth;
 import dev.spillway.model.MemoryKind;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A pod as its facts, its form and a row of numbers. Its form is the pod with no facts and every number zero, which says
  * which are null. A total is kept as what its parts leave, so that one change of memory is one change in the row.
  *
- * <p>The row has four columns for each NUMA node, one for each container, then those below. It is part of the wire format.
+ * <p>The row has four columns for each NUMA node, one for each container, then those below. The last five are there only for a pod that has one of them. It is part of the wire format.
  */
 final class PodNumbers {
     private static final int USAGE = 0;
@@ -42,13 +44,17 @@ final class PodNumbers {
     private static final int OOM_KILLS = 17;
     private static final int LIMIT = 18;
     private static final int FENCE = 19;
-    private static final int OWN_COLUMNS = 20;
+    private static final int MAPPED = 20;
+private static final int USUAL_PEAK = 21;
+private static final int CREST = 22;
+private static final int KEPT = 23;
+private static final int REFAULT_RATE = 24;
 
     /** Their number is part of the wire format. A pod with any other kind is sent whole. */
     private static final List<MemoryKind> KINDS = List.of(MemoryKind.values()).subList(0, 5);
 
     private static final PodUsage NO_USAGE =
-            new PodUsage(0, null, 0, 0, null, null, null, null, null, null, null, null);
+            new PodUsage(0, null, 0, 0, null, null, null, null, null, null, null, null, null);
     private static final PodFacts NO_FACTS = new PodFacts(
             "",
             "",
@@ -68,9 +74,14 @@ final class PodNumbers {
 
     private PodNumbers() {}
 
-    static int width(PodSample pod) {
-        return 4 * pod.numa().size() + pod.containers().size() + OWN_COLUMNS;
-    }
+static int width(PodSample pod) {
+    boolean full = pod.habits() != null || (pod.usage() != null && pod.usage().mappedCacheBytes() != null);
+    return ownColumn(pod) + (full ? REFAULT_RATE : FENCE) + 1;
+}
+
+private static int ownColumn(PodSample pod) {
+    return 4 * pod.numa().size() + pod.containers().size();
+}
 
     static PodSample formOf(PodSample pod) {
         return build(NO_FACTS, pod, new long[width(pod)]);
@@ -79,7 +90,7 @@ final class PodNumbers {
     static long[] of(PodSample pod) {
         long[] row = new long[width(pod)];
         PodUsage usage = pod.usage() == null ? NO_USAGE : pod.usage();
-        int own = row.length - OWN_COLUMNS;
+        int own = ownColumn(pod);
         int column = 0;
         for (PodNuma numa : pod.numa()) {
             row[column++] = numa.anonBytes();
@@ -119,11 +130,19 @@ final class PodNumbers {
         row[own + STEADY_MINUTES] = orZero(pod.growth().steadyMinutes());
         row[own + FENCE] = orZero(pod.fenceBytes());
         row[own + GREW] = code(pod.grew(), pod.containers());
+if (row.length > own + MAPPED) {
+    Habits habits = requireNonNullElse(pod.habits(), Habits.NONE);
+    row[own + MAPPED] = orZero(usage.mappedCacheBytes());
+    row[own + USUAL_PEAK] = habits.usualPeakBytes();
+    row[own + CREST] = habits.crestBytes();
+    row[own + KEPT] = habits.keptBytes();
+    row[own + REFAULT_RATE] = habits.refaultBytesPerSecond();
+}
         return row;
     }
 
     static PodSample build(PodFacts facts, PodSample form, long[] row) {
-        int own = width(form) - OWN_COLUMNS;
+        int own = ownColumn(form);
         PodNuma[] numa = new PodNuma[form.numa().size()];
         long anonBytes = row[own + ANON];
         long heldBytes = row[own + HELD] + row[own + UNPLACED];
@@ -157,7 +176,7 @@ final class PodNumbers {
                         as(like.someStallMicros(), row[own + STALL]),
                         as(like.oomKills(), row[own + OOM_KILLS]),
                         as(like.unplacedBytes(), row[own + UNPLACED]),
-                        as(like.swapRoomBytes(), row[own + SWAP_ROOM]));
+                        as(like.swapRoomBytes(), row[own + SWAP_ROOM]), like.mappedCacheBytes() == null ? null : row[own + MAPPED]);
         return new PodSample(
                 facts,
                 form.binding(),
@@ -170,7 +189,7 @@ final class PodNumbers {
                 as(form.fenceBytes(), row[own + FENCE]),
                 form.movedTo(),
                 containers(form.containers(), row, 4 * numa.length, heldBytes),
-                source(row[own + GREW], form.containers()));
+                source(row[own + GREW], form.containers()), form.habits() == null ? null : new Habits(row[own + USUAL_PEAK], row[own + CREST], row[own + KEPT], row[own + REFAULT_RATE]));
     }
 
     private static Growth growth(Growth like, long[] row, int own) {

@@ -11,13 +11,7 @@ public interface Detector {
     /** Judges one scope. It keeps no state: all that it may know is in the scope's window. */
     Finding check(Scope scope, Threshold crossing);
 
-    /**
-     * For a shortage that can last for hours and does not worsen by the second: true when the node's own figures still show it. Once it is
-     * reported, its pods are then measured and ranked once a back-off, which cuts a ranker's work on such a node to a tenth.
-     */
-    default boolean lingers(Scope scope) {
-        return false;
-    }
+
 
     /** The least time for which an episode of this rule stays open after its latest decision. */
     default long coolDownMillis(Policy policy) {

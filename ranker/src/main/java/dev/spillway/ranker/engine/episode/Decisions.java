@@ -44,7 +44,7 @@ public final class Decisions {
     }
 
     static Decision of(WindowedSample current, Kind kind, Shortage shortage, Episode episode, List<Remedy> holds) {
-        boolean urgent = kind == Kind.EVICT && (shortage.rule().isLastResort() || shortage.shortensGrace());
+        boolean urgent = kind == Kind.EVICT && shortage.urgent();
         return new Decision(
                 id(current, shortage.scope(), kind),
                 kind,
@@ -86,9 +86,9 @@ public final class Decisions {
         Episode episode = open.episode();
         long lastedSeconds = scope.current().millisSince(episode.openedUptimeMillis()) / 1000;
         List<Reading> readings = List.of(
-                new Reading("headroom", (long) scope.headroomBytes(), null, Unit.BYTES),
+                new Reading("headroom", scope.room().headroomBytes(), null, Unit.BYTES),
                 new Reading("episode lasted", lastedSeconds, null, Unit.SECONDS));
-        String summary = scope.name() + " is no longer short: " + Units.bytes(scope.headroomBytes()) + " of headroom.";
+        String summary = scope.name() + " is no longer short: " + Units.bytes((double) scope.room().headroomBytes()) + " of headroom.";
         return notice(
                 scope.current(),
                 Kind.RELIEVED,

@@ -75,7 +75,7 @@ final class EpisodePacer {
             return theirs.shortenedUids()
                     .contains(shortage.candidates().get(0).pod().uid());
         }
-        boolean graver = shortage.rule().isLastResort() && !theirs.lastResort() && sinceMillis >= ESCALATION_MILLIS;
+        boolean graver = shortage.urgent() && !theirs.lastResort() && sinceMillis >= ESCALATION_MILLIS;
         return samePod
                 && !graver
                 && sinceMillis
@@ -98,13 +98,14 @@ final class EpisodePacer {
         if (lastMillis == null || shortage.shortensGrace()) {
             return true;
         }
-        if (shortage.rule().isLastResort() && !episode.lastResort()) {
+        if (shortage.urgent() && !episode.lastResort()) {
             return current.millisSince(lastMillis) >= ESCALATION_MILLIS;
         }
         boolean samePod =
                 episode.victimUids().contains(shortage.candidates().get(0).pod().uid());
-        return current.millisSince(lastMillis)
-                >= Math.max(shortage.pauseMillis(), samePod ? backoffMillis(episode.evictions()) : 0);
+        // An eviction that waits for a guard is tried only while its decision stands, so the next comes before that ends.
+long againMillis = Math.min(backoffMillis(episode.evictions()), current.policy().freshness().decisionTtl().toMillis() * 2 / 3);
+return current.millisSince(lastMillis) >= Math.max(shortage.pauseMillis(), samePod ? againMillis : 0);
     }
 
     private long backoffMillis(int times) {
@@ -152,7 +153,7 @@ final class EpisodePacer {
                         episode.evictions() + 1,
                         episode.notices(),
                         nowMillis,
-                        shortage.rule().isLastResort(),
+                        shortage.urgent(),
                         victims,
                         shortened,
                         shortage.causeUids(),

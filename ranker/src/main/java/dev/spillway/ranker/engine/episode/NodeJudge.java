@@ -1,4 +1,13 @@
 package dev.spillway.ranker.engine.episode;
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import dev.spillway.ranker.engine.remedy.Holds;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import dev.spillway.ranker.engine.remedy.Moves;
+import dev.spillway.ranker.engine.scope.NodePods;
+import dev.spillway.model.ScopeId;
+import java.util.Set;
 
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
@@ -10,7 +19,6 @@ import dev.spillway.ranker.engine.detect.Finding;
 import dev.spillway.ranker.engine.detect.RunningOut;
 import dev.spillway.ranker.engine.detect.Threshold;
 import dev.spillway.ranker.engine.remedy.Change;
-import dev.spillway.ranker.engine.remedy.Ladder;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import dev.spillway.ranker.engine.victim.Shortage;
@@ -21,7 +29,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Applies every rule to every scope of one current sample, and turns what they find into decisions. */
+/** Turns one sample into decisions. It records holds and releases, applies every rule to every scope, and then says at most one thing of each scope's shortage. */
 public final class NodeJudge {
     /** An episode stays open for this long after its latest decision, and needs this much unbroken history to close. */
     private static final long SETTLE_MILLIS = 10_000;
@@ -35,129 +43,107 @@ public final class NodeJudge {
     /** With less than this left, a person has been told all that they can use. */
     private static final long LAST_WARNING_SECONDS = 3_600;
 
+
+    private final NodePods node;
     private final WindowedSample current;
-    private final List<Detector> detectors;
     private final Consumer<Decision> decisions;
     private final Consumer<Restraint> restraints;
-
-    private final List<Scope> scopes;
-    private @Nullable List<Scope> earlyScopes;
+    private final Map<ScopeId, List<Shortage>> shortages = new LinkedHashMap<>();
+    private final Set<ScopeId> beingMoved = new HashSet<>();
+    private final Set<ScopeId> warnedOf = new HashSet<>();
     private DecisionHistory history;
 
-    public NodeJudge(
-            WindowedSample current,
-            List<Detector> detectors,
-            DecisionHistory history,
-            Consumer<Decision> decisions,
-            Consumer<Restraint> restraints) {
-        this.current = current;
+    public NodeJudge(NodePods node, DecisionHistory history, Consumer<Decision> decisions, Consumer<Restraint> restraints) {
+        this.node = node;
         this.decisions = decisions;
         this.restraints = restraints;
-        this.detectors = detectors;
         this.history = history;
-        scopes = Scope.all(current);
+        current = node.current();
     }
 
-    public void run() {
-        scopes.forEach(this::judge);
+    /** For a sample that is late or has no pods. What the node reports of its holds is recorded all the same. */
+    public void recordHolds() {
+        record(Holds.of(current, node.fences(), history.remedies(), false));
     }
 
-    private void judge(Scope scope) {
-        if (Double.isNaN(scope.headroomBytes())) {
-            restraints.accept(RunningOut.withoutHeadroom(scope));
-            return;
+    public void run(List<Detector> detectors) {
+        record(Holds.of(current, node.fences(), history.remedies(), true));
+        List<Scope> scopes = Scope.all(node, history.remedies().inForce(RemedyKind.HOLD, current));
+        if (scopes.stream().noneMatch(Scope::isMachine)) {
+            restraints.accept(RunningOut.withoutHeadroom());
         }
-        Ladder ladder = hasRemedies()
-                ? new Ladder(scope, scopes, history.remedies(), history.episodeSeenFrom(scope.id()))
-                : null;
-        List<Shortage> shortages = new ArrayList<>(0);
-        List<Finding.Warning> warnings = new ArrayList<>(0);
-        boolean lingers = false;
+        scopes.forEach(scope -> judge(scope, new Moves(scope, scopes, history.remedies()), detectors));
+        for (Scope scope : scopes) {
+            if (!scope.isSeveralNumaNodes()) {
+                conclude(scope, scopes, detectors);
+            }
+        }
+    }
+
+    private void judge(Scope scope, Moves moves, List<Detector> detectors) {
+        boolean answered = false;
         for (Detector detector : detectors) {
-            boolean unchanged = isBetweenLooks(detector.rule()) && detector.lingers(scope);
-            lingers |= unchanged;
-            Finding finding = unchanged
-                    ? new Finding.Quiet(Restraint.Reason.BACKING_OFF)
-                    : detector.check(scope, Threshold.ENTER);
+            Finding finding = detector.check(scope, Threshold.ENTER);
             if (finding instanceof Finding.Quiet quiet) {
                 restraints.accept(Restraint.of(scope.id(), detector.rule(), quiet.reason()));
-            } else if (finding instanceof Finding.Warning warning) {
-                warnings.add(warning);
-            } else if (finding instanceof Finding.Breach breach
-                    && shortages.stream().noneMatch(Shortage::isAnswered)) {
+            } else if (finding instanceof Finding.Warning warning && isNews(scope, warning)) {
+                // A decision's id allows one warning for each scope and sample.
+                if (warnedOf.add(scope.id())) {
+                    emit(Decisions.warning(scope, warning));
+                }
+            } else if (finding instanceof Finding.Breach breach && !answered) {
                 Shortage found = VictimSelector.choose(scope, breach, history.episodeSeenFrom(scope.id()));
-                (ladder == null ? Optional.of(found) : ladder.soften(found))
-                        .ifPresentOrElse(
-                                shortages::add,
-                                () -> restraints.accept(
-                                        Restraint.of(scope.id(), found.rule(), Restraint.Reason.REMEDY_AT_WORK)));
+                Optional<Shortage> left = moves.soften(found);
+                answered = left.map(Shortage::isAnswered).orElse(true);
+                if (left.isPresent()) {
+                    shortages.computeIfAbsent(found.scope(), id -> new ArrayList<>()).add(left.get());
+                } else {
+                    beingMoved.add(found.scope());
+                    restraints.accept(Restraint.of(found.scope(), found.rule(), Restraint.Reason.REMEDY_AT_WORK));
+                }
             }
         }
-
-        // A decision's id allows one warning for each scope and sample.
-        warnings.stream()
-                .filter(warning -> isNews(scope, warning))
-                .findFirst()
-                .ifPresent(warning -> emit(Decisions.warning(scope, warning)));
-        if (ladder != null) {
-            Ladder.Step step = ladder.finish(() -> early(scope));
-            order(scope, step.changes());
-            step.atFence().ifPresent(shortages::add);
-            lingers |= step.atWork();
-        }
-        conclude(scope, shortages, lingers);
+        record(moves.settle());
     }
 
-    private boolean hasRemedies() {
-        return current.offers(RemedyKind.HOLD)
-                || current.offers(RemedyKind.MOVE)
-                || !history.remedies().remedies().isEmpty();
+    private void record(List<Change> changes) {
+        changes.stream()
+                .collect(Collectors.groupingBy(RemedyDecisions.Key::of, LinkedHashMap::new, Collectors.toList()))
+                .forEach((key, group) -> emit(RemedyDecisions.of(current, key, group, history)));
     }
 
-    private Scope early(Scope scope) {
-        if (earlyScopes == null) {
-            earlyScopes = Scope.all(current.asEarly());
-        }
-        return earlyScopes.get(scopes.indexOf(scope));
-    }
-
-    private void order(Scope scope, List<Change> changes) {
-        for (Kind kind : List.of(Kind.RELEASE, Kind.MOVE, Kind.HOLD)) {
-            List<Change> ofKind = changes.stream()
-                    .filter(change -> change.remedy().orderedBy() == kind)
-                    .toList();
-            if (!ofKind.isEmpty()) {
-                emit(RemedyDecisions.of(scope, kind, ofKind, history));
-            }
-        }
-    }
-
-    private void conclude(Scope scope, List<Shortage> shortages, boolean lingers) {
+    private void conclude(Scope scope, List<Scope> scopes, List<Detector> detectors) {
         DecisionHistory.Open open = history.episodes().get(scope.id());
-        if (!shortages.isEmpty()) {
-            Shortage shortage =
-                    shortages.stream().filter(Shortage::isAnswered).findFirst().orElse(shortages.get(0));
+        List<Shortage> found = shortages.get(scope.id());
+        if (found != null) {
+            Shortage shortage = found.stream().filter(Shortage::isAnswered).findFirst().orElse(found.get(0));
             EpisodePacer pacer = new EpisodePacer(current, history, shortage);
             pacer.restraint()
-                    .ifPresentOrElse(
-                            reason -> restraints.accept(Restraint.of(scope.id(), shortage.rule(), reason)),
-                            () -> emit(pacer.decision()));
-        } else if (open != null && !lingers && isRelieved(scope, open)) {
+                    .ifPresentOrElse(reason -> restraints.accept(Restraint.of(scope.id(), shortage.rule(), reason)), () -> emit(pacer.decision()));
+        } else if (open != null && hasSettled(open, detectors) && scopes.stream().filter(other -> isPartOf(scope, other)).allMatch(other -> isCalm(other, detectors))) {
             emit(Decisions.relieved(scope, open));
         }
     }
 
-    /** False on the first sample of each back-off since that rule was last reported on this node, and when it has not been. */
-    private boolean isBetweenLooks(Rule rule) {
-        long reportedMillis = -1;
-        for (DecisionHistory.Open open : history.episodes().values()) {
-            reportedMillis =
-                    open.rule() == rule ? Math.max(reportedMillis, open.origin().uptimeMillis()) : reportedMillis;
-        }
-        long periodMillis = current.policy().victims().backoff().toMillis();
-        return reportedMillis >= 0
-                && current.millisSince(reportedMillis) / periodMillis
-                        == (current.window().previous().uptimeMillis() - reportedMillis) / periodMillis;
+    private static boolean isPartOf(Scope scope, Scope other) {
+        return other.id().equals(scope.id()) || (other.isSeveralNumaNodes() && scope.numaNode() != null && other.room().numaNodes().contains(scope.numaNode()));
+    }
+
+    private boolean hasSettled(DecisionHistory.Open open, List<Detector> detectors) {
+        long coolDownMillis = detectors.stream()
+                .filter(detector -> detector.rule() == open.rule())
+                .mapToLong(detector -> detector.coolDownMillis(current.policy()))
+                .max()
+                .orElse(0);
+        return current.millisSince(open.origin().uptimeMillis()) >= Math.max(SETTLE_MILLIS, coolDownMillis)
+                && current.window().millisWithoutGap() >= SETTLE_MILLIS
+                && !beingMoved.contains(open.scope())
+                && history.remedies().inForce(RemedyKind.HOLD, current).stream().noneMatch(hold -> hold.scope().equals(open.scope()));
+    }
+
+    private static boolean isCalm(Scope scope, List<Detector> detectors) {
+        return !(scope.room().isCritical() && scope.confinesAnyPod() && scope.policy().stuck().enabled())
+                && detectors.stream().noneMatch(detector -> detector.check(scope, Threshold.LEAVE) instanceof Finding.Breach);
     }
 
     private boolean isNews(Scope scope, Finding.Warning warning) {
@@ -174,17 +160,7 @@ public final class NodeJudge {
         return before > LAST_WARNING_SECONDS && now <= before / MORE_URGENT_PART;
     }
 
-    private boolean isRelieved(Scope scope, DecisionHistory.Open open) {
-        long coolDownMillis = detectors.stream()
-                .filter(detector -> detector.rule() == open.rule())
-                .mapToLong(detector -> detector.coolDownMillis(current.policy()))
-                .max()
-                .orElse(0);
-        return current.millisSince(open.origin().uptimeMillis()) >= Math.max(SETTLE_MILLIS, coolDownMillis)
-                && current.window().millisWithoutGap() >= SETTLE_MILLIS
-                && detectors.stream()
-                        .noneMatch(detector -> detector.check(scope, Threshold.LEAVE) instanceof Finding.Breach);
-    }
+
 
     private void emit(Decision decision) {
         history = history.with(decision);

@@ -1,5 +1,9 @@
 package dev.spillway.ranker.engine.episode;
+import dev.spillway.model.Hold;
+import dev.spillway.ranker.engine.scope.NodePods;
+import dev.spillway.model.Units;
 
+import static java.util.Objects.requireNonNull;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.PodRef;
@@ -26,7 +30,8 @@ import java.util.stream.Collectors;
 public final class OomKills {
     private OomKills() {}
 
-    public static Optional<Decision> find(WindowedSample current) {
+    public static Optional<Decision> find(NodePods node) {
+WindowedSample current = node.current();
         Window window = current.window();
         NumaTable before = window.beforeAnyGap();
         double kills = window.now().oomKills() - before.oomKills();
@@ -34,35 +39,41 @@ public final class OomKills {
             return Optional.empty();
         }
         List<PodSample> killed = rose(current, PodTable.OOM_KILLS);
-        boolean atLimit = !killed.isEmpty()
-                && killed.stream().allMatch(pod -> pod.fenceBytes() == null)
-                && rose(current, PodTable.LIMIT_EVENTS).containsAll(killed)
-                && Scope.all(current).stream().noneMatch(OomKills::wasAtWatermarks);
+        List<Scope> scopes = Scope.all(node, List.of());
+Optional<Hold> walled = current.sample().holds().stream()
+    .filter(hold -> hold.wallBytes() != null && killed.stream().anyMatch(pod -> pod.facts().uid().equals(hold.pod().uid())))
+    .findFirst();
+boolean atLimit = !killed.isEmpty() && killed.stream().allMatch(OomKills::hasLimit) && rose(current, PodTable.LIMIT_EVENTS).containsAll(killed)
+                && scopes.stream().noneMatch(OomKills::wasAtWatermarks);
         List<PodRef> pods = killed.stream().map(pod -> pod.facts().ref()).toList();
         String where =
                 pods.isEmpty() ? "" : " in " + pods.stream().map(PodRef::path).collect(Collectors.joining(", "));
         List<Reading> readings =
                 new ArrayList<>(List.of(new Reading("processes killed", (long) kills, null, Unit.COUNT)));
-        Scope.all(current).stream()
-                .filter(scope -> scope.isNumaNode() && !Double.isNaN(scope.headroomBytes(before)))
+        scopes.stream()
+                .filter(scope -> scope.numaNode() != null && !Double.isNaN(scope.headroomBytes(before)))
                 .forEach(scope -> readings.add(new Reading(
                         "headroom of NUMA " + scope.numaNode() + " before",
                         (long) scope.headroomBytes(before),
                         null,
                         Unit.BYTES)));
-        Finding.Warning text = new Finding.Warning(
-                atLimit ? Rule.OOM_KILL_AT_LIMIT : Rule.OOM_KILL,
-                "The kernel's OOM killer struck" + where + (atLimit ? ", at the pod's own limit." : "."),
+        Rule rule = walled.isPresent() ? Rule.OOM_KILL_AT_WALL : atLimit ? Rule.OOM_KILL_AT_LIMIT : Rule.OOM_KILL;
+Finding.Warning text = new Finding.Warning(
+                rule,
+                "The kernel's OOM killer struck" + where + walled.map(hold -> ", at the wall of " + Units.bytes((double) requireNonNull(hold.wallBytes())) + " that Spillway put up.").orElse(atLimit ? ", at the pod's own limit." : "."),
                 List.copyOf(readings),
                 List.of());
         return Optional.of(Decisions.notice(current, Kind.OOM_KILL, ScopeId.MACHINE, text, pods, List.of(), null));
     }
 
-    private static boolean wasAtWatermarks(Scope scope) {
-        return !scope.isNumaNode()
-                && scope.headroomBytes(scope.current().window().beforeAnyGap())
-                        <= (double) scope.watermarkHeadroomBytes();
-    }
+/** The count of limit events also rises at a fence. */
+private static boolean hasLimit(PodSample pod) {
+    return pod.fenceBytes() == null || pod.containers().stream().anyMatch(container -> container.limitBytes() != null);
+}
+
+private static boolean wasAtWatermarks(Scope scope) {
+    return !scope.room().isNuma() && scope.headroomBytes(scope.current().window().beforeAnyGap()) <= (double) scope.room().slackBytes();
+}
 
     /** The pods whose counter rose since the previous pod section. */
     private static List<PodSample> rose(WindowedSample current, int column) {

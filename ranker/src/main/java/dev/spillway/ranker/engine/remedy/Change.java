@@ -1,62 +1,29 @@
 package dev.spillway.ranker.engine.remedy;
-
 import dev.spillway.model.Binding;
 import dev.spillway.model.Candidate;
+import dev.spillway.fences.Fence;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.spillway.model.PodSample;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.RemedyKind;
-import dev.spillway.ranker.engine.scope.Scope;
-import dev.spillway.ranker.engine.scope.ScopedPod;
 import dev.spillway.ranker.engine.victim.Shortage;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+
 
 /**
- * A remedy that begins, changes, is renewed or ends.
+ * A hold or a move that begins, is renewed or ends.
  *
  * @param candidate its pod, with what is done to it in words
- * @param shortage what it begins for; null for a remedy that was there
+ * @param atUptimeMillis when it happened, which for a hold that was reported late is before the sample
+ * @param shortage what a move begins for; null for any other change
  * @param renewal true when nothing changes but the order's time
  */
-public record Change(
-        Remedy remedy,
-        Candidate candidate,
-        List<Reading> readings,
-        @Nullable Shortage shortage,
-        boolean renewal) {
-    static Change of(
-            Remedy remedy, @Nullable ScopedPod pod, String words, List<Reading> readings, @Nullable Shortage shortage) {
-        long heldBytes = pod == null ? 0 : pod.heldBytes();
-        return new Change(
-                remedy,
-                new Candidate(
-                        remedy.pod(),
-                        remedy.kind() == RemedyKind.HOLD
-                                || (shortage != null
-                                        && shortage.causeUids()
-                                                .contains(remedy.pod().uid())),
-                        false,
-                        heldBytes,
-                        heldBytes,
-                        pod == null ? 0 : pod.facts().requests().memoryBytes(),
-                        pod == null ? 0 : (long) pod.growthBytesPerSecond(),
-                        pod == null ? Binding.NONE : pod.sample().binding(),
-                        words),
-                readings,
-                shortage,
-                false);
-    }
+public record Change(Remedy remedy, Candidate candidate, long atUptimeMillis, List<Reading> readings, @Nullable Shortage shortage, boolean renewal) {
 
-    Change asRenewal() {
-        return new Change(remedy, candidate, readings, shortage, true);
-    }
-
-    static Change release(Remedy remedy, Scope scope, String why) {
-        return of(
-                remedy.decidedAt(scope.current().sample().uptimeMillis(), true),
-                scope.pod(remedy.pod().uid()).orElse(null),
-                "is released: " + why,
-                List.of(),
-                null);
+    /** {@code pod} is null when the sample does not have it. */
+    static Candidate candidate(Remedy remedy, @Nullable PodSample pod, String words) {
+        long bytes = pod == null ? 0 : pod.footprintBytes();
+        return new Candidate(remedy.pod(), remedy.kind() == RemedyKind.HOLD, false, bytes, bytes, pod == null ? 0 : Fence.owedBytes(pod), 0, pod == null ? Binding.NONE : pod.binding(), words);
     }
 }

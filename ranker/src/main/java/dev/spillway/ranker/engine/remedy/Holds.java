@@ -1,238 +1,117 @@
 package dev.spillway.ranker.engine.remedy;
-
-import static java.util.Objects.requireNonNull;
-
-import dev.spillway.model.Candidate;
-import dev.spillway.model.Remedy;
-import dev.spillway.model.RemedyKind;
-import dev.spillway.model.Units;
-import dev.spillway.policy.Remedies;
-import dev.spillway.ranker.engine.scope.Scope;
-import dev.spillway.ranker.engine.scope.ScopedPod;
-import dev.spillway.ranker.engine.scope.WindowedSample;
-import dev.spillway.ranker.engine.victim.Shortage;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.Comparator;
+import dev.spillway.fences.Fence;
+import dev.spillway.fences.Fences;
+import dev.spillway.model.Hold;
+import dev.spillway.model.HoldEnd;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.PodSample;
+import dev.spillway.ranker.engine.scope.Ranking;
+import dev.spillway.model.Remedy;
+import dev.spillway.model.RemedyKind;
+import dev.spillway.model.Rule;
+import dev.spillway.ranker.engine.scope.Scope;
+import dev.spillway.model.ScopeId;
+import java.util.TreeMap;
+import dev.spillway.model.Units;
+import dev.spillway.ranker.engine.scope.WindowedSample;
 
-/** One scope's holds at one sample: which causes get a fence, where each fence stands, and when it goes. A pod has one fence, the lowest that a scope asks for. */
-final class Holds {
-    /** A fence follows the room in steps of at least this part of a margin, so that noise writes no orders. */
-    private static final int STEP_PART_OF_MARGIN = 2;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
-    private static final long LEAST_CHANGE_MILLIS = 900;
-
-    private final Scope scope;
+/**
+ * Turns a sample into the holds that begin and end with it. The node is the only source of truth about a fence, so where one is
+ * in force these only repeat what the node reports. Where one would be, as in a dry run or a recording, a pod that passes its
+ * fence has reached it, and the words say "would".
+ */
+public final class Holds {
     private final WindowedSample current;
-    private final RemedyBook book;
-    private final Map<String, Remedy> inForce = new LinkedHashMap<>();
-    private final Map<String, Shortage> wanted = new LinkedHashMap<>();
+    private final Fences fences;
+    private final Map<String, Remedy> known = new TreeMap<>();
+    private final List<Change> changes = new ArrayList<>();
 
-    Holds(Scope scope, RemedyBook book) {
-        this.scope = scope;
-        this.book = book;
-        current = scope.current();
-        book.inForce(RemedyKind.HOLD, current)
-                .forEach(hold -> inForce.put(hold.pod().uid(), hold));
+    private Holds(WindowedSample current, Fences fences, RemedyBook book) {
+        this.current = current;
+        this.fences = fences;
+        book.remedies().stream().filter(remedy -> remedy.kind() == RemedyKind.HOLD).forEach(hold -> known.put(hold.pod().uid(), hold));
     }
 
-    /** Notes the causes of that shortage that are growing, as that view of the scope sees them, and may be held. */
-    void want(Shortage shortage, Scope seen) {
-        if (!current.offers(RemedyKind.HOLD)) {
-            return;
+    /** In the order in which they happened. Reported holds count whatever the sample, and assumed ones only if it is {@code judged}. */
+    public static List<Change> of(WindowedSample current, Fences fences, RemedyBook book, boolean judged) {
+        Holds holds = new Holds(current, fences, book);
+        current.sample().holds().stream()
+                .sorted(Comparator.comparingLong(Hold::sinceUptimeMillis).thenComparing(hold -> hold.pod().uid()))
+                .forEach(holds::report);
+        List.copyOf(holds.known.values()).stream().filter(hold -> !hold.released()).forEach(hold -> holds.review(hold, judged));
+        if (judged) {
+            fences.byUid().values().stream().filter(Fence::passed).sorted(Comparator.comparing(Fence::pod, Ranking.BY_IDENTITY)).forEach(holds::assume);
         }
-        shortage.causeUids().stream()
-                .flatMap(uid -> seen.pod(uid).stream())
-                .filter(pod -> pod.measured()
-                        && current.policy()
-                                .objectionTo(RemedyKind.HOLD, pod.facts())
-                                .isEmpty())
-                .filter(pod -> inForce.containsKey(pod.facts().uid())
-                        || (pod.growthBytesPerSecond() > 0
-                                && wanted.size() < book.vacancies(current)
-                                && book.admits(RemedyKind.HOLD, pod.facts().uid(), current)))
-                .forEach(pod -> wanted.putIfAbsent(pod.facts().uid(), shortage));
+        return holds.changes.stream().sorted(Comparator.comparingLong(Change::atUptimeMillis)).toList();
     }
 
-    boolean covers(Candidate candidate) {
-        return wanted.containsKey(candidate.pod().uid());
+    /** A report may come twice, or only after its hold has ended. */
+    private void report(Hold hold) {
+        Remedy before = known.get(hold.pod().uid());
+        if (before == null || !before.reported() || before.sinceUptimeMillis() < hold.sinceUptimeMillis()) {
+            if (before != null && !before.released()) {
+                end(before, before.reported() ? HoldEnd.FENCE_LOST.text() : "its fence is now in force", hold.sinceUptimeMillis() - 1);
+            }
+            begin(hold.pod(), hold.scope(), hold.fenceBytes(), hold.sinceUptimeMillis(), true);
+        }
+        Remedy now = requireNonNull(known.get(hold.pod().uid()));
+        if (hold.end() != null && !now.released() && now.sinceUptimeMillis() == hold.sinceUptimeMillis()) {
+            end(now, hold.end().text(), Math.max(hold.sinceUptimeMillis(), requireNonNullElse(hold.endedUptimeMillis(), 0L)));
+        }
     }
 
-    /** True when headroom goes on falling past the room though no held pod is at its fence, as when new pods keep coming. */
-    boolean isOutrun() {
-        List<Remedy> holds = fencedUids().stream()
-                .filter(inForce::containsKey)
-                .map(uid -> requireNonNull(inForce.get(uid)))
-                .toList();
-        return holds.stream().anyMatch(hold -> current.millisSince(hold.sinceUptimeMillis()) >= current.trendMillis())
-                && scope.fall().spanMillis() == current.trendMillis()
-                && room().bytes() < -scope.marginBytes()
-                && holds.stream().flatMap(hold -> watch(hold).stream()).noneMatch(FenceWatch::isAtFence);
+    private void review(Remedy hold, boolean judged) {
+        String uid = hold.pod().uid();
+        Optional<HoldEnd> why = Optional.empty();
+        if (hold.reported() && current.sample().holds().stream().noneMatch(other -> other.pod().uid().equals(uid))) {
+            why = Optional.of(HoldEnd.FENCE_LOST);
+        } else if (!hold.reported() && judged) {
+            why = fences.of(uid)
+                    .map(fence -> current.couldFence(fence.pod().facts()) ? fence.endOfHoldAt(hold.bytes()) : Optional.of(HoldEnd.NOT_ALLOWED))
+                    .orElse(Optional.of(HoldEnd.GONE));
+        }
+        why.ifPresent(end -> end(hold, end.text(), current.sample().uptimeMillis()));
     }
 
-    /** The holds that this scope asked for. */
-    List<Remedy> own() {
-        return inForce.values().stream()
-                .filter(hold -> hold.scope().equals(scope.id()))
-                .toList();
+    private void assume(Fence fence) {
+        PodSample pod = fence.pod();
+        Remedy before = known.get(pod.facts().uid());
+        boolean free = before == null || (before.released() && before.decidedUptimeMillis() < current.sample().uptimeMillis());
+        if (free && pod.fenceBytes() == null && current.couldFence(pod.facts())) {
+            begin(pod.facts().ref(), fence.room().idFor(pod), fence.heldAtBytes(), current.sample().uptimeMillis(), false);
+        }
     }
 
-    Optional<FenceWatch> watch(Remedy hold) {
-        return scope.pod(hold.pod().uid())
-                .filter(ScopedPod::measured)
-                .map(pod -> new FenceWatch(scope, pod, hold.bytes(), Math.max(1, inForce.size())));
+    private void begin(PodRef pod, ScopeId scope, long fenceBytes, long sinceMillis, boolean reported) {
+        Remedy hold = new Remedy(pod, RemedyKind.HOLD, scope.numaNode(), scope.podsLimit(), Rule.AT_FENCE, fenceBytes, List.of(), sinceMillis,
+                current.sample().uptimeMillis(), sinceMillis, false, reported);
+        String fence = "its fence of " + Units.bytes((double) fenceBytes);
+        add(hold, reported ? "reached " + fence + ", and the kernel slows it down" : "would be slowed down at " + fence + ", but no fence is in force", sinceMillis);
     }
 
-    Room room() {
-        return Room.of(scope, fencedUids());
+    private void end(Remedy hold, String why, long atMillis) {
+        add(hold.decidedAt(current.sample().uptimeMillis(), true), (hold.reported() ? "is released: " : "would be released: ") + why, atMillis);
     }
 
-    private Set<String> fencedUids() {
-        Set<String> uids = new LinkedHashSet<>(wanted.keySet());
-        own().forEach(hold -> uids.add(hold.pod().uid()));
-        return uids;
-    }
-
-    /** Ask once, after every shortage is noted. It leaves {@link #own} as the changes do. */
-    List<Change> settle() {
-        List<Change> changes = new ArrayList<>();
-        for (Remedy hold : own()) {
-            reasonToRelease(hold).ifPresent(why -> {
-                changes.add(Change.release(
-                        hold,
-                        scope,
-                        why + (hold.reachedUptimeMillis() == null ? ", and it stayed under" : ", after it reached")
-                                + " its fence of " + Units.bytes((double) hold.bytes())));
-                inForce.remove(hold.pod().uid());
-                wanted.remove(hold.pod().uid());
-            });
-        }
-        Set<String> uids = fencedUids();
-        if (!uids.isEmpty()) {
-            Room room = room();
-            uids.stream()
-                    .flatMap(uid -> scope.pod(uid).stream())
-                    .filter(ScopedPod::measured)
-                    .flatMap(pod -> place(pod, room, room.fenceBytes(pod, uids.size(), scope)).stream())
-                    .toList()
-                    .forEach(change -> {
-                        changes.add(change);
-                        inForce.put(change.remedy().pod().uid(), change.remedy());
-                    });
-        }
-        return changes;
-    }
-
-    private Optional<String> reasonToRelease(Remedy hold) {
-        Optional<ScopedPod> pod = scope.pod(hold.pod().uid());
-        if (pod.isEmpty()) {
-            return Optional.of("it is gone");
-        }
-        Optional<String> objection =
-                current.policy().objectionTo(RemedyKind.HOLD, pod.get().facts());
-        if (objection.isPresent() || !current.offers(RemedyKind.HOLD)) {
-            return Optional.of("it may not be held (" + objection.orElse("the node cannot apply a hold") + ")");
-        }
-        if (RemedyBook.hasRunOut(hold, current.sample().uptimeMillis(), current.policy())) {
-            return Optional.of("remedies.hold.maxDuration has passed");
-        }
-        if (wanted.containsKey(hold.pod().uid())) {
-            return Optional.empty();
-        }
-        if (scope.headroomBytes()
-                >= (double) (scope.bytes(current.policy().remedies().hold().headroomBelow()) + scope.marginBytes())) {
-            return Optional.of("there is room again");
-        }
-        return watch(hold)
-                .filter(watch -> current.millisSince(hold.sinceUptimeMillis()) >= FenceWatch.LEVEL_MILLIS
-                        && watch.hasLevelledOff())
-                .map(watch -> "it has stopped growing");
-    }
-
-    private Optional<Change> place(ScopedPod pod, Room room, long affordableBytes) {
-        long nowMillis = current.sample().uptimeMillis();
-        Remedy hold = inForce.get(pod.facts().uid());
-        if (hold == null) {
-            Shortage shortage = requireNonNull(wanted.get(pod.facts().uid()));
-            Remedy fresh = new Remedy(
-                    pod.facts().ref(),
-                    RemedyKind.HOLD,
-                    scope.numaNode(),
-                    scope.id().podsLimit(),
-                    shortage.rule(),
-                    affordableBytes,
-                    List.of(),
-                    nowMillis,
-                    nowMillis,
-                    null,
-                    false);
-            return Optional.of(Change.of(
-                    fresh,
-                    pod,
-                    "grows past its request. It holds " + Units.bytes((double) FenceWatch.heldBytes(pod))
-                            + ", and is held at " + Units.bytes((double) affordableBytes),
-                    room.readings(),
-                    shortage));
-        }
-        if (current.millisSince(hold.decidedUptimeMillis()) < LEAST_CHANGE_MILLIS) {
-            return Optional.empty();
-        }
-        long stepBytes = scope.marginBytes() / STEP_PART_OF_MARGIN;
-        if (affordableBytes <= hold.bytes() - stepBytes && !isMigrating(pod)) {
-            return Optional.of(changed(
-                    hold,
-                    pod,
-                    room,
-                    affordableBytes,
-                    false,
-                    "has less room beside its neighbours, and is now held at "));
-        }
-        if (!hold.scope().equals(scope.id())) {
-            return Optional.empty();
-        }
-        FenceWatch watch = new FenceWatch(scope, pod, hold.bytes(), Math.max(1, inForce.size()));
-        boolean near = (double) watch.gapBytes()
-                <= pod.growthBytesPerSecond()
-                        * (double) current.policy().runningOut().reactionTime().toSeconds();
-        if ((near && room.bytes() >= scope.marginBytes() && affordableBytes >= hold.bytes() + stepBytes)
-                || hold.bytes() < Remedies.leastFenceBytes(pod.facts())) {
-            return Optional.of(changed(hold, pod, room, affordableBytes, false, "has more room, and is now held at "));
-        }
-        if (hold.reachedUptimeMillis() == null && watch.isAtFence()) {
-            return Optional.of(changed(hold, pod, room, hold.bytes(), true, "has reached its fence of "));
-        }
-        return RemedyBook.isDueForRenewal(hold, current)
-                ? Optional.of(changed(hold, pod, room, hold.bytes(), false, "is still held at ")
-                        .asRenewal())
-                : Optional.empty();
-    }
-
-    /** Pages that are being migrated are on no reclaim list, so their pod looks smaller than it is. */
-    private boolean isMigrating(ScopedPod pod) {
-        return book.inForce(RemedyKind.MOVE, current).stream()
-                .anyMatch(move -> move.pod().uid().equals(pod.facts().uid())
-                        && current.millisSince(move.sinceUptimeMillis())
-                                < current.policy().remedies().move().timeout().toMillis());
-    }
-
-    private Change changed(Remedy hold, ScopedPod pod, Room room, long fenceBytes, boolean reachedNow, String words) {
-        long nowMillis = current.sample().uptimeMillis();
-        Remedy next = new Remedy(
-                hold.pod(),
-                RemedyKind.HOLD,
-                scope.numaNode(),
-                scope.id().podsLimit(),
-                hold.rule(),
-                fenceBytes,
-                List.of(),
-                hold.sinceUptimeMillis(),
-                nowMillis,
-                reachedNow ? Long.valueOf(nowMillis) : hold.reachedUptimeMillis(),
-                false);
-        return Change.of(next, pod, words + Units.bytes((double) fenceBytes), room.readings(), null);
+    private void add(Remedy hold, String words, long atMillis) {
+        known.put(hold.pod().uid(), hold);
+        Optional<Fence> fence = fences.of(hold.pod().uid());
+        long lateMillis = current.millisSince(atMillis);
+        boolean late = lateMillis > current.policy().freshness().lateAfter().toMillis();
+        changes.add(new Change(
+                hold,
+                Change.candidate(hold, fence.map(Fence::pod).orElse(null), words + (late ? " (" + Units.seconds(lateMillis / 1e3) + " before this report)" : "")),
+                atMillis,
+                fence.filter(present -> !late).map(present -> Scope.readings(present.room())).orElse(List.of()),
+                null,
+                false));
     }
 }

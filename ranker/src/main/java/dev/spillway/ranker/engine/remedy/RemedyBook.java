@@ -14,32 +14,23 @@ import java.util.stream.Stream;
 public record RemedyBook(List<Remedy> remedies) {
     public static final RemedyBook EMPTY = new RemedyBook(List.of());
 
-    /** For this long a moved pod is not moved again, and one whose hold ran out is not held again. */
+    /** For this long a moved pod is not moved again. */
     private static final long BAR_MILLIS = 3_600_000;
 
-    /** Not released, and not left without a renewal until its order died. */
+    /** Not released, and for a move, not left without a renewal until its order died. */
     public List<Remedy> inForce(RemedyKind kind, WindowedSample current) {
         return remedies.stream()
                 .filter(remedy -> remedy.kind() == kind && isInForce(remedy, current))
                 .toList();
     }
 
-    /** True when that pod may get a remedy of that kind that it does not have yet. */
-    boolean admits(RemedyKind kind, String uid, WindowedSample current) {
-        return remedies.stream()
-                .noneMatch(
-                        remedy -> remedy.kind() == kind && remedy.pod().uid().equals(uid) && matters(remedy, current));
-    }
+/** True when that pod has not been moved lately, and the book has room for one more. */
+boolean admitsMove(String uid, WindowedSample current) {
+    List<Remedy> moves = remedies.stream().filter(remedy -> remedy.kind() == RemedyKind.MOVE && matters(remedy, current)).toList();
+    return moves.size() < Remedy.MAX_PER_NODE && moves.stream().noneMatch(move -> move.pod().uid().equals(uid));
+}
 
-    /** How many more it has room for. */
-    long vacancies(WindowedSample current) {
-        return Math.max(
-                0,
-                Remedy.MAX_PER_NODE
-                        - remedies.stream()
-                                .filter(remedy -> matters(remedy, current))
-                                .count());
-    }
+
 
     /** With those in place of their earlier states, and without what no longer matters. */
     public RemedyBook with(List<Remedy> changed, WindowedSample current) {
@@ -55,24 +46,19 @@ public record RemedyBook(List<Remedy> remedies) {
                 >= current.policy().remedies().timeToLive().toMillis() / 2;
     }
 
-    /** True when a hold has lasted, by that time, as long after its pod reached the fence as the policy allows. */
-    static boolean hasRunOut(Remedy hold, long uptimeMillis, Policy policy) {
-        Long reachedMillis = hold.reachedUptimeMillis();
-        return reachedMillis != null
-                && uptimeMillis - reachedMillis
-                        >= policy.remedies().hold().maxDuration().toMillis();
-    }
 
-    private static boolean isInForce(Remedy remedy, WindowedSample current) {
-        return !remedy.released()
-                && current.millisSince(remedy.decidedUptimeMillis())
-                        < current.policy().remedies().timeToLive().toMillis();
-    }
 
-    private static boolean matters(Remedy remedy, WindowedSample current) {
-        return isInForce(remedy, current)
-                || (current.millisSince(remedy.decidedUptimeMillis()) < BAR_MILLIS
-                        && (remedy.kind() == RemedyKind.MOVE
-                                || hasRunOut(remedy, remedy.decidedUptimeMillis(), current.policy())));
-    }
+/** A hold needs no order, so it lasts until a sample ends it. */
+private static boolean isInForce(Remedy remedy, WindowedSample current) {
+    return !remedy.released()
+        && (remedy.kind() == RemedyKind.HOLD || current.millisSince(remedy.decidedUptimeMillis()) < current.policy().remedies().timeToLive().toMillis());
+}
+
+/** An ended hold is kept while the node still reports it, so that it is not recorded twice. */
+private static boolean matters(Remedy remedy, WindowedSample current) {
+    return isInForce(remedy, current)
+        || (remedy.kind() == RemedyKind.MOVE
+            ? current.millisSince(remedy.decidedUptimeMillis()) < BAR_MILLIS
+            : current.sample().holds().stream().anyMatch(hold -> hold.pod().uid().equals(remedy.pod().uid())));
+}
 }

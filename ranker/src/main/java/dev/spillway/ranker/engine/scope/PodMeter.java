@@ -1,158 +1,127 @@
 package dev.spillway.ranker.engine.scope;
+import dev.spillway.fences.Fence;
+import dev.spillway.model.Growth;
+import dev.spillway.model.Habits;
+import java.util.function.IntToDoubleFunction;
+import java.util.List;
+import dev.spillway.ranker.engine.window.PodHistory;
+import dev.spillway.model.PodSample;
+import dev.spillway.ranker.engine.window.PodTable;
+import dev.spillway.model.PodUsage;
+import dev.spillway.model.Remedy;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 
-import dev.spillway.model.Binding;
-import dev.spillway.model.NumaReading;
-import dev.spillway.model.PodSample;
-import dev.spillway.model.PodUsage;
-import dev.spillway.policy.Rules;
-import dev.spillway.ranker.engine.window.PodHistory;
-import dev.spillway.ranker.engine.window.PodTable;
-import java.util.List;
-import java.util.Objects;
-import java.util.function.IntToDoubleFunction;
+/** Measures pods against one scope, from the window's pod tables. */
+final class PodMeter {
+    /** Old tables are ten seconds apart, so three steps of the long trend can just overshoot the window. This always fits. */
+    private static final long SHORTER_LONG_TREND_MILLIS = 30_000;
 
-/** Measures a pod against one scope, from the window's pod tables. */
-record PodMeter(Scope scope, NodePods node) {
     /** Reclaim keeps a pod that is at its limit within a few batches of pages of it. */
     private static final double AT_LIMIT_SHARE = 0.97;
 
-    /** A NUMA node with less than this many margins of headroom has no room for a spill. */
-    private static final int SPILL_ROOM_MARGINS = 2;
+    private final Scope scope;
+    private final NodePods node;
+    private final List<PodTable> tables;
+    private final Trend shortTrend;
+    private final Trend longTrend;
+    private final Trend sustain;
 
-    ScopedPod measure(NodePods.Pod pod) {
-        PodHistory history = pod.history();
-        PodSample sample = history.sample();
-        boolean numa = scope.isNumaNode();
-        boolean tied = !numa
-                || (sample.binding() != Binding.NONE && sample.boundNumaNodes().contains(scope.numaNode()));
-        boolean confined = !numa || (tied && sample.binding() == Binding.MEMORY && othersAreShort(sample));
-        double inferredShare = numa ? node.unplaced().share(history, scope.position()) : 0;
-        double[] bytes = heldBytes(history, inferredShare);
-        double heldBytes = bytes[bytes.length - 1];
-        if (Double.isNaN(heldBytes)) {
-            return new ScopedPod(
-                    sample, false, tied, confined, 0, 0, 0, ScopedPod.Demand.NONE, ScopedPod.Distress.UNKNOWN);
+    PodMeter(Scope scope, NodePods node) {
+        this.scope = scope;
+        this.node = node;
+        tables = scope.current().window().podTables();
+        shortTrend = Trend.over(tables, scope.policy().runningOut().trend().toMillis());
+        longTrend = Trend.over(tables, Scope.LONG_TREND_MILLIS, SHORTER_LONG_TREND_MILLIS);
+        sustain = Trend.over(tables, scope.policy().thrashing().sustain().toMillis());
+    }
+
+    ScopedPod measure(PodHistory pod) {
+        PodSample sample = pod.sample();
+        Fence fence = node.fences().of(sample.facts().uid()).orElse(null);
+        if (fence == null || Double.isNaN(pod.now(PodTable.FOOTPRINT_BYTES) + (scope.room().isNuma() ? onScope(pod, pod.size() - 1) : 0))) {
+            return new ScopedPod(sample, false, 0, 0, 0, 0, null, Double.NaN, 0);
         }
-        // What a confined pod pushes into swap is still its demand on this scope.
-        for (int table = 0; confined && table < bytes.length; table++) {
-            bytes[table] += history.at(table, PodTable.SWAP_BYTES);
-        }
-        ScopedPod.Demand demand = demand(pod, bytes);
+        long heldBytes = scope.room().heldBytes(sample);
+        long wantedBytes = scope.room().confines(sample) ? sample.footprintBytes() : heldBytes;
+        long borrowedBytes = Math.max(0, Math.min(wantedBytes, sample.footprintBytes() - Fence.owedBytes(sample)));
+        long newBytes = newGroundBytes(pod);
+        IntToDoubleFunction size = table -> size(pod, table);
+        boolean atFence = scope.isAtFence(fence);
+        boolean atLimit = isAtLimit(pod);
         return new ScopedPod(
                 sample,
                 true,
-                tied,
-                confined,
-                (long) heldBytes,
-                (long) (inferredShare * history.now(PodTable.UNPLACED_BYTES)),
-                (long) history.now(PodTable.FOOTPRINT_BYTES)
-                        - sample.facts().requests().memoryBytes(),
-                demand,
-                distress(history, tied, demand));
+                heldBytes,
+                borrowedBytes,
+                Math.min(borrowedBytes, atFence ? Math.max(newBytes, Math.max(fence.overBytes(), longRiseBytes(sample))) : newBytes),
+                newBytes > 0 ? Math.max(shortTrend.steadyRise(size), longTrend.steadyRise(size)) : 0,
+                atFence ? atFence(pod, fence) : null,
+                atLimit ? 0 : refaultBytesPerSecond(pod),
+                atLimit ? 0 : sustain.slowestRise(table -> pod.at(table, PodTable.STALL_SECONDS)));
     }
 
-    /** In the scope, by table. */
-    private double[] heldBytes(PodHistory pod, double inferredShare) {
-        boolean numa = scope.isNumaNode();
-        int column = numa ? PodTable.heldOn(scope.position()) : PodTable.FOOTPRINT_BYTES;
-        int otherColumn = numa ? PodTable.UNPLACED_BYTES : PodTable.SWAP_BYTES;
-        double otherShare = numa ? inferredShare : -1;
-        double[] bytes = new double[pod.size()];
-        for (int table = 0; table < bytes.length; table++) {
-            bytes[table] = pod.at(table, column) + otherShare * pod.at(table, otherColumn);
+    /** All of a confined pod is its demand on this scope, also what it pushes into swap. */
+    private double size(PodHistory pod, int table) {
+        return scope.room().confines(pod.sample()) ? pod.at(table, PodTable.FOOTPRINT_BYTES) : onScope(pod, table);
+    }
+
+    private double onScope(PodHistory pod, int table) {
+        double bytes = 0;
+        for (int position : scope.positions()) {
+            bytes += pod.at(table, PodTable.heldOn(position));
         }
         return bytes;
     }
 
-    private ScopedPod.Demand demand(NodePods.Pod pod, double[] bytes) {
-        PodHistory history = pod.history();
+    /** Its rise here within the window, as far as that is past its usual peak and its peak before the window. */
+    private long newGroundBytes(PodHistory pod) {
+        double earlierPeakBytes = Double.POSITIVE_INFINITY;
         double lowestBytes = Double.POSITIVE_INFINITY;
-        for (double each : bytes) {
-            lowestBytes = each < lowestBytes ? each : lowestBytes;
+        for (int table = 0; table < pod.size(); table++) {
+            // A comparison with NaN is false, so unknown readings are passed over.
+            earlierPeakBytes = pod.at(table, PodTable.PEAK_BYTES) < earlierPeakBytes ? pod.at(table, PodTable.PEAK_BYTES) : earlierPeakBytes;
+            lowestBytes = size(pod, table) < lowestBytes ? size(pod, table) : lowestBytes;
         }
-        IntToDoubleFunction series = table -> bytes[table];
-        double nowBytes = bytes[bytes.length - 1];
-        long regainedBytes = (long) (nowBytes - lowestBytes);
-        double growth = 0;
-        for (int i = 0; regainedBytes > 0 && i < node.growthTrends().size(); i++) {
-            growth = Math.max(growth, node.growthTrends().get(i).steadyRise(series));
-        }
-        double footprintBytes = history.now(PodTable.FOOTPRINT_BYTES);
-        // The collector measures long-term growth for the whole pod, so a NUMA node gets its part of it.
-        double leak = (double) LeakRate.bytesPerHour(history.sample().growth(), scope)
-                * Math.min(1, nowBytes / Math.max(1, footprintBytes));
-        return new ScopedPod.Demand(
-                series, growth, pod.newGroundBytes(regainedBytes), regainedBytes, roomBytes(pod, footprintBytes), (long)
-                        leak);
+        double usualBytes = (double) requireNonNullElse(pod.sample().habits(), Habits.NONE).usualPeakBytes();
+        return (long) Math.max(0, Math.min(size(pod, pod.size() - 1) - lowestBytes, pod.now(PodTable.FOOTPRINT_BYTES) - Math.max(earlierPeakBytes, usualBytes)));
     }
 
-    private ScopedPod.Distress distress(PodHistory pod, boolean tied, ScopedPod.Demand demand) {
-        Rules.Need need = scope.policy().need();
-        boolean atLimit = isAtLimit(pod);
-        double refaultRate = atLimit ? 0 : refaultBytesPerSecond(pod, tied);
-        boolean refaults = refaultRate >= (double) scope.bytes(need.refaultsPerSecond());
-        boolean stalls = !atLimit
-                && node.sustain().slowestRise(table -> pod.at(table, PodTable.STALL_SECONDS))
-                        >= need.stall().fraction();
-        boolean grows = demand.bytesPerSecond() >= (double) scope.bytes(need.growthPerSecond())
-                || demand.leakBytesPerHour() > 0;
-        return new ScopedPod.Distress(refaultRate, refaults, stalls, grows || refaults || stalls);
+    /** A pod that has long been at its fence took its memory before the window began. */
+    static long longRiseBytes(PodSample pod) {
+        Growth growth = pod.growth();
+        return Math.max(
+                requireNonNullElse(growth.tenMinutesBytes(), 0L),
+                Math.max(requireNonNullElse(growth.oneHourBytes(), 0L), requireNonNullElse(growth.sixHoursBytes(), 0L)));
     }
 
-    /**
-     * A pod bound to several nodes spills among them, so one of them matters only when the others are short too. A binding
-     * that lists every node comes from containers that are each confined to their own, and those cannot spill.
-     */
-    private boolean othersAreShort(PodSample pod) {
-        List<NumaReading> numaNodes = scope.current().sample().numaNodes();
-        if (pod.boundNumaNodes().size() >= numaNodes.size()) {
-            return true;
-        }
-        for (NumaReading other : numaNodes) {
-            if (pod.boundNumaNodes().contains(other.id()) && !Objects.equals(other.id(), scope.numaNode())) {
-                Long headroomBytes = other.headroomBytes();
-                if (headroomBytes == null
-                        || headroomBytes
-                                > SPILL_ROOM_MARGINS
-                                        * scope.policy().victims().margin().of(other.usableBytes())) {
-                    return false;
-                }
-            }
-        }
-        return true;
+    private ScopedPod.AtFence atFence(PodHistory pod, Fence fence) {
+        Remedy hold = scope.holdOf(pod.sample());
+        long nowBytes = pod.sample().footprintBytes();
+        int start = node.tableBefore(scope.policy().remedies().hold().patience().toMillis());
+        double seconds = scope.current().millisSince(tables.get(start).uptimeMillis()) / 1e3;
+        double grownBytes = (double) nowBytes - pod.at(start, PodTable.FOOTPRINT_BYTES);
+        // Past half of the reserve, even the slowest growth counts.
+        boolean deep = fence.roomBytes() < -fence.room().reserveBytes() / 2;
+        boolean wantsMore = Fence.wantsMore(
+                deep && grownBytes > 0 ? fence.overBytes() : (long) grownBytes,
+                (pod.now(PodTable.STALL_SECONDS) - pod.at(start, PodTable.STALL_SECONDS)) / seconds);
+        // One false reading of headroom must not be enough, so it must have been past its place in the sample before too.
+        boolean confirmed = pod.size() > 1 && (double) nowBytes - pod.at(pod.size() - 2, PodTable.FOOTPRINT_BYTES) < (double) fence.overBytes();
+        return new ScopedPod.AtFence(hold == null ? fence.heldAtBytes() : hold.bytes(), hold, wantsMore && confirmed);
     }
 
-    /** Growth is expected to stop at the request, or at a peak that the pod came down from, and must stop at the limit. */
-    private static double roomBytes(NodePods.Pod pod, double footprintBytes) {
-        PodSample sample = pod.history().sample();
-        // A pod that is breaking new ground is under its peak only by a dip.
-        double ceilingBytes = Math.max(
-                (double) sample.facts().requests().memoryBytes(),
-                pod.newGroundBytes() > 0 ? 0 : pod.history().now(PodTable.PEAK_BYTES));
-        double pastPeakBytes = pod.onlyRegains() ? (double) pod.newGroundBytes() : Double.POSITIVE_INFINITY;
-        double room = ceilingBytes > footprintBytes ? ceilingBytes - footprintBytes : pastPeakBytes;
-        Long limitBytes = requireNonNull(sample.usage()).limitBytes();
-        return limitBytes == null ? room : Math.min(room, Math.max(0, limitBytes - footprintBytes));
-    }
-
-    /** A fence counts: what a held pod suffers at it is no sign of a short node. */
     private boolean isAtLimit(PodHistory pod) {
-        Long fenceBytes = pod.sample().fenceBytes();
         PodUsage usage = requireNonNull(pod.sample().usage());
-        return pod.now(PodTable.LIMIT_EVENTS) > pod.at(node.sustain().start(), PodTable.LIMIT_EVENTS)
-                || (fenceBytes != null && usage.usageBytes() >= AT_LIMIT_SHARE * fenceBytes)
+        return pod.now(PodTable.LIMIT_EVENTS) > pod.at(sustain.start(), PodTable.LIMIT_EVENTS)
                 || (usage.limitBytes() != null && usage.usageBytes() >= AT_LIMIT_SHARE * usage.limitBytes());
     }
 
-    /** cgroup v1 does not split refaults by NUMA node, but those of a tied pod are on its own nodes. */
-    private double refaultBytesPerSecond(PodHistory pod, boolean tied) {
-        boolean byNode = scope.isNumaNode() && !Double.isNaN(pod.now(PodTable.refaultsOn(scope.position())));
-        int column = byNode ? PodTable.refaultsOn(scope.position()) : PodTable.REFAULT_BYTES;
-        if (Double.isNaN(pod.now(column)) || Double.isNaN(pod.now(PodTable.LIMIT_EVENTS))) {
-            return Double.NaN;
-        }
-        return byNode || tied ? node.sustain().slowestRise(table -> pod.at(table, column)) : 0;
+    /** A tied pod's refaults are on its own NUMA nodes. */
+    private double refaultBytesPerSecond(PodHistory pod) {
+        return Double.isNaN(pod.now(PodTable.REFAULT_BYTES) + pod.now(PodTable.LIMIT_EVENTS))
+                ? Double.NaN
+                : sustain.slowestRise(table -> pod.at(table, PodTable.REFAULT_BYTES));
     }
 }

@@ -22,58 +22,23 @@ public final class Ranking {
     /** Stands for an unknown size. Larger goes first, so it ranks last. */
     private static final long UNKNOWN = -1;
 
-    /**
-     * A pod with the figures that depend on the scope.
-     *
-     * @param workloadBlameBytes the blame of all the causes in its workload
-     * @param blameBytes the growth past its request for which it is blamed
-     * @param overOwedBytes what it holds beyond what it is owed
-     */
-    public record Entry(
-            PodSample pod, @Nullable Integer numaNode, long workloadBlameBytes, long blameBytes, long overOwedBytes) {
-        public Entry(PodSample pod, @Nullable Integer numaNode, long blameBytes, long overOwedBytes) {
-            this(pod, numaNode, blameBytes, blameBytes, overOwedBytes);
-        }
-    }
+/**
+ * A pod with the figures that depend on the scope.
+ *
+ * @param grownBytes what it has lately taken past its request
+ * @param overOwedBytes what it holds beyond what it is owed
+ */
+public record Entry(PodSample pod, @Nullable Integer numaNode, long grownBytes, long overOwedBytes) {}
 
     private Ranking() {}
 
-    /** An entry with its figures worked out, since a sort compares each many times. The lesser is evicted first. */
-    static final class Place implements Comparable<Place> {
-        private final PodSample pod;
-        private final long[] figures;
 
-        private Place(PodSample pod, long[] figures) {
-            this.pod = pod;
-            this.figures = figures;
-        }
-
-        @Override
-        public int compareTo(Place other) {
-            for (int i = 0; i < figures.length; i++) {
-                if (figures[i] != other.figures[i]) {
-                    return Long.compare(figures[i], other.figures[i]);
-                }
-            }
-            return BY_IDENTITY.compare(pod, other.pod);
-        }
-    }
 
     public static Comparator<Entry> of(List<RankingKey> keys) {
-        return Comparator.comparing(placing(keys));
+        return keys.stream().flatMap(key -> figures(key).stream()).map(Comparator::comparingLong).reduce((one, other) -> 0, Comparator::thenComparing).thenComparing(Entry::pod, BY_IDENTITY);
     }
 
-    static Function<Entry, Place> placing(List<RankingKey> keys) {
-        List<ToLongFunction<Entry>> chain =
-                keys.stream().flatMap(key -> figures(key).stream()).toList();
-        return entry -> {
-            long[] figures = new long[chain.size()];
-            for (int i = 0; i < figures.length; i++) {
-                figures[i] = chain.get(i).applyAsLong(entry);
-            }
-            return new Place(entry.pod(), figures);
-        };
-    }
+
 
     @SuppressWarnings("EnumOrdinal") // The classes are declared in the order in which they are evicted.
     private static List<ToLongFunction<Entry>> figures(RankingKey key) {
@@ -81,7 +46,7 @@ public final class Ranking {
         ToLongFunction<Entry> qosClass = entry -> entry.pod().facts().qosClass().ordinal();
         return switch (key) {
             case GROWTH ->
-                List.of(entry -> largerFirst(entry.workloadBlameBytes()), entry -> largerFirst(entry.blameBytes()));
+                List.of(entry -> largerFirst(entry.grownBytes()));
             case OVER_OWED -> List.of(entry -> largerFirst(entry.overOwedBytes()));
             case QOS_CLASS -> List.of(qosClass);
             case QOS_LEVEL -> List.of(entry -> firstIf(entry.pod().facts().qosLevel() == QosLevel.RECLAIMED));

@@ -40,17 +40,7 @@ final class Trend {
         return Timestamped.slowestRise(chain, table -> value.applyAsDouble(table.number()));
     }
 
-    /** From its start to now, per second, however uneven. */
-    double averageRise(IntToDoubleFunction value) {
-        return chain.isEmpty()
-                ? 0
-                : Timestamped.rise(
-                        chain.get(chain.size() - 1), chain.get(0), table -> value.applyAsDouble(table.number()));
-    }
 
-    double seconds() {
-        return chain.isEmpty()
-                ? 0
-                : (chain.get(0).uptimeMillis() - chain.get(chain.size() - 1).uptimeMillis()) / 1e3;
-    }
+
+
 }

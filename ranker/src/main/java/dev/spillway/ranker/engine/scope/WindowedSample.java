@@ -1,65 +1,38 @@
 package dev.spillway.ranker.engine.scope;
-
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.List;
 import dev.spillway.model.Logged;
 import dev.spillway.model.NodeFacts;
+import org.jspecify.annotations.Nullable;
 import dev.spillway.model.Origin;
+import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodSample;
+import dev.spillway.policy.Policy;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
 import dev.spillway.model.Support;
-import dev.spillway.policy.Amount;
-import dev.spillway.policy.Policy;
 import dev.spillway.ranker.engine.window.Window;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/**
- * One sample, with the window that already holds it and the policy that judges it.
- *
- * @param early true for the look that a hold takes, on less evidence than an eviction needs
- */
-public record WindowedSample(
-        Logged<Sample> logged,
-        Window window,
-        NodeFacts node,
-        Policy policy,
-        Origin origin,
-        @Nullable String pool,
-        boolean early) {
-    public WindowedSample(Logged<Sample> logged, Window window, NodeFacts node, Policy policy, Origin origin) {
-        this(logged, window, node, policy, origin, null, false);
-    }
+import static java.util.Objects.requireNonNullElse;
 
-    public WindowedSample asEarly() {
-        return new WindowedSample(logged, window, node, policy, origin, pool, true);
-    }
-
-    /** For how long a fall or a pod's growth must have lasted. */
-    public long trendMillis() {
-        return (early ? policy.remedies().hold().trend() : policy.runningOut().trend()).toMillis();
-    }
-
-    /** A forecast is made only under this headroom. */
-    public Amount lowHeadroom() {
-        return early
-                ? policy.remedies().hold().headroomBelow()
-                : policy.runningOut().headroomBelow();
-    }
+/** One sample, with the window that already holds it and the policy that judges it. */
+public record WindowedSample(Logged<Sample> logged, Window window, NodeFacts node, Policy policy, Origin origin, @Nullable String pool) {
 
     /** True when the policy wants that remedy, and the node can apply it. */
     public boolean offers(RemedyKind kind) {
-        RemedySupport support = sample().remedies();
-        return policy.remedies().enables(kind)
-                && support != null
-                && support.of(kind).allows();
+        return policy.remedies().enables(kind) && support(kind).allows();
     }
 
-    /** True when no fence can show in the samples, though it would have on a live node. */
-    public boolean isRecording() {
-        return sample().remedies() != null && sample().remedies().hold() == Support.ASSUMED;
+    public Support support(RemedyKind kind) {
+        RemedySupport support = sample().remedies();
+        return support == null ? Support.SWITCHED_OFF : support.of(kind);
+    }
+
+    /** False where no fence will ever stop that pod. True also in a dry run or a pause, where one would. */
+    public boolean couldFence(PodFacts pod) {
+        Support support = support(RemedyKind.HOLD);
+        return (support.allows() || support == Support.PAUSED || support == Support.NO_ORDERS)
+                && policy.objectionTo(RemedyKind.HOLD, pod).isEmpty();
     }
 
     public Sample sample() {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hostCause as in {@link Episode}
  * @param covered true when terminating pods will free enough, so that nothing is to be done
+ * @param urgent true when no time is left for a usual grace period
  * @param pauseMillis the least time between two evictions for it
  * @param passedOver put into words only when needed, since most shortages are held back and never become decisions
  */
@@ -26,7 +27,7 @@ public record Shortage(
         Rule rule,
         String summary,
         List<Reading> readings,
-        boolean covered,
+        boolean covered, boolean urgent,
         long bytesToFree,
         int maxVictims,
         @Nullable Long graceCapSeconds,
@@ -57,32 +58,8 @@ public record Shortage(
         return covered || !candidates.isEmpty();
     }
 
-    /** Without those candidates, which are passed over with that detail. */
-    public Shortage without(Predicate<Candidate> spared, String detail) {
-        List<Candidate> rest = candidates.stream().filter(spared.negate()).toList();
-        return rest.size() == candidates.size()
-                ? this
-                : new Shortage(
-                        scope,
-                        rule,
-                        summary,
-                        readings,
-                        covered,
-                        Math.min(
-                                bytesToFree,
-                                rest.stream().mapToLong(Candidate::reliefBytes).sum()),
-                        maxVictims,
-                        graceCapSeconds,
-                        pauseMillis,
-                        rest,
-                        () -> Stream.concat(
-                                        passedOver.get().stream(),
-                                        candidates.stream()
-                                                .filter(spared)
-                                                .map(candidate -> new PassedOver(
-                                                        candidate.pod(), PassReason.RANKED_LOWER, detail)))
-                                .toList(),
-                        causeUids,
-                        hostCause);
-    }
+/** With one more sentence in its summary. */
+public Shortage noting(String sentence) {
+    return new Shortage(scope, rule, summary + " " + sentence, readings, covered, urgent, bytesToFree, maxVictims, graceCapSeconds, pauseMillis, candidates, passedOver, causeUids, hostCause);
+}
 }

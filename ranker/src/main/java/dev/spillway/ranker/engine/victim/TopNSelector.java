@@ -1,5 +1,6 @@
 package dev.spillway.ranker.engine.victim;
 
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
@@ -10,7 +11,6 @@ import dev.spillway.ranker.engine.detect.Finding;
 import dev.spillway.ranker.engine.detect.VictimChoice;
 import dev.spillway.ranker.engine.scope.Ranking;
 import dev.spillway.ranker.engine.scope.Scope;
-import dev.spillway.ranker.engine.window.Plausibility;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,7 +38,7 @@ record TopNSelector(Scope scope, Finding.Breach breach, VictimChoice.TopN choice
                 breach.rule(),
                 breach.summary(),
                 breach.readings(),
-                places == 0,
+                places == 0, false,
                 candidates.stream()
                         .limit(places)
                         .mapToLong(Candidate::reliefBytes)
@@ -65,7 +65,7 @@ record TopNSelector(Scope scope, Finding.Breach breach, VictimChoice.TopN choice
                         : Optional.of(PassReason.UNKNOWN_READINGS);
         if (reason.isEmpty() && pod.facts().deletionGraceSeconds() != null) {
             reason = Optional.of(
-                    Termination.isOverdue(pod, scope.current(), 0) ? PassReason.OVERDUE : PassReason.TERMINATING);
+                    Termination.isOverdue(pod, scope.current()) ? PassReason.OVERDUE : PassReason.TERMINATING);
         } else if (reason.isEmpty() && rank >= Shortage.MAX_CANDIDATES) {
             reason = Optional.of(PassReason.RANKED_LOWER);
         }

@@ -3,6 +3,7 @@ package dev.spillway.ranker.engine.window;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.NumaReading;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodSample;
@@ -80,18 +81,15 @@ public final class PodTable implements Timestamped {
             PodNuma residency = pod.on(node.id());
             if (residency != null && residency.heldBytes() <= node.totalBytes()) {
                 columns[heldOn(position)][row] = (double) residency.heldBytes();
-                columns[refaultsOn(position)][row] = NumaTable.orNan(residency.refaultPages()) * sample.pageSizeBytes();
             }
         }
     }
 
     public static int heldOn(int position) {
-        return NUMA_COLUMNS + 2 * position;
+        return NUMA_COLUMNS + position;
     }
 
-    public static int refaultsOn(int position) {
-        return heldOn(position) + 1;
-    }
+
 
     int width() {
         return columns.length;

@@ -75,14 +75,14 @@ class PeerConformanceTest {
                             bytes == null
                                     ? null
                                     : new PodUsage(
-                                            bytes, null, bytes, rssBytes, 0L, null, null, null, null, null, null, null),
+                                            bytes, null, bytes, rssBytes, 0L, null, null, null, null, null, null, null, null),
                             numa,
                             Growth.UNKNOWN,
                             null,
                             null,
                             List.of(),
                             List.of(),
-                            null);
+                            null, null);
                 })
                 .toList();
     }

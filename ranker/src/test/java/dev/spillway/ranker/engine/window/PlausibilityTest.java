@@ -2,6 +2,7 @@ package dev.spillway.ranker.engine.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.Sample;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.Records;

@@ -1,0 +1,81 @@
+package dev.spillway.fences;
+import java.time.Duration;
+import dev.spillway.model.Hold;
+import dev.spillway.model.HoldEnd;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.ScopeId;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * One pod at its fence, as its node keeps it.
+ *
+ * @param allowanceBytes cache that it may keep on top of its fence, so that its code is not the first to go
+ * @param lifts how often its fence was lifted for it to shut down
+ * @param oomKills its count of kills when the hold began
+ */
+record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
+    /** A stalled thread sleeps for up to two seconds before it sees a signal. Any sooner, and the leak would take the room. */
+    private static final long FIRST_LIFT_MILLIS = 2_000;
+
+    private static final int LIFT_PART = 4;
+
+    static Held of(Fence fence, long uptimeMillis) {
+        PodSample pod = fence.pod();
+        ScopeId scope = fence.room().idFor(pod);
+        return new Held(
+                new Hold(pod.facts().ref(), scope.numaNode(), scope.podsLimit(), fence.heldAtBytes(), null, uptimeMillis, null, null),
+                Math.min(pod.cacheBytes(), fence.room().slackBytes()),
+                0,
+                oomKills(pod));
+    }
+
+    private static long oomKills(PodSample pod) {
+        return requireNonNullElse(requireNonNull(pod.usage()).oomKills(), 0L);
+    }
+
+    /** A pod that is stopping is not released for being under a fence that was lifted for it. */
+    Optional<HoldEnd> end(Fence fence) {
+        if (oomKills(fence.pod()) > oomKills) {
+            return Optional.of(HoldEnd.KILLED);
+        }
+        return fence.endOfHoldAt(lifts == 0 ? hold.fenceBytes() : 0);
+    }
+
+    /** A stopping pod gets a quarter of the reserve, and as much again halfway through its grace period, since a preStop hook may delay its signal. */
+    Held withRoomToStop(Fence fence, long uptimeMillis) {
+        PodSample pod = fence.pod();
+        Long sinceMillis = pod.terminatingSinceUptimeMillis();
+        long halfGraceMillis = 500 * requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L);
+        if (sinceMillis == null
+                || lifts > 1
+                || uptimeMillis - sinceMillis < (lifts == 0 ? FIRST_LIFT_MILLIS : Math.max(halfGraceMillis, 2 * FIRST_LIFT_MILLIS))) {
+            return this;
+        }
+        long liftBytes = Math.min(fence.room().reserveBytes() / LIFT_PART, Math.max(0, fence.room().headroomBytes()) / 2);
+        return new Held(hold.at(Math.max(hold.fenceBytes(), pod.footprintBytes() + liftBytes), hold.wallBytes()), allowanceBytes, lifts + 1, oomKills);
+    }
+
+    /** A wall never closes in to less than the slack, or another's growth could kill a pod that stands still. */
+    Held withWall(Fence fence, long shareBytes) {
+        long residentBytes = requireNonNull(fence.pod().usage()).heldBytes();
+        long nearestBytes = Math.min(residentBytes + fence.room().slackBytes(), requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE));
+        long aboveFenceBytes = highBytes(fence.pod()) + fence.room().slackBytes() / 2;
+        return withWall(Math.max(residentBytes + shareBytes, Math.max(nearestBytes, aboveFenceBytes)));
+    }
+
+    Held withWall(@Nullable Long bytes) {
+        return new Held(hold.at(hold.fenceBytes(), bytes), allowanceBytes, lifts, oomKills);
+    }
+
+    long highBytes(PodSample pod) {
+        return FenceKeeper.residentBytes(hold.fenceBytes(), pod) + allowanceBytes;
+    }
+
+    boolean hasLasted(Duration duration, long uptimeMillis) {
+        return uptimeMillis - hold.sinceUptimeMillis() >= duration.toMillis();
+    }
+}
