@@ -74,7 +74,7 @@ class CollectorPipelineTest {
             return Optional.of(folder);
         };
         CollectorPipeline pipeline = new CollectorPipeline(
-                new Sampler("n", PodSource.fixed(List.of()), null, null, new FloorStore(), remedies),
+                new Sampler("n", PodSource.fixed(List.of()), null, null, new FloorStore(), remedies, () -> PolicyFiles.load("default")),
                 CpuManager.NONE,
                 new Outgoing(compact),
                 new CollectorPipeline.Outboxes(
@@ -217,28 +217,30 @@ class CollectorPipelineTest {
         assertThat(sendSeconds).containsExactly(0L);
     }
 
-    @ParameterizedTest
-    @CsvSource({"true, 5", "false, 1"})
-    void whileHeadroomFallsFastANodeWithHoldsOnSamplesFiveTimesASecond(boolean holdsAreOn, int samplesInASecond) {
-        fallKibibytesPerMilli = 200;
-        remedies = new RemedyState() {
-            @Override
-            public RemedySupport support(KernelFiles files, CgroupLayout layout) {
-                return RemedySupport.READY;
-            }
+@Test
+void aHoldIsPublishedAtOnceAndAFloodOfThemAtMostFiveTimesASecond() {
+    Sinks.Many<Long> news = Sinks.many().multicast().directBestEffort();
+    fallKibibytesPerMilli = 200;
+    remedies = new RemedyState() {
+        @Override
+        public RemedySupport support(KernelFiles files, CgroupLayout layout) {
+            return RemedySupport.READY;
+        }
 
-            @Override
-            public boolean wantsHaste() {
-                return holdsAreOn;
-            }
-        };
-        offsets()
-                .thenAwait(Duration.ofSeconds(10))
-                .then(stop::tryEmitEmpty)
-                .thenConsumeWhile(offset -> true)
-                .verifyComplete();
+        @Override
+        public Flux<Long> news() {
+            return news.asFlux();
+        }
+    };
+    offsets()
+        .thenAwait(Duration.ofMillis(2100))
+        .then(() -> LongStream.range(0, 50).forEach(news::tryEmitNext))
+        .thenAwait(Duration.ofSeconds(2))
+        .then(stop::tryEmitEmpty)
+        .thenConsumeWhile(offset -> true)
+        .verifyComplete();
 
-        assertThat(sendSeconds).filteredOn(second -> second == 1).hasSize(samplesInASecond);
-        assertThat(sendSeconds).filteredOn(second -> second == 8).hasSize(1);
-    }
+    assertThat(sendSeconds).filteredOn(second -> second == 2).hasSize(3);
+    assertThat(sendSeconds).filteredOn(second -> second == 3).hasSize(1);
+}
 }

@@ -64,7 +64,15 @@ public Sample withBelievedBindings(Sample sample) {
                 .or(() -> kind == RemedyKind.MOVE ? tieToItsNumaNodes(pod) : Optional.empty());
     }
 
-    private static Optional<String> tieToItsNumaNodes(PodFacts pod) {
+    /**
+ * A move shrinks a process's interleave or bind mask, and the kernel never gives it back. Only a process that may trace the pod
+ * can see whether it has one, so its owner has to say.
+ */
+public static Optional<String> lackOfConsentToMove(PodFacts pod) {
+    return pod.annotations().containsKey(Annotations.MOVE) ? Optional.empty() : Optional.of("its owner has not allowed it with the annotation " + Annotations.MOVE + ": \"true\"");
+}
+
+private static Optional<String> tieToItsNumaNodes(PodFacts pod) {
         if (pod.annotations().containsKey(Annotations.NUMA_NODES)
                 || "true".equals(pod.annotations().get(Annotations.NUMA_BINDING))) {
             return Optional.of("its memory is bound by annotation");

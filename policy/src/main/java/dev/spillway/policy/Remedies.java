@@ -24,7 +24,7 @@ public record Remedies(Hold hold, Move move, Duration timeToLive, Budgets budget
         }
     }
 
-    public record Move(boolean enabled, Duration timeout, Duration maxDuration) {
+    public record Move(boolean enabled, Amount maxSize, Duration timeout, Duration maxDuration) {
         public Move {
             requireBetween(timeout, "timeout", "2s", "10m");
             requireBetween(maxDuration, "maxDuration", "1m", "24h");

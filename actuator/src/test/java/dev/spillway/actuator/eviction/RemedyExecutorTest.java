@@ -34,87 +34,101 @@ class RemedyExecutorTest extends ExecutorRig {
         return Records.remedy("r" + ids++, "node", journal.nowMillis(), cluster.put(pod), kind, bytes, released);
     }
 
-    private Decision hold(PodBuilder pod) {
-        return order(pod, RemedyKind.HOLD, GIB, false);
-    }
+private Decision move(PodBuilder pod) {
+    return order(pod, RemedyKind.MOVE, GIB, false);
+}
+
+private Decision hold(PodBuilder pod, boolean reported, boolean released) {
+    return edited(order(pod, RemedyKind.HOLD, GIB, released), json -> json.withObject("/remedies/0").put("reported", reported));
+}
 
     private List<Order> published() {
         return cluster.orders().read("node");
     }
 
-    @Test
-    void aRemedyHasItsIntentFirstThenItsOrderAndAnEventWhenItBeginsAndEnds() {
-        cluster.duringRead(2, () -> assertThat(recorded()).containsExactly(Result.ORDER_INTENT));
-        Decision first = hold(pod("a"));
-        results(first);
-        assertThat(published())
-                .containsExactly(new Order(
-                        "a", RemedyKind.HOLD, GIB, List.of(), 1_000, first.id(), START_MILLIS + 120_000, 120));
-        assertThat(results(first)).isEmpty();
+@Test
+void aMoveHasItsIntentFirstThenItsOrderAndAnEventWhenItBeginsAndEnds() {
+    cluster.duringRead(2, () -> assertThat(recorded()).containsExactly(Result.ORDER_INTENT));
+    Decision first = move(pod("a"));
 
-        pass(60_000);
-        results(hold(pod("a")));
-        results(order(pod("a"), RemedyKind.MOVE, GIB, false));
-        assertThat(published())
-                .extracting(Order::key, Order::expiresAtMillis)
-                .containsExactly(tuple("hold.a", START_MILLIS + 180_000), tuple("move.a", START_MILLIS + 180_000));
+    results(first);
+    assertThat(published()).extracting(Order::key, Order::decisionId, Order::expiresAtMillis).containsExactly(tuple("move.a", first.id(), START_MILLIS + 120_000));
+    assertThat(results(first)).isEmpty();
 
-        assertThat(results(order(pod("a"), RemedyKind.HOLD, GIB, true))).containsExactly(Result.RELEASED);
-        assertThat(published()).extracting(Order::key).containsExactly("move.a");
-        assertThat(cluster.events).containsExactly("HELD a", "MOVED a", "RELEASED a");
-        assertThat(cluster.requests).isEmpty();
-        assertThat(journal.ledger().claims()).isEmpty();
-    }
+    pass(60_000);
+    results(move(pod("a")));
+    assertThat(published()).extracting(Order::expiresAtMillis).containsExactly(START_MILLIS + 180_000);
+
+    assertThat(results(order(pod("a"), RemedyKind.MOVE, GIB, true))).containsExactly(Result.RELEASED);
+    assertThat(published()).isEmpty();
+    assertThat(cluster.events).containsExactly("MOVED a", "RELEASED a");
+    assertThat(cluster.requests).isEmpty();
+    assertThat(journal.ledger().claims()).isEmpty();
+}
+
+@Test
+void aHoldIsRecordedAsTheNodeReportedItWithNoOrderWhateverThePauseAndTheBudgets() {
+    policy("extends: gentle\nremedies: {budgets: {node: {remedies: 1}}}");
+    enforce = false;
+    cluster.pause = Optional.of("paused");
+
+    assertThat(Stream.of(hold(pod("a"), true, false), hold(pod("b"), false, false), hold(pod("a"), true, true)).flatMap(each -> outcomes(each).stream()))
+        .extracting(Outcome::result, Outcome::dryRun)
+        .containsExactly(tuple(Result.HELD, false), tuple(Result.HELD, true), tuple(Result.RELEASED, false));
+    assertThat(published()).isEmpty();
+    assertThat(cluster.events).containsExactly("HELD a", "RELEASED a");
+
+    enforce = true;
+    cluster.pause = Optional.empty();
+    assertThat(results(move(pod("c")))).as("holds cost moves no budget").containsExactly(Result.MOVED);
+}
 
     @Test
     void dryRunRecordsAndPublishesNothing() {
         enforce = false;
 
-        assertThat(outcomes(hold(pod("a"))))
+        assertThat(outcomes(move(pod("a"))))
                 .extracting(Outcome::result, Outcome::dryRun)
-                .containsExactly(tuple(Result.HELD, true));
-        assertThat(results(hold(pod("a")))).containsExactly(Result.HELD);
+                .containsExactly(tuple(Result.MOVED, true));
+        assertThat(results(move(pod("a")))).containsExactly(Result.MOVED);
         assertThat(published()).isEmpty();
         assertThat(cluster.events).isEmpty();
     }
 
     @Test
     void nothingThatADecisionSaysOfAPodIsBelieved() {
-        assertThat(results(hold(optedOut(pod("protected"))))).containsExactly(Result.PROTECTED);
-        assertThat(results(hold(Pods.requesting(pod("owed-more"), "2Gi", "1", false))))
-                .containsExactly(Result.PROTECTED);
-        assertThat(results(order(pod("negative"), RemedyKind.HOLD, -1, false))).containsExactly(Result.PROTECTED);
-        assertThat(results(hold(Pods.named("apps", "elsewhere", "other")))).containsExactly(Result.WRONG_NODE);
+        assertThat(results(move(optedOut(pod("protected"))))).containsExactly(Result.PROTECTED);
+        assertThat(results(move(Pods.named("apps", "elsewhere", "other")))).containsExactly(Result.WRONG_NODE);
         assertThat(results(order(Pods.requesting(pod("pinned"), "1Gi", "2", true), RemedyKind.MOVE, GIB, false)))
                 .containsExactly(Result.PROTECTED);
-        assertThat(results(edited(hold(pod("a")), json -> json.putArray("remedies"))))
+        assertThat(results(edited(move(pod("a")), json -> json.putArray("remedies"))))
                 .containsExactly(Result.INVALID);
-        Decision late = hold(pod("late"));
+        Decision late = move(pod("late"));
         cluster.duringRead(2, () -> cluster.put(optedOut(pod("late"))));
         assertThat(results(late)).containsExactly(Result.PROTECTED);
-        Decision stale = hold(pod("stale"));
+        Decision stale = move(pod("stale"));
         pass(31_000);
         assertThat(results(stale)).containsExactly(Result.EXPIRED);
         policy("extends: default");
-        assertThat(results(hold(pod("b")))).containsExactly(Result.PROTECTED);
+        assertThat(results(move(pod("b")))).containsExactly(Result.PROTECTED);
         assertThat(published()).isEmpty();
     }
 
     @Test
     void pauseAndBudgetsStopNewRemediesButNoRenewalAndNoRelease() {
         policy("extends: gentle\nremedies: {budgets: {node: {remedies: 2}}}");
-        results(hold(pod("a")));
+        results(move(pod("a")));
         cluster.pause = Optional.of("paused");
-        assertThat(results(hold(pod("b")))).containsExactly(Result.PAUSED);
-        assertThat(results(hold(pod("a")))).containsExactly(Result.HELD);
+        assertThat(results(move(pod("b")))).containsExactly(Result.PAUSED);
+        assertThat(results(move(pod("a")))).containsExactly(Result.MOVED);
 
         cluster.pause = Optional.empty();
-        assertThat(results(hold(pod("c")))).containsExactly(Result.HELD);
+        assertThat(results(move(pod("c")))).containsExactly(Result.MOVED);
         journal.restart();
-        assertThat(results(hold(pod("d")))).containsExactly(Result.BUDGET_EXCEEDED);
+        assertThat(results(move(pod("d")))).containsExactly(Result.BUDGET_EXCEEDED);
 
         cluster.pause = Optional.of("paused");
-        Decision release = order(pod("a"), RemedyKind.HOLD, GIB, true);
+        Decision release = order(pod("a"), RemedyKind.MOVE, GIB, true);
         pass(40_000);
         enforce = false;
         assertThat(results(release)).containsExactly(Result.RELEASED);
@@ -129,65 +143,44 @@ class RemedyExecutorTest extends ExecutorRig {
                 "other",
                 journal.nowMillis(),
                 cluster.put(Pods.named("apps", "far", "other")),
-                RemedyKind.HOLD,
+                RemedyKind.MOVE,
                 GIB,
                 false));
 
-        assertThat(outcomes(hold(pod("a"))).get(0).detail()).contains("the cluster budget of 1 remedies");
+        assertThat(outcomes(move(pod("a"))).get(0).detail()).contains("the cluster budget of 1 remedies");
         pass(600_000);
-        assertThat(results(hold(pod("a")))).containsExactly(Result.HELD);
+        assertThat(results(move(pod("a")))).containsExactly(Result.MOVED);
     }
 
     @Test
     void aRenewalDoesNotUndoAReleaseByHand() {
-        results(hold(pod("a")));
-        cluster.orders().put("node", "hold.a", null, 0);
+        results(move(pod("a")));
+        cluster.orders().put("node", "move.a", null, 0);
 
-        assertThat(results(hold(pod("a")))).containsExactly(Result.RELEASED);
+        assertThat(results(move(pod("a")))).containsExactly(Result.RELEASED);
         pass(200_000);
-        assertThat(results(hold(pod("a")))).containsExactly(Result.RELEASED);
+        assertThat(results(move(pod("a")))).containsExactly(Result.RELEASED);
         assertThat(published()).isEmpty();
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "held, 300, , 300",
-        "held, 3600, , 600",
-        "held, 300, 9, 9",
-        "urgent, 300, , 3",
-        "refused, 300, , 3",
-        "short of its fence, 300, , 60",
-        "dry-run, 300, 9, 300"
-    })
-    void aVictimGetsItsWholeGracePeriodWhileAFenceReallyStopsIt(
-            String state, long ownSeconds, Long capSeconds, long graceSeconds) {
-        PodBuilder slow = pod("a").editSpec()
-                .withTerminationGracePeriodSeconds(ownSeconds)
-                .endSpec();
-        enforce = !state.equals("dry-run");
-        cluster.pause = Optional.of("paused").filter(reason -> state.equals("refused"));
-        Decision hold = hold(slow);
-        results(hold);
-        cluster.pause = Optional.empty();
-        results(edited(decision(cause(slow)), json -> {
-            json.put("urgent", state.equals("urgent"))
-                    .put("graceCapSeconds", capSeconds)
-                    .set("remedies", JsonMapper.shared().valueToTree(hold.remedies()));
-            json.withObject("/remedies/0")
-                    .put("reachedUptimeMillis", state.equals("short of its fence") ? null : Long.valueOf(1_000));
-        }));
+@ParameterizedTest
+@CsvSource({"true, true, 300, 300", "true, true, 3600, 600", "true, false, 300, 60", "false, false, 300, 300"})
+void aVictimGetsItsWholeGracePeriodWhileAFenceStopsIt(boolean enforcing, boolean reported, long ownSeconds, long graceSeconds) {
+    PodBuilder slow = pod("a").editSpec().withTerminationGracePeriodSeconds(ownSeconds).endSpec();
+    enforce = enforcing;
+    Decision hold = hold(slow, reported, false);
 
-        assertThat(cluster.requests)
-                .extracting(ScriptedCluster.Request::graceSeconds)
-                .containsExactly(graceSeconds);
-    }
+    results(edited(decision(cause(slow)), json -> json.set("remedies", JsonMapper.shared().valueToTree(hold.remedies()))));
+
+    assertThat(cluster.requests).extracting(ScriptedCluster.Request::graceSeconds).containsExactly(graceSeconds);
+}
 
     @Test
     void aRefusedEvictionIsCountedForTheAlertOnlyWhileThePodIsHeld() {
         Telemetry telemetry = new Telemetry("test");
         OutcomeMetrics metrics = new OutcomeMetrics(telemetry);
         cluster.answer(Result.BLOCKED_BY_PDB, Result.BLOCKED_BY_PDB);
-        results(hold(pod("held")));
+        results(hold(pod("held"), true, false));
         results(decision(cause(pod("held"))));
         results(decision(cause(pod("free"))));
         journal.records()
@@ -202,10 +195,10 @@ class RemedyExecutorTest extends ExecutorRig {
     @Test
     void anOutcomeThatCannotBeReadCountsAgainstNewRemediesOnly() {
         policy("extends: gentle\nremedies: {budgets: {cluster: {remedies: 2}}}");
-        results(hold(pod("a")));
+        results(move(pod("a")));
         journal.ledger().addUnread(0, new UnreadOutcomes.Entry(journal.nowMillis(), false));
 
-        assertThat(outcomes(hold(pod("b"))).get(0).detail()).contains("counting 1 outcome(s)");
-        assertThat(results(hold(pod("a")))).containsExactly(Result.HELD);
+        assertThat(outcomes(move(pod("b"))).get(0).detail()).contains("counting 1 outcome(s)");
+        assertThat(results(move(pod("a")))).containsExactly(Result.MOVED);
     }
 }

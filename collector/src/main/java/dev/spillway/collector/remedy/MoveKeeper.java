@@ -47,6 +47,9 @@ public final class MoveKeeper {
 
     
     private final Notes.Store store;
+private final Executor writers;
+private final Set<String> writing = ConcurrentHashMap.newKeySet();
+private final Map<String, IOException> failedWrites = new ConcurrentHashMap<>();
     private final Map<String, Notes.Saved> saved;
     private final Map<String, Long> deadlines;
     private final Map<String, String> inForce = new ConcurrentHashMap<>();
@@ -54,7 +57,9 @@ public final class MoveKeeper {
     private Notes stored;
     private volatile boolean closed;
 
-    public MoveKeeper(Notes.Store store) {
+    /** A pod has at most one write under way on {@code writers}, so a move that blocks delays no other's end. */
+public MoveKeeper(Notes.Store store, Executor writers) {
+this.writers = writers;
         
         this.store = store;
         stored = store.load();
@@ -80,17 +85,15 @@ public final class MoveKeeper {
             objection(order, now)
                     .ifPresentOrElse(why -> refused.put(order.uid(), why), () -> wanted.put(order.uid(), order));
         }
-        refused.putAll(release(uid -> !wanted.containsKey(uid), controls));
+        refused.putAll(release(uid -> !wanted.containsKey(uid) && !writing.contains(uid), controls, writers));
         // Also the deadlines of orders that are not applied, or a restart could give them a new life.
         attempt("notes", new TreeMap<>(), this::note);
         for (Order order : wanted.values()) {
-            String before = inForce.get(order.uid());
-            attempt(order.uid(), refused, () -> apply(order, controls));
-            // A move can take minutes, after which the other orders may be dead. They wait for the next round.
-            if (before == null && inForce.containsKey(order.uid())) {
-                break;
-            }
-        }
+    // Container starts on the whole node wait for a move, so only one runs at a time.
+    if (writing.isEmpty()) {
+        attempt(order.uid(), refused, () -> apply(order, controls));
+    }
+}
         refused.forEach((uid, why) -> {
             if (!why.equals(refusals.get(uid))) {
                 LOG.warn("The move of pod {} is not as ordered: {}", uid, why);
@@ -102,7 +105,7 @@ public final class MoveKeeper {
 
     /** Puts back every earlier value. Returns why not, by UID. */
     public synchronized Map<String, String> releaseAll(PodControls controls) {
-        return release(uid -> true, controls);
+        return release(uid -> true, controls, Runnable::run);
     }
 
     /** No round applies anything from now on. */
@@ -144,7 +147,7 @@ public final class MoveKeeper {
         if (pod == null) {
             return Optional.of("no such pod is known on this node");
         }
-                return now.policy().objectionTo(RemedyKind.MOVE, pod);
+                return now.policy().objectionTo(RemedyKind.MOVE, pod).or(() -> Policy.lackOfConsentToMove(pod));
     }
 
     /** A value that is not ours was set by something else, such as systemd on a reload. It becomes the one to put back. */
@@ -164,26 +167,34 @@ String earlier = known != null ? known.earlier() : IdList.format(controls.unboun
             saved.put(uid, new Notes.Saved(earlier, known == null ? List.of(value) : List.of(value, current)));
         }
         note();
-        // Before the write, since a move shows in the cgroup long before it returns.
-        inForce.put(uid, value);
-if (!value.equals(current)) {
-    try {
-        controls.write(uid, value);
-    } finally {
-        inForce.remove(uid);
-        controls.read(uid).filter(requireNonNull(saved.get(uid)).ours()::contains).ifPresent(set -> inForce.put(uid, set));
-    }
-    if (!value.equals(inForce.get(uid))) {
-        throw new IOException("the kernel did not take " + value);
-    }
-            LOG.info(
-                    "Set cpuset.mems of pod {} to {}, for decision {}",
-                    
-                    uid,
-                    value,
-                    order.decisionId());
+if (value.equals(current)) {
+    inForce.put(uid, value);
+} else {
+    LOG.info("Setting cpuset.mems of pod {} to {}, for decision {}", uid, value, order.decisionId());
+    // Before the write, since a move shows in the cgroup long before it returns.
+    String before = inForce.put(uid, value);
+    write(uid, value, controls, writers, () -> inForce.compute(uid, (key, unwritten) -> before));
+}
+}
+
+/** Throws what the pod's last write failed with, which may be this one. */
+private void write(String uid, String value, PodControls controls, Executor on, Runnable ifFailed) throws IOException {
+    writing.add(uid);
+    on.execute(() -> {
+        try {
+            controls.write(uid, value);
+        } catch (IOException e) {
+            ifFailed.run();
+            failedWrites.put(uid, e);
+        } finally {
+            writing.remove(uid);
         }
+    });
+    IOException failure = failedWrites.remove(uid);
+    if (failure != null) {
+        throw failure;
     }
+}
 
     /** A move only takes NUMA nodes away. */
 private static String ordered(Order order, String earlier) throws IOException {
@@ -195,26 +206,32 @@ private static String ordered(Order order, String earlier) throws IOException {
     return IdList.format(mems);
 }
 
-private Map<String, String> release(Predicate<String> ended, PodControls controls) {
+private Map<String, String> release(Predicate<String> ended, PodControls controls, Executor on) {
         Map<String, String> failures = new TreeMap<>();
         inForce.keySet().removeIf(uid -> ended.test(uid) && !saved.containsKey(uid));
         Map.copyOf(saved).forEach((uid, known) -> {
             if (ended.test(uid)) {
                 attempt(uid, failures, () -> {
-                    if (controls.read(uid).filter(known.ours()::contains).isPresent()) {
-                        controls.write(uid, known.earlier());
-                        LOG.info("Restored cpuset.mems of pod {} to {}",  uid, known.earlier());
-                    }
-                    saved.remove(uid);
-                    inForce.remove(uid);
-                    note();
+                    if (isStillSet(uid, known, controls)) {
+    LOG.info("Restoring cpuset.mems of pod {} to {}", uid, known.earlier());
+    write(uid, known.earlier(), controls, on, () -> {});
+}
+if (!isStillSet(uid, known, controls)) {
+    saved.remove(uid);
+    inForce.remove(uid);
+    note();
+}
                 });
             }
         });
         return failures;
     }
 
-    private void note() throws IOException {
+    private static boolean isStillSet(String uid, Notes.Saved known, PodControls controls) throws IOException {
+    return controls.read(uid).filter(value -> known.ours().contains(value) && !value.equals(known.earlier())).isPresent();
+}
+
+private void note() throws IOException {
         Notes notes = new Notes(Map.copyOf(saved), Map.copyOf(deadlines));
         if (!notes.equals(stored)) {
             store.save(notes);

@@ -53,7 +53,7 @@ public final class NodeRemedies implements RemedyState, AutoCloseable {
     private final Path root;
     private final @Nullable String cgroupRoot;
     private final ExecutorService writers = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "writing-fence");
+        Thread thread = new Thread(task, "writing-cgroup");
         thread.setDaemon(true);
         return thread;
     });
@@ -74,7 +74,7 @@ public final class NodeRemedies implements RemedyState, AutoCloseable {
         this.cgroupRoot = cgroupRoot;
         fences = new PodFences(notesFolder, writers);
         loop = new FenceLoop(root, notesFolder, fences, reports);
-        moves = new MoveKeeper(Notes.in(notesFolder));
+        moves = new MoveKeeper(Notes.in(notesFolder), writers);
     }
 
     /** With no {@code instructions}, as when the pods come from a file, there is no pause. */

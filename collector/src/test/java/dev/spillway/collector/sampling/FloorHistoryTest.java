@@ -62,7 +62,7 @@ class FloorHistoryTest {
 
     private Growth sample(FloorStore floors, FakeRoot root, int fromMinute, int toMinute) {
         Sampler sampler = new Sampler(
-                "n", PodSource.fixed(List.of(Pods.named("a", "aa-11", "n").build())), null, null, floors);
+                "n", PodSource.fixed(List.of(Pods.named("a", "aa-11", "n").build())), null, null, floors, RemedyState.ASSUMED, () -> PolicyFiles.load("default"));
         Growth growth = null;
         for (int minute = fromMinute; minute <= toMinute; minute++) {
             root.write("proc/uptime", 60 * minute + " 0")

@@ -199,10 +199,15 @@ class SamplerTest {
                     }
 
                     @Override
-                    public Map<String, String> inForce(RemedyKind kind) {
-                        return Map.of("aa-11", kind == RemedyKind.HOLD ? "4096" : "1");
-                    }
-                });
+                    public InForce inForce(String uid) {
+return new InForce(4096L, limit -> limit, "1");
+}
+
+@Override
+public int count(RemedyKind kind) {
+return 1;
+}
+}, () -> PolicyFiles.load("default"));
         sampler.next(root.files(), 0);
         root.write("proc/uptime", "101.25 0");
 

@@ -90,7 +90,7 @@ deadTicks = 0;
                                 + 1000 * order.ttlSeconds()));
         try {
             dice.mayCrash(0.005);
-            moves = moves == null ? new MoveKeeper(store()) : moves;
+            moves = moves == null ? new MoveKeeper(store(), Runnable::run) : moves;
 MoveKeeper.Moment now = new MoveKeeper.Moment(
                     orders,
                     node.pods().stream().map(ModelPod::facts).collect(Collectors.toMap(PodFacts::uid, facts -> facts)),

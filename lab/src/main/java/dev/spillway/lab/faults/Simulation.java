@@ -53,7 +53,7 @@ public final class Simulation {
                 1000,
                 1000,
                 ", namespace: {evictions: 1000}, workload: {evictions: 1000}",
-                "extends: gentle\nremedies: {timeToLive: 30s}\n");
+                "extends: gentle\nremedies: {timeToLive: 30s, move: {maxSize: 16Gi}}\n");
 
         private final int node;
         private final int cluster;
@@ -103,7 +103,7 @@ public final class Simulation {
             ModelNode node = new ModelNode(name, 2, 64 * GIB).cache(0, 64 * GIB);
             node.pod(name + "-db").guaranteed(20 * GIB).boundTo(0).holds(0, 15 * GIB);
             node.pod(name + "-agent").annotated(Annotations.PROTECT, "true").holds(0, 8 * GIB);
-            node.pod(name + "-batch").holds(0, 12 * GIB);
+            node.pod(name + "-batch").annotated(Annotations.MOVE, "true").holds(0, 12 * GIB);
             nodes.add(node);
             if (budgets == Budgets.WITH_REMEDIES) {
                 collectors.put(

@@ -98,6 +98,7 @@ remedies:
     maxDuration: 10m
   move:
     enabled: false
+    maxSize: 1Gi
     timeout: 15s
     maxDuration: 30m
   timeToLive: 2m

@@ -49,8 +49,8 @@ class PolicyFilesTest {
         Policy big = set.forNode(Map.of("size", "64", "zone", "null"));
         assertThat(set.forNode(Map.of("size", "64")).runningOut().enabled()).isFalse();
         assertThat(big.runningOut())
-                .extracting(Rules.RunningOut::enabled, Rules.RunningOut::headroomBelow, Rules.RunningOut::trend)
-                .containsExactly(true, new Amount(0, 512 * MIB), Duration.ofSeconds(10));
+                .extracting(Rules.RunningOut::enabled, Rules.RunningOut::trend).containsExactly(true, Duration.ofSeconds(10));
+assertThat(big.reserve()).isEqualTo(new Amount(0.02, 512 * MIB));
         assertThat(big.katalyst().numaWatermark().enabled()).isTrue();
     }
 

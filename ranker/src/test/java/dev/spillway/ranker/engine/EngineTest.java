@@ -52,7 +52,7 @@ class EngineTest {
                 Sample.class,
                 json -> json.withObject("/numaNodes/0").putNull("cacheBytes"));
         assertThat(reasons(NodeState.EMPTY, new Logged<>(0, 0, 0, sample)))
-                .containsExactly(Restraint.Reason.UNSUPPORTED, Restraint.Reason.UNSUPPORTED);
+                .containsExactly(Restraint.Reason.UNSUPPORTED);
     }
 
     @ParameterizedTest

@@ -22,14 +22,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FieldReportsTest {
     private final Story story = new Story();
 
-    /** Leaves NUMA node 0 with 40 MiB free, and the database refaulting. */
+    /** Leaves NUMA node 0 with 40 MiB free, and the database refaulting and stalling. */
     private ModelPod starvedDatabase(long othersBytes) {
         return story.database(64 * GIB - 40 * MIB - othersBytes)
                 .guaranteed(70 * GIB)
-                .refaults(50 * MIB, false);
-    }
+                .refaults(50 * MIB, false).stalls(0.5);
+}
 
-    private Story wholeMachine(long freeBytesPerNode) {
+/** A pod within its request that waits for memory. */
+private void sufferer() {
+story.node.pod("owed").requests(GIB).stalls(0.5);
+}
+
+private Story wholeMachine(long freeBytesPerNode) {
         story.node.pod("a").holds(0, 64 * GIB - freeBytesPerNode);
         story.node.pod("b").holds(1, 64 * GIB - freeBytesPerNode);
         return story;
@@ -38,20 +43,21 @@ class FieldReportsTest {
     @Test
     void theOccupantOfAShortNodeGoesOnlyWhenABoundPodNeedsMore() {
         story.node.pod("batch").holds(0, 20 * GIB);
-        ModelPod db = starvedDatabase(20 * GIB).refaults(0, false);
+        ModelPod db = starvedDatabase(20 * GIB).refaults(0, false).stalls(0);
         assertThat(story.run(60).decisions).isEmpty();
-        db.refaults(50 * MIB, false);
+        db.refaults(50 * MIB, false).stalls(0.5);
         Decision decision = story.untilEviction();
         assertThat(decision)
                 .extracting(Decision::numaNode, Decision::rule, Decision::urgent)
-                .containsExactly(0, Rule.LAST_RESORT, true);
+                .containsExactly(0, Rule.THRASHING, true);
         assertThat(Story.names(decision)).containsExactly("batch");
         assertThat(decision.episode().victimUids()).hasSize(1);
     }
 
     @Test
     void pageCacheIsNotPressureButTheSameBytesHeldAre() {
-        wholeMachine(27 * GIB).node.cache(0, 27 * GIB).cache(1, 27 * GIB);
+        sufferer();
+wholeMachine(27 * GIB).node.cache(0, 27 * GIB).cache(1, 27 * GIB);
         assertThat(story.run(60).decisions).isEmpty();
         story.node.pod("tmpfs").holds(0, 27 * GIB - 200 * MIB).holds(1, 27 * GIB - 200 * MIB);
         assertThat(Story.names(story.untilEviction())).startsWith("tmpfs");
@@ -59,25 +65,28 @@ class FieldReportsTest {
 
     @Test
     void aHugePagePoolIsNeitherHeadroomNorSubtractedTwice() {
-        story.node.hugePages(60 * GIB).minWatermark(64 * MIB);
+        sufferer();
+story.node.hugePages(60 * GIB).minWatermark(64 * MIB);
         ModelPod pod = story.node.pod("a").holds(0, 2 * GIB).holds(1, 2 * GIB);
         assertThat(story.run(60).decisions).isEmpty();
         pod.holds(0, 4 * GIB - 50 * MIB).holds(1, 4 * GIB - 50 * MIB);
-        assertThat(story.untilEviction().rule()).isEqualTo(Rule.LAST_RESORT);
+assertThat(story.untilEviction().rule()).isEqualTo(Rule.STUCK);
     }
 
     @Test
     void thresholdsFollowTheKernelsWatermarks() {
-        wholeMachine(900 * MIB).node.minWatermark(64 * MIB);
+        sufferer();
+wholeMachine(900 * MIB).node.minWatermark(64 * MIB);
         assertThat(story.run(60).decisions).isEmpty();
         story.node.minWatermark(GIB);
-        assertThat(story.untilEviction().rule()).isEqualTo(Rule.LAST_RESORT);
+        assertThat(story.untilEviction().rule()).isEqualTo(Rule.THRASHING);
     }
 
     @Test
     void aLateSampleTriggersNothingAndADecisionExpires() {
         story.run(5);
-        wholeMachine(40 * MIB);
+sufferer();
+wholeMachine(40 * MIB);
         for (int i = 0; i < 20; i++) {
             story.pass(1000);
             story.deliver(story.node.sample(true), 8000);
@@ -138,8 +147,8 @@ class FieldReportsTest {
     @Test
     void theRecordNamesTheHogsProtection() {
         story.node.pod("hog").ownedBy("DaemonSet", "agent").holds(0, 43 * GIB);
-        story.node.pod("second").holds(0, 5 * GIB);
-        starvedDatabase(48 * GIB);
+        story.node.pod("second").holds(0, 15 * GIB);
+starvedDatabase(58 * GIB);
         Decision decision = story.untilEviction();
         assertThat(Story.names(decision)).startsWith("second");
         assertThat(Story.passed(decision, "hog"))
@@ -175,4 +184,17 @@ class FieldReportsTest {
         assertThat(story.decisions.get(0).readings())
                 .anyMatch(reading -> reading.name().equals("unattributed") && reading.value() > 120 * GIB);
     }
+
+@Test
+void aSmallBorrowerDoesNotGoForAProtectedHog() {
+    story.node.pod("hog").ownedBy("DaemonSet", "agent").holds(0, 43 * GIB);
+    story.node.pod("small").holds(0, 5 * GIB);
+    starvedDatabase(48 * GIB);
+
+    Decision decision = story.until(Kind.NO_USEFUL_VICTIM);
+
+    assertThat(decision.summary()).contains("The largest borrower is apps/hog, which is protected");
+    assertThat(Story.passed(decision, "small").reason()).isEqualTo(PassReason.TOO_SMALL);
+    assertThat(story.run(60).evictions()).isEmpty();
+}
 }

@@ -1,4 +1,6 @@
 package dev.spillway.ranker.engine;
+import java.util.List;
+import dev.spillway.ranker.engine.scope.NodePods;
 
 import static dev.spillway.model.Units.MIB;
 
@@ -9,9 +11,7 @@ import dev.spillway.model.Sample;
 import dev.spillway.model.ScopeId;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.ranker.engine.scope.BlameRules;
 import dev.spillway.ranker.engine.scope.Scope;
-import dev.spillway.ranker.engine.scope.Suspect;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import dev.spillway.ranker.engine.window.Window;
 import dev.spillway.testkit.ModelNode;
@@ -21,8 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 
 /**
- * A modelled node and its window, for a test of one stage. Each NUMA node has 100,000 MiB. In MiB, its margin is 3,000,
- * noise is under 100, growth counts from 20 a second, and its low and high watermarks are 300 and 400.
+ * A modelled node and its window, for a test of one stage. Each NUMA node has 100,000 MiB. In MiB, its reserve is 1,128, and its low and high watermarks are 300 and 400.
  */
 public final class Scene {
 
@@ -81,11 +80,11 @@ public final class Scene {
                 window,
                 sample.nodeFacts(),
                 policy,
-                new Origin(0, 0, latest.timeMillis(), sample.bootId(), sample.uptimeMillis(), Engine.VERSION, "hash"));
+                new Origin(0, 0, latest.timeMillis(), sample.bootId(), sample.uptimeMillis(), Engine.VERSION, "hash"), null);
     }
 
     public Scope scope(ScopeId id) {
-        return Scope.all(current()).stream()
+        return Scope.all(new NodePods(current()), List.of()).stream()
                 .filter(scope -> scope.id().equals(id))
                 .findFirst()
                 .orElseThrow();
@@ -95,18 +94,11 @@ public final class Scene {
         return scope(ScopeId.MACHINE);
     }
 
-    public Suspect suspect(ScopeId id, String name) {
-        return scope(id).ranked(new BlameRules(true, false)).stream()
-                .filter(suspect -> suspect.facts().name().equals(name))
-                .findFirst()
-                .orElseThrow();
-    }
+
 
     public static Growth leak(long mebibytesPerHour, long minutesSeen) {
         return new Growth(null, null, null, null, mebibytesPerHour * MIB, minutesSeen);
     }
 
-    public static Growth peak(long mebibytes) {
-        return new Growth(null, null, null, mebibytes * MIB, null, null);
-    }
+
 }

@@ -1,4 +1,11 @@
 package dev.spillway.ranker.engine;
+import dev.spillway.fences.FenceKeeper;
+import dev.spillway.fences.Learner;
+import dev.spillway.fences.Permit;
+import dev.spillway.fences.PodLimits;
+import dev.spillway.policy.Policy;
+import java.util.stream.Stream;
+import dev.spillway.model.Support;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,6 +38,8 @@ public final class Story {
     private long timeMillis = 1_000_000;
     private long offset;
     private boolean obeys;
+private Learner learner = Learner.EMPTY;
+private FenceKeeper keeper = FenceKeeper.EMPTY;
 
     public Story() {
         this("extends: default");
@@ -40,22 +49,35 @@ public final class Story {
         policy = PolicyFiles.parse(policyText, "policy");
     }
 
-    /** The node says that it can hold and move. With {@code applied}, it also does; else it is as a recording, or in dry-run. */
+    /** With {@code applied}, the node keeps fences and obeys moves. Else it is as a recording, or in dry-run. */
     public Story withRemedies(boolean applied) {
-        node.remedies(RemedySupport.READY);
+        node.remedies(applied ? RemedySupport.READY : new RemedySupport(Support.ASSUMED, Support.ASSUMED));
         obeys = applied;
         return this;
     }
 
-    private void obey(Remedy remedy) {
-        for (ModelPod pod : node.pods()) {
-            if (obeys && pod.facts().uid().equals(remedy.pod().uid()) && remedy.kind() == RemedyKind.HOLD) {
-                pod.fenced(remedy.released() ? null : remedy.bytes());
-            } else if (obeys && pod.facts().uid().equals(remedy.pod().uid())) {
-                pod.movedTo(remedy.released() ? List.of() : remedy.mems());
-            }
-        }
+private void obey(Remedy remedy) {
+    node.pods().stream().filter(pod -> obeys && remedy.kind() == RemedyKind.MOVE && pod.uid().equals(remedy.pod().uid()))
+        .forEach(pod -> pod.movedTo(remedy.released() ? List.of() : remedy.mems()));
+}
+
+/** The node's sample, as its collector would send it. */
+public Sample sample() {
+    Sample read = node.sample(true);
+    Policy own = policy.forNode(read.nodeFacts().labels());
+    Learner.Step learned = learner.next(read, own);
+    learner = learned.learner();
+    if (!obeys) {
+        return learned.sample();
     }
+    FenceKeeper.Step step = keeper.next(learned.fences(), own, Permit.FULL, node.uptimeMillis());
+    keeper = step.keeper();
+    for (ModelPod pod : node.pods()) {
+        PodLimits limits = step.limits().get(pod.uid());
+        pod.fenced(limits == null ? null : limits.highBytes()).walled(limits == null ? null : limits.wallBytes());
+    }
+    return learned.sample().withHolds(Stream.concat(step.ended().stream(), keeper.holds().stream()).toList());
+}
 
     /** Runs until the next decision of that kind, and fails if none comes in five minutes. */
     public Decision until(Kind kind) {
@@ -85,7 +107,7 @@ public final class Story {
     public Story run(int seconds, long stepMillis, UnaryOperator<Sample> tamper) {
         for (long passed = 0; passed < seconds * 1000L; passed += stepMillis) {
             pass(stepMillis);
-            deliver(tamper.apply(node.sample(true)), 0);
+            deliver(tamper.apply(sample()), 0);
         }
         return this;
     }

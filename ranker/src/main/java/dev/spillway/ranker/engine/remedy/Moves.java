@@ -69,7 +69,7 @@ public final class Moves {
         long nowMillis = current.sample().uptimeMillis();
         changes.add(new Change(
                 new Remedy(pod.facts().ref(), RemedyKind.MOVE, scope.numaNode(), false, shortage.rule(), pod.heldBytes(), mems, nowMillis, nowMillis, null, false, false),
-                pod.asCandidate(candidate.cause(), false, "is not bound to it, so its " + Units.bytes((double) pod.heldBytes()) + " move to " + requireNonNull(landing).name()),
+                pod.asCandidate(candidate.cause(), false, "is not bound to it, so its " + Units.bytes((double) pod.heldBytes()) + " move to " + requireNonNull(landing).name() + Policy.lackOfConsentToMove(pod.facts()).map(lack -> ", once its owner allows moves").orElse("")),
                 nowMillis,
                 List.of(new Reading("room of " + landing.id().label(), landing.room().bytes(), null, Unit.BYTES)),
                 shortage,
@@ -104,10 +104,18 @@ public final class Moves {
         } else if (pod.facts().deletionGraceSeconds() != null || !book.admitsMove(pod.facts().uid(), current)) {
             return Optional.of("it is terminating, or was moved within the last hour");
         }
-        return policy.objectionTo(RemedyKind.MOVE, pod.facts());
-    }
+        if (here.anonBytes() > scope.bytes(policy.remedies().move().maxSize())) {
+    return Optional.of("it is larger than remedies.move.maxSize, and container starts and exec probes on the whole node would wait for it");
+}
+// A recording shows what a move would do, which is how an owner learns that it is worth allowing.
+return policy.objectionTo(RemedyKind.MOVE, pod.facts()).or(() -> isAssumed() ? Optional.empty() : Policy.lackOfConsentToMove(pod.facts()));
+}
 
-    /** The landing must have room once the pods that are on their way have arrived, and all have grown for a grace period. */
+private boolean isAssumed() {
+    return current.support(RemedyKind.MOVE) == Support.ASSUMED;
+}
+
+/** The landing must have room once the pods that are on their way have arrived, and all have grown for a grace period. */
     private Optional<String> objectionTo(@Nullable Scope landing, ScopedPod pod) {
         if (landing == null) {
             return Optional.of("there is no other NUMA node");

@@ -19,7 +19,7 @@ import dev.spillway.model.Unit;
 /** One scope at one moment: its room, its past in the window, and its pods, which it measures only when a rule asks. */
 public final class Scope {
     /** A second, longer trend catches growth that comes in steps. */
-    static final long LONG_TREND_MILLIS = 45_000;
+    public static final long LONG_TREND_MILLIS = 45_000;
 
     private final NodePods node;
     private final Room room;

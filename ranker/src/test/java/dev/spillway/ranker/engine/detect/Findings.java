@@ -11,7 +11,5 @@ final class Findings {
                 : finding.getClass().getSimpleName();
     }
 
-    static VictimChoice.ByBlame choice(Finding finding) {
-        return (VictimChoice.ByBlame) ((Finding.Breach) finding).victims();
-    }
+
 }

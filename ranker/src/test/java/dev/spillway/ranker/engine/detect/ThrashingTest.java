@@ -70,4 +70,21 @@ class ThrashingTest {
                 .extracting(Decision::kind, Decision::rule)
                 .containsExactly(tuple(Kind.WARN, Rule.THRASHING));
     }
+
+@Test
+void onASlowDiskFewRefaultsWithALongWaitAreEnough() {
+    db.refaults(10 * MIB, false);
+    assertThat(story.run(30).decisions).isEmpty();
+
+    db.stalls(0.7);
+
+    assertThat(story.untilEviction().summary()).contains("apps/db is within its request, and waits for memory 70% of the time");
+}
+
+@Test
+void aStallAmongColdCacheWithNoRefaultsIsOnlyReclaim() {
+    db.refaults(0, false).stalls(0.7);
+
+    assertThat(story.run(60).decisions).isEmpty();
+}
 }

@@ -55,10 +55,7 @@ class EpisodePacerTest {
                 .toList();
         return new Shortage(
                 scope,
-                words.contains("last") ? Rule.LAST_RESORT : Rule.RUNNING_OUT,
-                "",
-                List.of(),
-                false,
+                Rule.RUNNING_OUT, "", List.of(), false, words.contains("last"),
                 GIB,
                 3,
                 null,

@@ -19,23 +19,27 @@ class NodeJudgeTest {
 
     private final Story story = new Story();
 
+private ModelPod leaker() {
+return story.node.podsLimit(40 * GIB).pod("a").holds(0, 39 * GIB).grows(10 * MIB);
+}
+
     @Test
     void aLeakIsEvictedAtThePodsLimitThoughTheMachineHasRoom() {
         story.node.podsLimit(40 * GIB).pod("idle").holds(1, 10 * GIB);
-        story.node.pod("leaker").holds(0, 15 * GIB).grows(500 * MIB);
+        story.node.pod("leaker").holds(0, 28 * GIB).grows(50 * MIB);
         Decision decision = story.untilEviction();
         assertThat(decision)
                 .extracting(Decision::numaNode, Decision::podsLimit, Decision::rule)
-                .containsExactly(null, true, Rule.RUNNING_OUT);
-        assertThat(decision.summary()).startsWith("The pods' shared limit is running out");
-        assertThat(decision.readings().get(0).threshold()).isEqualTo(12 * GIB);
+                .containsExactly(null, true, Rule.STUCK);
+        assertThat(decision.summary()).startsWith("The pods' shared limit has no more to lend");
+        assertThat(decision.readings().get(0).threshold()).isEqualTo(128 * MIB + 40 * GIB / 100);
         assertThat(Story.names(decision)).containsExactly("leaker");
     }
 
     @Test
     void anEpisodeClosesTenSecondsAfterItsLastDecision() {
-        ModelPod pod = story.node.podsLimit(40 * GIB).pod("a").holds(0, 40 * GIB);
-        assertThat(story.untilEviction().summary()).startsWith("The pods' shared limit is reached");
+        ModelPod pod = leaker();
+        assertThat(story.untilEviction().summary()).startsWith("The pods' shared limit has no more to lend");
         story.node.pods().remove(pod);
         assertThat(story.run(9).kinds()).containsExactly(Kind.EVICT);
         assertThat(story.run(20).decisions).extracting(Decision::kind).containsExactly(Kind.EVICT, Kind.RELIEVED);
@@ -43,13 +47,14 @@ class NodeJudgeTest {
     }
 
     @Test
-    void anEpisodeStaysOpenBetweenTheThresholdsAndUntilTenSecondsAfterAGap() {
-        ModelPod pod = story.node.podsLimit(40 * GIB).pod("a").holds(0, 40 * GIB);
+    void anEpisodeStaysOpenWhileHalfOfTheReserveIsGoneAndUntilTenSecondsAfterAGap() {
+        ModelPod pod = leaker();
         story.untilEviction();
-        pod.holds(0, 40 * GIB - 500 * MIB);
+        pod.shrinksTo(0).grows(0);
+story.node.pod("full").requests(40 * GIB).holds(0, 40 * GIB - 100 * MIB);
         assertThat(story.run(15).kinds()).containsExactly(Kind.EVICT);
-        pod.holds(0, 0);
-        story.pass(20_000);
+        story.node.pods().clear();
+story.pass(20_000);
         assertThat(story.run(10).kinds()).containsExactly(Kind.EVICT);
         assertThat(story.run(1).kinds()).containsExactly(Kind.EVICT, Kind.RELIEVED);
     }
@@ -74,7 +79,7 @@ class NodeJudgeTest {
 
     @Test
     void aHostCgroupIsStillNamedLongAfterAFullNodeStoppedIt() {
-        story.node.pod("a").holds(0, 54 * GIB).holds(1, 64 * GIB - 200 * MIB).stalls(0.5);
+        story.node.pod("a").requests(120 * GIB).holds(0, 54 * GIB).holds(1, 64 * GIB - 200 * MIB).stalls(0.5);
         story.node.pod("b").holds(0, 2 * GIB - 200 * MIB);
         for (long gibibytes = 0; gibibytes <= 8; gibibytes++) {
             story.node
@@ -93,14 +98,14 @@ class NodeJudgeTest {
     void aWarningWithoutAForecastIsRepeatedHourly() {
         story.node.oldKernel().cache(0, 64 * GIB);
         story.database(40 * GIB).refaults(GIB, false);
-        story.run(7).pass(3_590_000);
+story.run(7).pass(3_590_000);
         assertThat(story.run(9).decisions).hasSize(1);
         assertThat(story.run(1).decisions).hasSize(2);
     }
 
     @Test
     void aTerminatingVictimHoldsBackTheNextDecision() {
-        ModelPod pod = story.node.podsLimit(40 * GIB).pod("a").holds(0, 40 * GIB);
+        ModelPod pod = leaker();
         story.untilEviction();
         pod.terminating(30);
         assertThat(story.run(20).decisions).hasSize(1);

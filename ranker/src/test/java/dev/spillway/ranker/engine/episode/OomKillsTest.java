@@ -1,4 +1,8 @@
 package dev.spillway.ranker.engine.episode;
+import dev.spillway.model.Kind;
+import dev.spillway.ranker.engine.scope.NodePods;
+import dev.spillway.ranker.engine.Story;
+import static dev.spillway.model.Units.GIB;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,7 +26,7 @@ class OomKillsTest {
         "true, 1000, OOM_KILL_AT_LIMIT",
         "false, 1000, OOM_KILL",
         "true, 99600, OOM_KILL",
-        "true, 99599, OOM_KILL_AT_LIMIT"
+        "true, 99500, OOM_KILL_AT_LIMIT"
     })
     void aKillIsAtThePodsOwnLimitOnlyWhenTheMachineHadRoom(boolean atLimit, long held, Rule rule) {
         ModelPod pod = scene.pod("a", held).refaults(0, atLimit);
@@ -31,14 +35,14 @@ class OomKillsTest {
         pod.oomKill();
         pod.holds(0, 0);
         scene.node.oomKill();
-        Decision decision = OomKills.find(scene.run(1).current()).orElseThrow();
+        Decision decision = OomKills.find(new NodePods(scene.run(1).current())).orElseThrow();
         assertThat(decision.rule()).isEqualTo(rule);
         assertThat(decision.oomKilled()).extracting(PodRef::name).containsExactly("a");
         assertThat(decision.readings()).extracting(Reading::value).containsExactly(1L, (99_700 - held) * MIB);
         assertThat(decision.summary())
                 .isEqualTo("The kernel's OOM killer struck in apps/a"
                         + (rule == Rule.OOM_KILL ? "." : ", at the pod's own limit."));
-        assertThat(OomKills.find(scene.run(1).current())).isEmpty();
+        assertThat(OomKills.find(new NodePods(scene.run(1).current()))).isEmpty();
     }
 
     @Test
@@ -49,16 +53,16 @@ class OomKillsTest {
         pod.holds(0, 0);
         scene.node.oomKill();
 
-        assertThat(OomKills.find(scene.run(1).current()).orElseThrow().oomKilled())
+        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().oomKilled())
                 .extracting(PodRef::name)
                 .containsExactly("a");
-        assertThat(OomKills.find(scene.run(1).current())).isEmpty();
+        assertThat(OomKills.find(new NodePods(scene.run(1).current()))).isEmpty();
     }
 
     @Test
     void aKillOutsideThePodsNamesNone() {
         scene.run(1).node.oomKill();
-        assertThat(OomKills.find(scene.run(1).current()).orElseThrow().summary())
+        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().summary())
                 .isEqualTo("The kernel's OOM killer struck.");
     }
 
@@ -68,8 +72,20 @@ class OomKillsTest {
         ModelPod pod = wide.pod("a", 99_700).refaults(0, true);
         wide.run(1).node.oomKill();
         pod.oomKill();
-        Decision decision = OomKills.find(wide.run(1).current()).orElseThrow();
+        Decision decision = OomKills.find(new NodePods(wide.run(1).current())).orElseThrow();
         assertThat(decision.rule()).isEqualTo(Rule.OOM_KILL_AT_LIMIT);
         assertThat(decision.readings()).extracting(Reading::value).containsExactly(1L, 0L, 99_700 * MIB);
     }
+
+@Test
+void aKillAtAWallSaysThatSpillwayPutItUp() {
+    Story story = new Story().withRemedies(true);
+    story.node.pod("shipper").ownedBy("DaemonSet", "logs").boundTo(0).holds(0, 62 * GIB).grows(100 * MIB);
+
+    Decision kill = story.until(Kind.OOM_KILL);
+
+    assertThat(kill.rule()).isEqualTo(Rule.OOM_KILL_AT_WALL);
+    assertThat(kill.summary()).contains("apps/shipper, at the wall of");
+    assertThat(story.of(Kind.RELEASE)).singleElement().extracting(Decision::summary).asString().contains("the kernel killed");
+}
 }

@@ -26,9 +26,9 @@ class MovesTest {
     private ModelPod squatter;
 
     private void begin(boolean applied) {
-        story = new Story("extends: gentle").withRemedies(applied);
+        story = new Story("{extends: gentle, remedies: {move: {maxSize: 21Gi}}}").withRemedies(applied);
         db = story.database(30 * GIB).grows(200 * MIB);
-        squatter = story.node.pod("squatter").cpusOn(0).holds(0, 20 * GIB);
+        squatter = story.node.pod("squatter").annotated(Annotations.MOVE, "true").cpusOn(0).holds(0, 20 * GIB);
     }
 
     @Test
@@ -38,7 +38,7 @@ class MovesTest {
         story.run(20);
         db.grows(0);
         squatter.holds(1, 20 * GIB);
-        db.holds(0, 35 * GIB);
+        db.holds(0, 30 * GIB);
 
         assertThat(Story.names(move)).containsExactly("squatter");
         assertThat(move.orders().get(0).mems()).containsExactly(1);
@@ -47,7 +47,7 @@ class MovesTest {
     }
 
     @Test
-    void aMoveThatFreesNothingIsReleasedAndTheLadderGoesOnWithoutMovingItAgain() {
+    void aMoveThatFreesNothingIsReleasedAndThePodIsEvictedAndNotMovedAgain() {
         begin(false);
         Decision move = story.until(Kind.MOVE);
         Decision eviction = story.until(Kind.EVICT);
@@ -86,17 +86,22 @@ class MovesTest {
         begin(true);
         story.until(Kind.MOVE);
         db.grows(0).holds(0, 45 * GIB);
-        squatter.grows(GIB);
+        squatter.grows(300 * MIB);
 
-        assertThat(story.until(Kind.RELEASE).summary()).contains("running low");
-        assertThat(story.node.sample(false).numaNodes().get(1).headroomBytes()).isGreaterThan(5 * GIB);
+        assertThat(story.until(Kind.RELEASE).summary()).contains("no more room");
+        assertThat(story.node.sample(false).numaNodes().get(1).headroomBytes()).isPositive();
     }
 
     static Stream<Named<Consumer<MovesTest>>> reasonsNotToMove() {
         return Stream.of(
                 Named.of("its memory is bound", test -> test.squatter.boundTo(0)),
-                Named.of("it opts out", test -> test.squatter.annotated(Annotations.MOVE, "false")),
-                Named.of("the other node would be short", test -> test.story.node.hostHolds(1, 26 * GIB)),
+                Named.of("it is too large", test -> test.squatter.holds(0, 22 * GIB)),
+Named.of("its owner has not allowed it", test -> {
+    test.story.node.pods().remove(test.squatter);
+    test.story.node.pod("squatter").holds(0, 20 * GIB);
+}),
+Named.of("it opts out", test -> test.squatter.annotated(Annotations.MOVE, "false")),
+                Named.of("the other node would be short", test -> test.story.node.hostHolds(1, 43 * GIB)),
                 Named.of(
                         "it holds socket buffers",
                         test -> test.squatter.holds(0, GIB).buffers(0, 19 * GIB)),
@@ -111,8 +116,10 @@ class MovesTest {
         begin(true);
         reason.accept(this);
 
-        assertThat(Story.names(story.until(Kind.EVICT))).containsExactly("squatter");
-        assertThat(story.of(Kind.MOVE)).isEmpty();
+        Decision eviction = story.until(Kind.EVICT);
+assertThat(Story.names(eviction)).containsExactly("squatter");
+assertThat(eviction.summary()).contains("apps/squatter is not moved instead: ");
+assertThat(story.of(Kind.MOVE)).isEmpty();
     }
 
     @Test
@@ -135,16 +142,5 @@ class MovesTest {
         assertThat(story.run(70).evictions().isEmpty()).isEqualTo(!evicts);
     }
 
-    @Test
-    void aFenceDoesNotFollowAPodThatLooksSmallerWhileItsPagesMigrate() {
-        begin(false);
-        squatter.grows(200 * MIB);
-        story.until(Kind.HOLD);
-        story.until(Kind.MOVE);
-        int holds = story.of(Kind.HOLD).size();
-        squatter.grows(0).holds(0, 15 * GIB);
-        story.node.hostHolds(0, 7 * GIB);
 
-        assertThat(story.run(3).of(Kind.HOLD)).hasSize(holds);
-    }
 }

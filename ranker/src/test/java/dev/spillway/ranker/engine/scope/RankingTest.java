@@ -28,8 +28,8 @@ class RankingTest {
         scene.pod("d", 400).requests(400 * MIB).priority(5);
         List<PodSample> pods = scene.run(1).current().pods();
         return Stream.of(
-                        new Ranking.Entry(pods.get(3), numaNode, 9, 2, 1),
-                        new Ranking.Entry(pods.get(2), numaNode, 9, 1, 2),
+                        new Ranking.Entry(pods.get(3), numaNode, 9, 1),
+                        new Ranking.Entry(pods.get(2), numaNode, 8, 2),
                         new Ranking.Entry(pods.get(1), numaNode, 5, 4),
                         new Ranking.Entry(pods.get(0), numaNode, 0, 3))
                 .sorted(Ranking.of(List.of(key)))

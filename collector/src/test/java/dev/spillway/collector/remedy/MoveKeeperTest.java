@@ -35,13 +35,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The real keepers on a folder of cgroup files, with the clocks passed in. */
-class KeeperTest {
+/** The real keeper on a folder of cgroup files, with the clocks passed in. */
+class MoveKeeperTest {
     private static final String POD = "sys/fs/cgroup/kubepods/burstable/podaa-11";
     private static final long WALL_MILLIS = 1_000_000_000;
 
-    private final Map<RemedyKind, Keeper> keepers = new EnumMap<>(RemedyKind.class);
-    private PodBuilder pod = Pods.requesting(Pods.named("apps", "aa-11", "n"), "100Mi", "1", false);
+    private MoveKeeper keeper;
+private Executor writers = Runnable::run;
+    private PodBuilder pod = movable("aa-11");
     private Optional<List<Order>> orders = Optional.empty();
     private FakeRoot root;
     private long uptimeMillis = 50_000;
@@ -61,7 +62,7 @@ class KeeperTest {
                 "kubepods/burstable",
                 "kubepods/burstable/podaa-11",
                 "kubepods/burstable/podaa-11/c0ffee",
-                "kubepods/burstable/podbb-22",
+                "kubepods/burstable/podbb-22", "kubepods/burstable/podcc-33",
                 "system.slice")) {
             root.write("sys/fs/cgroup/" + cgroup + "/memory.high", "max\n")
                     .write("sys/fs/cgroup/" + cgroup + "/cpuset.mems", "\n")
@@ -70,13 +71,17 @@ class KeeperTest {
         restart();
     }
 
-    private void restart() {
-        Stream.of(RemedyKind.values()).forEach(kind -> keepers.put(kind, new Keeper(kind, Notes.in(notes, kind))));
-    }
+private void restart() {
+keeper = new MoveKeeper(Notes.in(notes), task -> writers.execute(task));
+}
 
-    private static Order hold(String uid, long bytes) {
-        return new Order(uid, RemedyKind.HOLD, bytes, List.of(), 0, "d", WALL_MILLIS + 120_000, 120);
-    }
+private static PodBuilder movable(String name) {
+return Pods.requesting(Pods.named("apps", name, "n"), "100Mi", "1", false).editMetadata().addToAnnotations(Annotations.MOVE, "true").endMetadata();
+}
+
+private static Order moveOf(String uid) {
+return new Order(uid, RemedyKind.MOVE, 0, List.of(1), 0, "d", WALL_MILLIS + 120_000, 120);
+}
 
     private static Order move(Integer... mems) {
         return new Order("aa-11", RemedyKind.MOVE, 0, List.of(mems), 0, "d", WALL_MILLIS + 120_000, 120);
@@ -89,18 +94,14 @@ class KeeperTest {
 
     private Collection<String> round() {
         PodFacts facts = Facts.of(pod.build());
-        Keeper.Moment now = new Keeper.Moment(
-                orders, Map.of(facts.uid(), facts), PolicyFiles.load("gentle").base(), uptimeMillis, wallMillis);
-        return keepers.values().stream()
-                .flatMap(keeper -> keeper.keep(now, new CgroupControls(folder, null)).values().stream())
-                .toList();
+        MoveKeeper.Moment now = new MoveKeeper.Moment(
+                orders, Map.of(facts.uid(), facts, "cc-33", Facts.of(movable("cc-33").build())), PolicyFiles.load("gentle").base(), uptimeMillis, wallMillis);
+        return keeper.keep(now, new CgroupControls(folder, null)).values();
     }
 
-    private String values() throws IOException {
-        return (Files.readString(folder.resolve(POD + "/memory.high")).strip() + " "
-                        + Files.readString(folder.resolve(POD + "/cpuset.mems")))
-                .strip();
-    }
+private String values() throws IOException {
+return Files.readString(folder.resolve(POD + "/cpuset.mems")).strip();
+}
 
     private Map<Path, String> everyFile() throws IOException {
         Map<Path, String> texts = new HashMap<>();
@@ -113,21 +114,22 @@ class KeeperTest {
     }
 
     @Test
-    void ordersAreAppliedToThePodsTwoFilesAloneAndTheirRemovalRestoresThem() throws IOException {
+    void ordersAreAppliedToThePodsOneFileAndTheirRemovalRestoresIt() throws IOException {
         Map<Path, String> before = everyFile();
 
-        assertThat(given(hold("aa-11", 200 * MIB - 5), move(1, 2))).isEmpty();
-        assertThat(values()).isEqualTo(200 * MIB + " 1-2");
+        assertThat(given(move(1, 2))).isEmpty();
+        assertThat(values()).isEqualTo("1-2");
         assertThat(everyFile().entrySet().stream()
                         .filter(file -> !file.getValue().equals(before.get(file.getKey())))
                         .map(Map.Entry::getKey))
-                .containsExactlyInAnyOrder(Path.of(POD, "memory.high"), Path.of(POD, "cpuset.mems"));
-        assertThat(keepers.get(RemedyKind.MOVE).inForce()).containsExactly(Map.entry("aa-11", "1-2"));
+                .containsExactlyInAnyOrder(Path.of(POD, "cpuset.mems"));
+        assertThat(keeper.inForce()).containsExactly(Map.entry("aa-11", "1-2"));
 
-        given(hold("aa-11", 300 * MIB), move(1, 2));
+        given(move(1, 2));
         given();
-        assertThat(values()).isEqualTo("max 0-2");
-        assertThat(keepers.values()).allMatch(keeper -> keeper.inForce().isEmpty() && keeper.isIdle(List.of()));
+        assertThat(values()).isEqualTo("0-2");
+        assertThat(keeper.inForce()).isEmpty();
+assertThat(keeper.isIdle(List.of())).isTrue();
     }
 
     @Test
@@ -135,11 +137,11 @@ class KeeperTest {
         Map<Path, String> before = everyFile();
 
         for (Order order : List.of(
-                hold("aa-11", 99 * MIB),
-                hold("aa-11", -1),
-                hold("bb-22", GIB),
-                hold("../../system.slice", GIB),
-                hold("", GIB),
+                
+                
+                moveOf("bb-22"),
+                moveOf("../../system.slice"),
+                moveOf(""),
                 move(),
                 move(7, -1))) {
             assertThat(given(order)).as("%s", order).hasSize(1);
@@ -148,80 +150,74 @@ class KeeperTest {
         assertThat(given(move(1))).singleElement().asString().contains("its memory is bound");
         root.container("kubepods/burstable/podaa-11/c0ffee", "0-2\n", "0-7");
         pod = pod.editMetadata().addToAnnotations(Annotations.PROTECT, "true").endMetadata();
-        assertThat(given(hold("aa-11", GIB), move(1))).hasSize(2);
+        assertThat(given(move(1))).hasSize(1);
         assertThat(everyFile()).isEqualTo(before);
     }
 
-    @Test
-    void aStricterValueIsNeverLoosenedAndAResetOneIsSetAgain() throws IOException {
-        root.write(POD + "/memory.high", 150 * MIB + "\n");
-        given(hold("aa-11", 200 * MIB));
-        assertThat(values()).isEqualTo("" + 150 * MIB);
+@Test
+void aHoldIsNoOrderAndWritesNothing() throws IOException {
+    Map<Path, String> before = everyFile();
 
-        root.write(POD + "/memory.high", "max\n");
-        round();
-        assertThat(values()).isEqualTo("" + 200 * MIB);
+    given(new Order("aa-11", RemedyKind.HOLD, GIB, List.of(), 0, "d", WALL_MILLIS + 120_000, 120));
 
-        root.write(POD + "/memory.high", 120 * MIB + "\n");
-        given();
-        assertThat(values()).isEqualTo("" + 120 * MIB);
-    }
+    assertThat(everyFile()).isEqualTo(before);
+}
 
     @ParameterizedTest
     @ValueSource(longs = {0, -3_600_000})
     void anOrderDiesByUptimeWhateverTheWallClockSaysAndARestartDoesNotReviveIt(long wallErrorMillis)
             throws IOException {
         wallMillis += wallErrorMillis;
-        given(hold("aa-11", GIB), move(1));
+        given(move(1));
         uptimeMillis += 119_000;
         round();
-        assertThat(values()).isEqualTo(GIB + " 1");
+        assertThat(values()).isEqualTo("1");
 
         uptimeMillis += 1_000;
         round();
-        assertThat(values()).isEqualTo("max 0-2");
+        assertThat(values()).isEqualTo("0-2");
         restart();
         round();
-        assertThat(values()).isEqualTo("max 0-2");
+        assertThat(values()).isEqualTo("0-2");
     }
 
     @Test
     void anOrderLivesNoLongerThanTheNodesOwnPolicyAllows() throws IOException {
-        given(new Order("aa-11", RemedyKind.HOLD, GIB, List.of(), 0, "d", Long.MAX_VALUE, Long.MAX_VALUE));
-        assertThat(values()).isEqualTo("" + GIB);
+        given(new Order("aa-11", RemedyKind.MOVE, 0, List.of(1), 0, "d", Long.MAX_VALUE, Long.MAX_VALUE));
+        assertThat(values()).isEqualTo("1");
         uptimeMillis += 120_000;
         round();
 
-        assertThat(values()).isEqualTo("max");
+        assertThat(values()).isEqualTo("0-2");
     }
 
     @Test
     void afterACrashTheEarlierValuesReturnWithoutTheApiServer() throws IOException {
-        root.write(POD + "/memory.high", 2 * GIB + "\n");
-        given(hold("aa-11", GIB), move(1));
+        
+        given(move(1));
         restart();
         orders = Optional.empty();
         round();
 
-        assertThat(values()).isEqualTo(2 * GIB + " 0-2");
+        assertThat(values()).isEqualTo("0-2");
     }
 
     @Test
     void nothingIsWrittenUnlessTheEarlierValueIsNotedFirst() throws IOException {
-        Files.createDirectory(notes.resolve("hold.new"));
+        Files.createDirectory(notes.resolve("move.new"));
 
-        assertThat(given(hold("aa-11", GIB))).hasSize(1);
-        assertThat(values()).isEqualTo("max");
+        assertThat(given(move(1))).hasSize(1);
+        assertThat(values()).isEmpty();
     }
 
     @Test
     void closingReleasesAndNoLaterRoundApplies() throws IOException {
-        given(hold("aa-11", GIB), move(1));
-        keepers.values().forEach(Keeper::close);
-        keepers.values().forEach(keeper -> keeper.releaseAll(new CgroupControls(folder, null)));
+        given(move(1));
+        keeper.close();
+        keeper.releaseAll(new CgroupControls(folder, null));
         round();
 
-        assertThat(values()).isEqualTo("max 0-2");
+        assertThat(values()).isEqualTo("0-2");
     }
 
     @ParameterizedTest
@@ -251,11 +247,31 @@ class KeeperTest {
 
     @Test
     void notesAreKeptWhileThePodsCgroupsCannotBeFound() {
-        given(hold("aa-11", GIB));
+        given(move(1));
 
-        assertThat(keepers.get(RemedyKind.HOLD).releaseAll(new CgroupControls(notes, null)))
+        assertThat(keeper.releaseAll(new CgroupControls(notes, null)))
                 .hasSize(1);
         restart();
-        assertThat(keepers.get(RemedyKind.HOLD).noted()).containsExactly("aa-11");
+        assertThat(keeper.noted()).containsExactly("aa-11");
     }
+
+@Test
+void aMoveThatBlocksDelaysNoOthersEnd() throws IOException {
+    given(move(1));
+    writers = blocked -> writers = Runnable::run;
+    given(move(1), moveOf("cc-33"));
+
+    given(moveOf("cc-33"));
+
+    assertThat(values()).isEqualTo("0-2");
+    assertThat(keeper.inForce()).containsOnlyKeys("cc-33");
+}
+
+@Test
+void aPodWhoseOwnerHasNotAllowedMovesIsNotMoved() throws IOException {
+    pod = pod.editMetadata().removeFromAnnotations(Annotations.MOVE).endMetadata();
+
+    assertThat(given(move(1))).singleElement().asString().contains("has not allowed it");
+    assertThat(values()).isEmpty();
+}
 }

@@ -1,0 +1,167 @@
+package dev.spillway.fences;
+import dev.spillway.policy.Annotations;
+import org.junit.jupiter.params.provider.Arguments;
+import java.util.function.Consumer;
+import dev.spillway.model.Hold;
+import dev.spillway.model.HoldEnd;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import dev.spillway.testkit.ModelPod;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.spillway.testkit.Records;
+import dev.spillway.model.Sample;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.spillway.model.Units.MIB;
+
+
+/** The leaker's fence stands at 4,170 MiB, and it is held at 4,200. */
+class FenceKeeperTest {
+    private Rig rig = new Rig(1, "");
+    private ModelPod flat = rig.pod("flat", 5000);
+    private ModelPod leaker = rig.pod("leaker", 4100);
+
+    private void hold() {
+        assertThat(rig.through(leaker, 4100, 4210).held()).containsExactly("leaker");
+    }
+
+    private List<HoldEnd> ends() {
+        return rig.ended.stream().map(Hold::end).toList();
+    }
+
+    @Test
+    void aFreePodsFenceRidesAboveItsCacheAndHasNoWall() {
+        leaker.holds(0, 1000 * MIB).caches(2500 * MIB);
+
+        assertThat(rig.run(1).limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly((4170 + 2500) * MIB, null);
+    }
+
+    @Test
+    void nothingIsWrittenForAPodWhoseLimitFits() {
+        flat.guaranteed(5050 * MIB);
+
+        assertThat(rig.run(1).limits("flat")).isNull();
+    }
+
+    @Test
+    void aHeldPodsFenceDoesNotFollowItsCreepAndItsWallIsAtTheEndOfTheReserve() {
+        hold();
+        rig.through(leaker, 4300, 4400);
+
+        assertThat(rig.limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, 4900 * MIB);
+    }
+
+    @Test
+    void wallsShareOneReserve() {
+        rig.run(1);
+        flat.holds(0, 5150 * MIB);
+        rig.through(leaker, 4250);
+
+        assertThat(rig.held()).containsExactly("flat", "leaker");
+        assertThat(rig.limits("flat").wallBytes() + rig.limits("leaker").wallBytes()).isEqualTo(9900 * MIB);
+    }
+
+    @Test
+    void anothersGrowthDoesNotBringAWallDownOnAPodThatStandsStill() {
+        hold();
+        rig.node.hostHolds(0, 760 * MIB);
+
+        assertThat(rig.run(2).limits("leaker").wallBytes()).isEqualTo(4310 * MIB);
+    }
+
+    @Test
+    void aPodThatGrowsInTmpfsGetsNoWall() {
+        rig.run(1);
+        leaker.holds(0, 4210 * MIB).grows(1);
+        rig.node.advance(1000);
+        rig.take(Records.edited(rig.node.sample(true), Sample.class, json -> json.withObject("/pods/1/grew").put("kind", "SHARED")));
+
+        assertThat(rig.limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, null);
+    }
+
+    @Test
+    void itIsReleasedWhenItShrinksWhenRoomReturnsAndWhenItStopsAsking() {
+        hold();
+        rig.through(leaker, 4000);
+        hold();
+        rig.through(flat, 4000).through(leaker, 4100).through(flat, 5000);
+        hold();
+        rig.run(30);
+
+        assertThat(ends()).containsExactly(HoldEnd.SHRANK, HoldEnd.ROOM_RETURNED, HoldEnd.STOPPED_ASKING);
+        assertThat(rig.limits("leaker").wallBytes()).isNull();
+    }
+
+    @Test
+    void aPodThatCannotBeEvictedHasItsFenceLiftedToTheWallAfterABoundedTime() {
+        leaker.ownedBy("DaemonSet", "logs").stalls(0.9);
+        hold();
+        assertThat(rig.run(599).limits("leaker").highBytes()).isEqualTo(4200 * MIB);
+
+        assertThat(rig.run(1).limits("leaker").highBytes()).isGreaterThan(rig.limits("leaker").wallBytes());
+    }
+
+    @Test
+    void aStoppingPodGetsRoomToShutDownTwiceAndNoMore() {
+        leaker.stalls(0.9);
+        hold();
+        leaker.terminating(30);
+        assertThat(rig.run(2).limits("leaker").highBytes()).as("until its signal has been seen").isEqualTo(4200 * MIB);
+        assertThat(rig.run(1).limits("leaker").highBytes()).isEqualTo(4410 * MIB);
+        assertThat(rig.through(leaker, 4410).run(12).limits("leaker").highBytes()).isEqualTo(4610 * MIB);
+
+        assertThat(rig.through(leaker, 4610).run(10).limits("leaker").highBytes()).isEqualTo(4610 * MIB);
+        assertThat(rig.limits("leaker").wallBytes()).isGreaterThan(4610 * MIB);
+    }
+
+    @Test
+    void aPauseTakesWallsAndFreePodsFencesDownAndAHoldRunsToItsEnd() {
+        leaker.stalls(0.9);
+        hold();
+        rig.permit = new Permit(Map.of(), true, uid -> false);
+
+        assertThat(rig.run(1).limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, null);
+        assertThat(rig.limits("flat")).isNull();
+        assertThat(rig.run(600).limits("leaker")).isNull();
+        assertThat(ends()).containsExactly(HoldEnd.PAUSED);
+    }
+
+    @Test
+    void aReleaseByHandIsNotUndone() {
+        hold();
+        rig.permit = new Permit(Map.of(), false, "leaker"::equals);
+
+        assertThat(rig.through(leaker, 4300, 4400, 4500).limits("leaker")).isNull();
+        assertThat(ends()).containsExactly(HoldEnd.BY_OPERATOR);
+    }
+
+    static Stream<Arguments> pods() {
+        return Stream.of(
+                fenced(true, "", pod -> pod.ownedBy("DaemonSet", "logs")),
+                fenced(true, "", pod -> pod.annotated(Annotations.SAFE_TO_EVICT, "false")),
+                fenced(true, "", pod -> pod.annotated(Annotations.DO_NOT_DISRUPT, "true")),
+                fenced(false, "", pod -> pod.annotated(Annotations.PROTECT, "true")),
+                fenced(false, "", pod -> pod.annotated(Annotations.HOLD, "false")),
+                fenced(false, "", pod -> pod.priority(2_000_000_000)),
+                fenced(false, "protections: {namespaces: [apps]}", pod -> pod.ownedBy("DaemonSet", "logs")),
+                fenced(false, "enforcement: {namespaces: [other]}", pod -> {}),
+                fenced(false, "extends: katalyst", pod -> {}));
+    }
+
+    private static Arguments fenced(boolean fenced, String policy, Consumer<ModelPod> edit) {
+        return Arguments.of(fenced, policy, edit);
+    }
+
+    @ParameterizedTest
+    @MethodSource("pods")
+    void aPodThatIsOnlySparedEvictionIsFencedAndAProtectedOneIsNeverTouched(boolean fenced, String policy, Consumer<ModelPod> edit) {
+        rig = new Rig(1, policy);
+        flat = rig.pod("flat", 5000);
+        leaker = rig.pod("leaker", 4100);
+        edit.accept(leaker);
+
+        assertThat(rig.through(leaker, 4100, 4300).limits("leaker") != null).isEqualTo(fenced);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.spillway.fences;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.spillway.testkit.ModelPod;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.spillway.model.Units.MIB;
+
+
+class LearnerTest {
+    private final Rig rig = new Rig(1, "");
+    private final ModelPod heap = rig.pod("heap", 1000);
+
+    private long usualMebibytes() {
+        return rig.fence("heap").pod().habits().usualPeakBytes() / MIB;
+    }
+
+    @Test
+    void oneFallIsNoHabitAndTwoAre() {
+        assertThat(rig.through(heap, 1000, 1800, 1000, 1000)).extracting(done -> usualMebibytes()).isEqualTo(0L);
+        assertThat(rig.through(heap, 1800, 1000)).extracting(done -> usualMebibytes()).isEqualTo(1900L);
+    }
+
+    @Test
+    void aHabitIsForgottenAfterThreeOfItsPeriods() {
+        rig.through(heap, 1000, 1800, 1000).run(8).through(heap, 1800, 1000).run(29);
+        assertThat(usualMebibytes()).isEqualTo(1900);
+
+        rig.run(1);
+        assertThat(usualMebibytes()).isZero();
+    }
+
+    @Test
+    void aSawtoothOnTopOfALargeHeapIsLearned() {
+        rig.through(heap, 0, 5000, 4600, 5000, 4600);
+
+        assertThat(usualMebibytes()).isEqualTo(5050);
+    }
+
+    @Test
+    void aLeakingHeapGetsNoFurtherThanItsLastPeakThatFitted() {
+        for (long floor = 7000; floor < 8600 && rig.held().isEmpty(); floor += 40) {
+            rig.through(heap, floor, floor + 400, floor + 800);
+        }
+
+        assertThat(rig.held()).containsExactly("heap");
+        assertThat(usualMebibytes()).isLessThan(9170 + 100);
+    }
+
+    @Test
+    void aSizeThatEndedInAKillIsNoPeak() {
+        for (int kill = 0; kill < 3; kill++) {
+            rig.through(heap, 1000, 5000);
+            heap.oomKill();
+        }
+        rig.through(heap, 1000, 1000);
+
+        assertThat(usualMebibytes()).isZero();
+    }
+
+    @Test
+    void swappingOutIsNoFall() {
+        rig.node.swap(5000 * MIB);
+        for (int round = 0; round < 3; round++) {
+            rig.through(heap.swapped(0, 0), 3000).through(heap.swapped(2000 * MIB, 0), 1000);
+        }
+
+        assertThat(usualMebibytes()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 2000", "2, 1000"})
+    void theSwingIsOfThePodsTotal(int lag, long swing) {
+        ModelPod other = rig.pod("other", 1000);
+        rig.pod("flat", 1000);
+        for (int second = 0; second < 22; second++) {
+            other.holds(0, (second + lag) % 4 == 0 ? 2000 * MIB : 1000 * MIB);
+            rig.through(heap, second % 4 == 0 ? 2000 : 1000);
+        }
+
+        assertThat(rig.fence("flat").roomBytes() / MIB).isEqualTo(6170 - swing);
+    }
+
+    @Test
+    void aUsualPeakIsKeptForItsPodAndALeakThatTakesItsRoomIsHeld() {
+        ModelPod leaker = rig.pod("leaker", 6000).grows(20 * MIB);
+        for (int round = 0; round < 20; round++) {
+            rig.through(heap, 1000, 1000, 1000, 2500);
+            leaker.grows(rig.held().isEmpty() ? 20 * MIB : 0);
+            assertThat(rig.held()).doesNotContain("heap");
+        }
+
+        assertThat(leaker.heldBytes() / MIB).isBetween(6670L, 6900L);
+    }
+}
