@@ -1,4 +1,7 @@
 package dev.spillway.collector;
+import reactor.core.publisher.Flux;
+import java.util.stream.LongStream;
+import dev.spillway.policy.file.PolicyFiles;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -52,13 +52,14 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
                 .orElse(Optional.of(HoldEnd.GONE))
                 .ifPresentOrElse(why -> ended.add(own.hold().endedAt(uptimeMillis, why)), () -> held.put(uid, own)));
 
-        Map<String, PodLimits> limits = new HashMap<>();
+        long sharers = Math.max(1, fences.byUid().values().stream().filter(Fence::passed).count());
+Map<String, PodLimits> limits = new HashMap<>();
         Map<Room, List<Fence>> heldByScope = new IdentityHashMap<>(0);
         fences.byUid().forEach((uid, fence) -> {
             boolean mayFence = !permit.paused() && permit.objectionTo(fence.pod().facts(), policy).isEmpty();
             // The kernel slows a pod that is over its fence, however much more another has taken.
             if (mayFence && !heldByUid.containsKey(uid) && (fence.passed() || fence.pod().footprintBytes() > fence.bytes())) {
-                held.put(uid, Held.of(fence, uptimeMillis));
+                held.put(uid, Held.of(fence, uptimeMillis, sharers));
             }
             if (held.containsKey(uid)) {
                 heldByScope.computeIfAbsent(fence.room(), room -> new ArrayList<>()).add(fence);
@@ -68,13 +69,15 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
         });
         heldByScope.forEach((room, own) -> {
             long overBytes = own.stream().mapToLong(Fence::overBytes).sum();
-            long leftBytes = Math.max(0, Math.min(room.reserveBytes() - overBytes, room.headroomBytes()));
+            // The last of the slack is kept back, since the kernel starts killing before headroom is quite gone.
+long unclaimedBytes = Math.max(0, room.headroomBytes() - Math.max(0, room.claims().swingBytes()) - room.slackBytes());
+long leftBytes = Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimedBytes));
             for (Fence fence : own) {
                 String uid = fence.pod().facts().uid();
-                Held lifted = requireNonNull(held.get(uid)).withRoomToStop(fence, uptimeMillis);
+                Held lifted = requireNonNull(held.get(uid)).withRoomToStop(fence, Math.max(unclaimedBytes, room.headroomBytes() / 2), uptimeMillis);
                 Held walled = permit.paused() || growsInTmpfs(fence.pod())
                         ? lifted.withWall(null)
-                        : lifted.withWall(fence, (long) ((double) leftBytes * (double) fence.overBytes() / (double) Math.max(1, overBytes)));
+                        : lifted.withWall(fence, (long) ((double) leftBytes * (double) fence.overBytes() / (double) Math.max(1, overBytes)), own.size());
                 held.put(uid, walled);
                 limits.put(uid, ofHeld(walled, fence, policy, uptimeMillis));
             }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import java.util.Optional;
@@ -83,13 +84,14 @@ public record Fences(List<Room> rooms, Map<String, Fence> byUid) {
         return new Fence(pod, tightest, leastBytes, keptBytes, false);
     }
 
-    /** The slack is shared. Many small pods that use it up together have passed their fences as one large pod would. */
-    private static List<Fence> passing(List<Fence> over, long slackBytes) {
-        long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
-        long smallBytes = over.stream().mapToLong(Fence::overBytes).filter(bytes -> bytes <= slackBytes).sum();
-        return over.stream()
-                .filter(fence -> CAUSE_PART * fence.overBytes() >= largestBytes
-                        && (fence.overBytes() > slackBytes || smallBytes > slackBytes))
-                .toList();
-    }
+/** The slack is shared. Many small pods that use it up together have passed their fences as one large pod would. */
+private static List<Fence> passing(List<Fence> over, long slackBytes) {
+    long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
+    LongSummaryStatistics small = over.stream().mapToLong(Fence::overBytes).filter(bytes -> bytes <= slackBytes).summaryStatistics();
+    return over.stream()
+        .filter(fence -> fence.overBytes() > slackBytes
+            ? CAUSE_PART * fence.overBytes() >= largestBytes
+            : small.getSum() > slackBytes && CAUSE_PART * fence.overBytes() >= small.getMax())
+        .toList();
+}
 }

@@ -23,12 +23,12 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
 
     private static final int LIFT_PART = 4;
 
-    static Held of(Fence fence, long uptimeMillis) {
+    static Held of(Fence fence, long uptimeMillis, long sharers) {
         PodSample pod = fence.pod();
         ScopeId scope = fence.room().idFor(pod);
         return new Held(
                 new Hold(pod.facts().ref(), scope.numaNode(), scope.podsLimit(), fence.heldAtBytes(), null, uptimeMillis, null, null),
-                Math.min(pod.cacheBytes(), fence.room().slackBytes()),
+                Math.min(pod.cacheBytes(), fence.room().slackBytes() / sharers),
                 0,
                 oomKills(pod));
     }
@@ -46,7 +46,7 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
     }
 
     /** A stopping pod gets a quarter of the reserve, and as much again halfway through its grace period, since a preStop hook may delay its signal. */
-    Held withRoomToStop(Fence fence, long uptimeMillis) {
+    Held withRoomToStop(Fence fence, long leftBytes, long uptimeMillis) {
         PodSample pod = fence.pod();
         Long sinceMillis = pod.terminatingSinceUptimeMillis();
         long halfGraceMillis = 500 * requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L);
@@ -55,15 +55,16 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
                 || uptimeMillis - sinceMillis < (lifts == 0 ? FIRST_LIFT_MILLIS : Math.max(halfGraceMillis, 2 * FIRST_LIFT_MILLIS))) {
             return this;
         }
-        long liftBytes = Math.min(fence.room().reserveBytes() / LIFT_PART, Math.max(0, fence.room().headroomBytes()) / 2);
+        long liftBytes = Math.min(fence.room().reserveBytes() / LIFT_PART, leftBytes);
         return new Held(hold.at(Math.max(hold.fenceBytes(), pod.footprintBytes() + liftBytes), hold.wallBytes()), allowanceBytes, lifts + 1, oomKills);
     }
 
-    /** A wall never closes in to less than the slack, or another's growth could kill a pod that stands still. */
-    Held withWall(Fence fence, long shareBytes) {
+    /** A wall never closes in to less than the pod's part of the slack, or another's growth could kill a pod that stands still. */
+Held withWall(Fence fence, long shareBytes, int sharers) {
+long slackBytes = fence.room().slackBytes() / sharers;
         long residentBytes = requireNonNull(fence.pod().usage()).heldBytes();
-        long nearestBytes = Math.min(residentBytes + fence.room().slackBytes(), requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE));
-        long aboveFenceBytes = highBytes(fence.pod()) + fence.room().slackBytes() / 2;
+        long nearestBytes = Math.min(residentBytes + slackBytes, requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE));
+        long aboveFenceBytes = highBytes(fence.pod()) + slackBytes / 2;
         return withWall(Math.max(residentBytes + shareBytes, Math.max(nearestBytes, aboveFenceBytes)));
     }
 

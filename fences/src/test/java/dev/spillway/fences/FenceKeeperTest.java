@@ -50,7 +50,7 @@ class FenceKeeperTest {
         hold();
         rig.through(leaker, 4300, 4400);
 
-        assertThat(rig.limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, 4900 * MIB);
+        assertThat(rig.limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, 4870 * MIB);
     }
 
     @Test
@@ -60,7 +60,7 @@ class FenceKeeperTest {
         rig.through(leaker, 4250);
 
         assertThat(rig.held()).containsExactly("flat", "leaker");
-        assertThat(rig.limits("flat").wallBytes() + rig.limits("leaker").wallBytes()).isEqualTo(9900 * MIB);
+        assertThat(rig.limits("flat").wallBytes() + rig.limits("leaker").wallBytes()).isEqualTo(9870 * MIB);
     }
 
     @Test

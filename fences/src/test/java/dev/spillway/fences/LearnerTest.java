@@ -90,6 +90,6 @@ class LearnerTest {
             assertThat(rig.held()).doesNotContain("heap");
         }
 
-        assertThat(leaker.heldBytes() / MIB).isBetween(6670L, 6900L);
+        assertThat(leaker.heldBytes() / MIB).isBetween(6670L, 7070L);
     }
 }

@@ -45,7 +45,7 @@ class RemedyObjectionsTest {
     @EnumSource
     void aRemedyNeedsThePolicyAndStopsAtAProtectionOrItsOwnOptOut(RemedyKind kind) {
         assertThat(objection(kind, pod())).isEmpty();
-        assertThat(PolicyFiles.load("default").base().objectionTo(kind, Facts.of(pod().build())))
+        assertThat(PolicyFiles.load("katalyst").base().objectionTo(kind, Facts.of(pod().build())))
                 .get()
                 .asString()
                 .contains("switched off");

@@ -98,7 +98,8 @@ public final class RemedyLedger {
             long nowMillis) {
         List<Entry> others = entries.entrySet().stream()
                 .filter(entry -> entry.getKey().dryRun() == dryRun
-                        && !entry.getKey().equals(Id.of(order, dryRun))
+                        && entry.getKey().key().startsWith(Order.key(RemedyKind.MOVE, ""))
+&& !entry.getKey().equals(Id.of(order, dryRun))
                         && entry.getValue().firstOffset() < beforeOffset)
                 .map(Map.Entry::getValue)
                 .toList();

@@ -1,4 +1,5 @@
 package dev.spillway.actuator.eviction;
+import java.util.stream.Stream;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;

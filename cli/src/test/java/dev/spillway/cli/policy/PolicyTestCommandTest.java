@@ -53,13 +53,15 @@ class PolicyTestCommandTest {
             quoteCharacter = '`',
             value = {
                 "{'victim': 'leaker', 'numaNode': 0, 'from': 11, 'by': 33} | 0",
-                "[{'victim': 'lab/leaker'}, {'kind': 'HOLD', 'victim': null}] | 0",
+                "[{'victim': 'lab/leaker'}, {'kind': 'MOVE', 'victim': null}] | 0",
                 "{'victim': 'db'} | 1",
                 "{'victim': null} | 1",
                 "{'victim': 'leaker', 'numaNode': null} | 1",
                 "{'victim': 'leaker', 'by': 20} | 1",
                 "{'victim': 'leaker', 'from': 40} | 1",
-                "{'kind': 'HOLD', 'victim': 'leaker'} | 1"
+                "{'kind': 'HOLD', 'victim': 'leaker'} | 0",
+"{'kind': 'EVICT', 'victim': 'leaker', 'by': 33} | 1",
+"{'victim': null, 'names': 'db'} | 1"
             })
     void everyPartOfAVerdictCanFailIt(String verdict, int exitCode) throws IOException {
         assertThat(test("default", "{'leak': " + verdict + "}").exitCode()).isEqualTo(exitCode);

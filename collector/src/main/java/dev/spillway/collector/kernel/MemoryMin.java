@@ -22,8 +22,12 @@ final class MemoryMin {
         root = layout.memoryRoot();
     }
 
-    long effectiveBytes(String path) {
-        Long known = effective.get(path);
+    long effectiveBytes(String pod) {
+    return files.exists(root + pod + "/memory.min") ? of(pod) : 0;
+}
+
+private long of(String path) {
+Long known = effective.get(path);
         long bytes = known != null ? known : workOut(path);
         effective.put(path, bytes);
         return bytes;
@@ -31,12 +35,12 @@ final class MemoryMin {
 
     private long workOut(String path) {
         String parent = path.substring(0, path.lastIndexOf('/'));
-        long parentBytes = parent.isEmpty() ? Long.MAX_VALUE : effectiveBytes(parent);
+        long parentBytes = parent.isEmpty() ? Long.MAX_VALUE : of(parent);
         if (parentBytes == 0) {
             return 0;
         }
         Long own = files.numberIfPresent(root + path + "/memory.min");
-        long ownBytes = Math.min(parentBytes, requireNonNullElse(own, 0L));
+        long ownBytes = Math.min(parentBytes, requireNonNullElse(own, Long.MAX_VALUE));
         return parent.isEmpty() || !isRecursive() ? ownBytes : ownBytes + shareBytes(path, parent, parentBytes);
     }
 
@@ -59,7 +63,7 @@ final class MemoryMin {
 
     private boolean isRecursive() {
         if (recursive == null) {
-            recursive = requireNonNullElse(files.optional("proc/self/mounts"), "").contains("memory_recursiveprot");
+            recursive = files.exists("proc/self/mounts") && requireNonNullElse(files.optional("proc/self/mounts"), "").contains("memory_recursiveprot");
         }
         return recursive;
     }

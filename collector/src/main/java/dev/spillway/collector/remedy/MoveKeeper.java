@@ -1,4 +1,5 @@
 package dev.spillway.collector.remedy;
+import java.util.concurrent.Executor;
 import java.util.BitSet;
 import java.util.Collections;
 import dev.spillway.collector.kernel.IdList;

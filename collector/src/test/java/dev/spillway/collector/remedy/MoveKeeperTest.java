@@ -1,4 +1,5 @@
 package dev.spillway.collector.remedy;
+import java.util.concurrent.Executor;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;

@@ -1,4 +1,5 @@
 package dev.spillway.collector.sampling;
+import dev.spillway.policy.file.PolicyFiles;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;

@@ -37,7 +37,7 @@ import static dev.spillway.model.Units.GIB;
  * that would fill one scope in a second to three days, and at most at 10 GiB a second.
  *
  * <p>The node reacts: a pod stalls at its fence, dies at its wall, and exits a while after it is evicted. The run ends when the
- * trouble has, when the scope is exhausted, or twelve minutes after the first hold.
+ * trouble has, twenty seconds after the scope is exhausted, or twelve minutes after a culprit is first held.
  */
 public final class RandomNode {
     private static final PolicySet POLICY = PolicyFiles.load("default");
@@ -65,7 +65,7 @@ public final class RandomNode {
     /**
      * How the policy did.
      *
-     * @param named true when a decision named the culprit before its scope was exhausted, or there was none
+     * @param named true when a decision named the culprit, or there was none
      * @param wrongVictims the healthy pods that were evicted, or killed at a wall
      * @param heldPodSeconds for how long healthy pods were held, of their {@code podSeconds}
      */
@@ -139,7 +139,7 @@ public final class RandomNode {
         boolean exhausted = false;
         long sentMillis = 0;
         long stepMillis = 1000;
-        for (long nowMillis = 0; nowMillis < endMillis && !exhausted; ) {
+        for (long nowMillis = 0; nowMillis < endMillis; ) {
             nowMillis += stepMillis;
             advance(nowMillis, stepMillis, bytesPerSecond * Math.max(0, nowMillis / 1e3 - calmSeconds), bytesPerSecond);
             Sample sample = collector.tick();
@@ -153,9 +153,12 @@ public final class RandomNode {
             Set<String> healthy = node.pods().stream().filter(pod -> !culprits.contains(pod)).map(ModelPod::uid).collect(Collectors.toSet());
             heldPodSeconds += stepMillis / 1e3 * (double) collector.holds().stream().filter(hold -> healthy.contains(hold.pod().uid())).count();
             podSeconds += stepMillis / 1e3 * healthy.size();
-            exhausted = collector.fences().rooms().stream().anyMatch(room -> room.headroomBytes() <= 0 && room.id().equals(scope));
-            if (!collector.holds().isEmpty()) {
-                endMillis = Math.min(endMillis, nowMillis + AFTER_FIRST_HOLD_MILLIS);
+            exhausted |= collector.fences().rooms().stream().anyMatch(room -> room.headroomBytes() <= 0 && room.id().equals(scope));
+            if (exhausted) {
+endMillis = Math.min(endMillis, nowMillis + 20_000);
+}
+if (collector.holds().stream().anyMatch(hold -> !healthy.contains(hold.pod().uid()))) {
+endMillis = Math.min(endMillis, nowMillis + AFTER_FIRST_HOLD_MILLIS);
             }
             if (!culprits.isEmpty() && culprits.stream().noneMatch(wanted::containsKey)) {
                 endMillis = Math.min(endMillis, nowMillis + 60_000);
@@ -183,7 +186,7 @@ public final class RandomNode {
         });
         if (trouble == Trouble.HOST_DAEMON) {
             double allBytes = Arrays.stream(roomBytes).sum();
-            IntStream.range(0, numaNodes).forEach(id -> node.hostHolds(id, hostBytes + (long) (takenBytes * roomBytes[id] / allBytes)));
+            IntStream.range(0, numaNodes).forEach(id -> node.hostHolds(id, hostBytes + (long) (Math.min(takenBytes, 1.2 * allBytes) * roomBytes[id] / allBytes)));
             node.hostCgroups(new HostCgroup(DAEMON, (long) takenBytes, (long) Math.min(takenBytes, 90 * bytesPerSecond), (long) Math.min(takenBytes, 6 * 3600 * bytesPerSecond)));
         }
         node.advance(stepMillis);

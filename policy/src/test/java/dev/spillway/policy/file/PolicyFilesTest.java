@@ -30,8 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PolicyFilesTest {
     private static final String POOLS = """
             extends: katalyst
-            runningOut:
-              headroomBelow: 512Mi
+            reserve: 512Mi
             pools:
               - name: big
                 nodeSelector:
@@ -50,7 +49,7 @@ class PolicyFilesTest {
         assertThat(set.forNode(Map.of("size", "64")).runningOut().enabled()).isFalse();
         assertThat(big.runningOut())
                 .extracting(Rules.RunningOut::enabled, Rules.RunningOut::trend).containsExactly(true, Duration.ofSeconds(10));
-assertThat(big.reserve()).isEqualTo(new Amount(0.02, 512 * MIB));
+assertThat(big.reserve()).isEqualTo(new Amount(0, 512 * MIB));
         assertThat(big.katalyst().numaWatermark().enabled()).isTrue();
     }
 
@@ -74,12 +73,12 @@ assertThat(big.reserve()).isEqualTo(new Amount(0.02, 512 * MIB));
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            runningOut:/  headroomBelw: 20%                   | p:2: runningOut.headroomBelw is not a known key; did you mean 'headroomBelow'?
+            thrashing:/  headroomBelw: 20%                   | p:2: thrashing.headroomBelw is not a known key; did you mean 'headroomBelow'?
             nodeFit: off/protection: {}                       | p:2: protection is not a known key; did you mean 'protections'?
-            runningOut:/  headroomBelow: 30                   | p:2: runningOut.headroomBelow cannot be '30'
-            runningOut:/  headroomBelow: 500m                 | cannot be '500m'
-            runningOut:/  headroomBelow: 2,5%                 | cannot be '2,5%'
-            runningOut:/  headroomBelow: 40%                  | runningOut.leaveAbove must not be under headroomBelow
+            thrashing:/  headroomBelow: 30                   | p:2: thrashing.headroomBelow cannot be '30'
+            thrashing:/  headroomBelow: 500m                 | cannot be '500m'
+            thrashing:/  headroomBelow: 2,5%                 | cannot be '2,5%'
+            reserve: 1Gi + 2Gi                  | reserve cannot be '2Gi'
             grace:/  urgent: 0s                               | p:2: grace.urgent must be between 1s and 24h
             grace:/  urgent: 5                                | a duration with a unit
             victims:/  ranking: [priorty.pod]                 | did you mean 'priority.pod'?
@@ -224,4 +223,21 @@ assertThat(big.reserve()).isEqualTo(new Amount(0.02, 512 * MIB));
         assertThat(policy.believesNumaAnnotation("tenant")).isFalse();
         assertThat(policy.believesNumaAnnotation("hpc")).isEqualTo(text.contains("hpc"));
     }
+
+@ParameterizedTest
+@ValueSource(strings = {"128Mi + 2%", "2%+128Mi", "128 Mi  +  2 %"})
+void aReserveIsASizeAndAShareInEitherOrder(String text) {
+    assertThat(PolicyFiles.parse("reserve: " + text, "p").base().reserve()).isEqualTo(new Amount(0.02, 128 * MIB));
+}
+
+@Test
+void aRetiredKeyOpensAndItsValueGoesToWhatReplacedIt() throws IOException {
+    Path file = Files.writeString(folder.resolve("old.yaml"), "lastResort: {enabled: false}\nneed: {stall: 35%}\nvictims: {margin: 5%}");
+
+    PolicyFiles.Checked checked = PolicyFiles.check(file.toString());
+
+    assertThat(checked.policies().base().stuck().enabled()).isFalse();
+    assertThat(checked.policies().base().thrashing().stall().fraction()).isEqualTo(0.35);
+    assertThat(checked.warnings()).hasSize(3).anyMatch(line -> line.contains("old.yaml:3: victims.margin is retired") && line.contains("`reserve`"));
+}
 }

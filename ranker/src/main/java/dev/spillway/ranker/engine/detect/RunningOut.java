@@ -55,7 +55,8 @@ public final class RunningOut implements Detector {
         if (owedBytes > spareBytes && owedBytes >= (double) (room.isCritical() ? MIB : room.slackBytes())) {
             return forecast(scope, fall, owedBytes, seconds);
         }
-        if (spareBytes < 0 && Outside.of(scope, scope.pods(), null).isPresent()) {
+        boolean wasInReserve = scope.headroomBytes(scope.current().window().previous()) < (double) room.reserveBytes();
+if (spareBytes < 0 && wasInReserve && Outside.of(scope, scope.pods(), null).isPresent()) {
             return new Finding.Breach(Rule.RUNNING_OUT, scope.name() + " is into its reserve, with " + Units.bytes((double) room.headroomBytes()) + " of headroom.",
                     scope.readings(), null, new VictimChoice.InOrder(pod -> Optional.of(PassReason.NOT_THE_CAUSE)));
         }

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.remedy;
+import dev.spillway.model.Support;
 import java.util.ArrayList;
 import dev.spillway.model.Binding;
 import dev.spillway.model.Candidate;

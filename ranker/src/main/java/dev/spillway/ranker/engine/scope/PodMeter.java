@@ -55,7 +55,7 @@ final class PodMeter {
                 true,
                 heldBytes,
                 borrowedBytes,
-                Math.min(borrowedBytes, atFence ? Math.max(newBytes, Math.max(fence.overBytes(), longRiseBytes(sample))) : newBytes),
+                Math.min(borrowedBytes, atFence || (fence.passed() && scope.room().confines(sample)) ? Math.max(newBytes, Math.max(fence.overBytes(), longRiseBytes(sample))) : newBytes),
                 newBytes > 0 ? Math.max(shortTrend.steadyRise(size), longTrend.steadyRise(size)) : 0,
                 atFence ? atFence(pod, fence) : null,
                 atLimit ? 0 : refaultBytesPerSecond(pod),

@@ -38,7 +38,7 @@ class StuckTest {
     @ParameterizedTest
     @ValueSource(longs = {5, 100, 2000})
     void aLeakAtAnySpeedIsHeldBeforeTheReserveIsGoneAndThenEvicted(long mebibytesPerSecond) {
-        story.withRemedies(true).run(1);
+        story.withRemedies(true);
         leaker(mebibytesPerSecond).holds(0, 6 * GIB + Math.max(0, 2 * GIB - 200 * mebibytesPerSecond * MIB));
         story.run(1, 10, UnaryOperator.identity());
 

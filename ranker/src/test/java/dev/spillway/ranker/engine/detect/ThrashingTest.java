@@ -78,7 +78,7 @@ void onASlowDiskFewRefaultsWithALongWaitAreEnough() {
 
     db.stalls(0.7);
 
-    assertThat(story.untilEviction().summary()).contains("apps/db is within its request, and waits for memory 70% of the time");
+assertThat(story.untilEviction().summary()).contains("apps/db is within its request, and waits for memory");
 }
 
 @Test

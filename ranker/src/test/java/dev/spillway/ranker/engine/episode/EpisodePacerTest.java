@@ -55,7 +55,7 @@ class EpisodePacerTest {
                 .toList();
         return new Shortage(
                 scope,
-                Rule.RUNNING_OUT, "", List.of(), false, words.contains("last"),
+                Rule.RUNNING_OUT, "", List.of(), false, words.contains("last") || pods.stream().anyMatch(Candidate::shortenGrace),
                 GIB,
                 3,
                 null,
@@ -115,7 +115,7 @@ class EpisodePacerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"numa0 a, 0 10 20 40 60 60", "numa0, 0 20 40 60 60 60"})
+    @CsvSource({"numa0 a, 0 10 20 20 20 20", "numa0, 0 20 40 60 60 60"})
     void repeatsBackOffUpToAMinute(String text, String expected) {
         List<String> waits = new ArrayList<>();
         for (int i = 0; i < 6; i++) {

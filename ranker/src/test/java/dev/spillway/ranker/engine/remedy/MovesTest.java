@@ -101,7 +101,7 @@ Named.of("its owner has not allowed it", test -> {
     test.story.node.pod("squatter").holds(0, 20 * GIB);
 }),
 Named.of("it opts out", test -> test.squatter.annotated(Annotations.MOVE, "false")),
-                Named.of("the other node would be short", test -> test.story.node.hostHolds(1, 43 * GIB)),
+                Named.of("the other node would be short", test -> test.story.node.hostHolds(1, 44 * GIB)),
                 Named.of(
                         "it holds socket buffers",
                         test -> test.squatter.holds(0, GIB).buffers(0, 19 * GIB)),
