@@ -1,4 +1,11 @@
 package dev.spillway.cli;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+import org.apache.kafka.common.utils.Utils;
+import java.nio.charset.Charset;
 
 import static dev.spillway.cli.Cli.assertFailed;
 import static dev.spillway.cli.Cli.assertRefused;
@@ -162,5 +169,48 @@ class EverydayInputsTest {
 
         assertThat(List.of(spillway("audit", "--bundle", trace, "-o=csv").out(), Files.readString(report)))
                 .allSatisfy(text -> assertThat(text).contains("lea [2J ker").doesNotContain("\033", "&#27;"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ISO-8859-1", "UTF-8"})
+    void kafkaSettingsMeanWhatTheyMeanToKafkasOwnTools(String charset) throws IOException {
+        Path file = Files.writeString(folder.resolve("client.properties"), "ssl.key.password=pässword\\u20ac", Charset.forName(charset));
+
+        assertThat(CommandLine.populateCommand(new KafkaOptions(), "--kafka-config=" + file).kafka().settings())
+                .containsEntry("ssl.key.password", Utils.loadProps(file.toString()).getProperty("ssl.key.password"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16", "UTF-16LE", "x-UTF-16LE-BOM"})
+    void kafkaSettingsInUtf16AreRefusedUnshown(String charset) throws IOException {
+        Path file = Files.writeString(folder.resolve("client.properties"), "# ours\r\nssl.key.password=hunter2\r\n", Charset.forName(charset));
+
+        Ran ran = spillway("status", "--kafka-config", file);
+
+        assertRefused(ran, "UTF-16", "Save it as");
+        assertThat(ran.err()).doesNotContain("h u n", "hunter2");
+    }
+
+    @Test
+    void aPolicyThatIsNotInUtf8IsRefusedWithWhatToDo() throws IOException {
+        Path file = Files.writeString(folder.resolve("p.yaml"), "# café\nextends: default", Charset.forName("windows-1252"));
+
+        Ran ran = spillway("policy", "check", file);
+
+        assertRefused(ran, "Save it as UTF-8");
+        assertThat(ran.err()).doesNotContain("Exception");
+    }
+
+    @Test
+    void aPodListIsTheSameInYamlAndInJsonHoweverThatIsIndentedOrEncoded() throws IOException {
+        JsonNode list = JsonMapper.shared().readTree(Inputs.pods());
+        ((ObjectNode) list.at("/items/0/metadata")).withObject("/annotations").put("note", "é 😀 a/b: #c\n\t");
+        List<Pod> expected = list.path("items").valueStream().map(pod -> JsonMapper.shared().treeToValue(pod, Pod.class)).toList();
+
+        for (String text : List.of(YAMLMapper.shared().writeValueAsString(list), list.toString().replace("/", "\\/"), list.toPrettyString().replace("  ", "\t"))) {
+            for (String charset : List.of("UTF-8", "x-UTF-16LE-BOM")) {
+                assertThat(PodFiles.read(Files.writeString(folder.resolve("pods"), text, Charset.forName(charset)))).isEqualTo(expected);
+            }
+        }
     }
 }

@@ -41,6 +41,11 @@ public record Sample(
     /** The most NUMA nodes that one sample may hold. */
     public static final int MAX_NUMA_NODES = 64;
 
+    /** True when its collector sent a pod section that could not be put together, since a sample that it builds on is missing. */
+    public boolean lostItsPods() {
+        return pods == null && changes == null && remedies != null;
+    }
+
     public Sample withPods(List<PodSample> section) {
         return withSection(section, nodeFacts, hostCgroups, changes);
     }

@@ -1,4 +1,6 @@
 package dev.spillway.cli.explain;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.history.History;
@@ -35,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One decision, from its own record, its outcomes and the decisions around it on its node. No samples are needed.
  *
+ * @param earlier the latest holds, moves and releases of an eviction's candidates
+ * @param later the first decisions that say what came of it
  * @param recording true for a trace, on which nothing acted
  * @param caused the latest episodes in which the pod asked about was a cause and no candidate, oldest first
  */
@@ -113,20 +117,42 @@ public record Explanation(
                         origin.timeMillis(),
                         Set.of(row.decision().node()))
                 .widened(Engine.EPISODE_MEMORY, Engine.EPISODE_MEMORY);
-        List<Decision> near = history.decisionList(span).stream()
-                .filter(decision -> decision.kind() != Kind.POLICY)
-                .toList();
+        Deque<Decision> earlier = new ArrayDeque<>();
+        List<Decision> later = new ArrayList<>();
+        history.decisions(span, record -> {
+            Decision other = record.value();
+            if (other.origin().offset() < origin.offset() && isGentlerStep(other, row.decision())) {
+                earlier.add(other);
+                if (earlier.size() > MAX_STEPS) {
+                    earlier.remove();
+                }
+            } else if (other.origin().offset() > origin.offset() && other.origin().timeMillis() >= origin.timeMillis()
+                    && later.size() < MAX_STEPS && isSequel(other, row.decision())) {
+                later.add(other);
+            }
+        });
         return new Explanation(
                 row,
-                near.stream()
-                        .filter(decision -> decision.origin().offset() < origin.offset())
-                        .toList(),
-                near.stream()
-                        .filter(decision -> decision.origin().offset() > origin.offset()
-                                && decision.origin().timeMillis() >= origin.timeMillis())
-                        .toList(),
+                List.copyOf(earlier),
+                later,
                 history instanceof TraceHistory,
                 caused);
+    }
+
+    private static boolean isGentlerStep(Decision step, Decision decision) {
+        return decision.kind() == Kind.EVICT && step.kind().isRemedy() && shareAPod(step, decision);
+    }
+
+    /** An OOM kill, or the end of that remedy or of that episode. */
+    private static boolean isSequel(Decision next, Decision decision) {
+        return next.rule() == Rule.OOM_KILL
+                || (decision.kind().isRemedy()
+                        ? (next.kind() == Kind.RELEASE || next.kind() == Kind.EVICT) && shareAPod(next, decision)
+                        : next.kind() == Kind.RELIEVED && next.episodeId().equals(decision.episodeId()));
+    }
+
+    private static boolean shareAPod(Decision one, Decision other) {
+        return one.candidates().stream().map(Candidate::pod).anyMatch(pod -> other.candidates().stream().map(Candidate::pod).anyMatch(pod::equals));
     }
 
     private static Bearing bearing(AuditRow row, String path) {
@@ -247,12 +273,7 @@ public record Explanation(
         if (decision.kind() == Kind.RELEASE) {
             return "The earlier values return.";
         }
-        Set<PodRef> pods = decision.candidates().stream().map(Candidate::pod).collect(Collectors.toSet());
-        return later.stream()
-                .filter(next -> next.rule() == Rule.OOM_KILL
-                        || ((next.kind() == Kind.RELEASE || next.kind() == Kind.EVICT)
-                                && next.candidates().stream().anyMatch(candidate -> pods.contains(candidate.pod()))))
-                .findFirst()
+        return later.stream().findFirst()
                 .map(next -> next.kind() + " " + next.id() + " followed "
                         + Units.seconds((next.origin().uptimeMillis()
                                         - decision.origin().uptimeMillis())
@@ -260,21 +281,15 @@ public record Explanation(
                 .orElse("No release, eviction or OOM kill is recorded after it.");
     }
 
-    /** The latest holds, moves and releases of an eviction's candidates. */
     private List<String> gentlerSteps() {
         Decision decision = row.decision();
-        Set<PodRef> pods = decision.candidates().stream().map(Candidate::pod).collect(Collectors.toSet());
-        List<String> steps = earlier.stream()
-                .filter(step -> decision.kind() == Kind.EVICT
-                        && step.kind().isRemedy()
-                        && step.candidates().stream().anyMatch(candidate -> pods.contains(candidate.pod())))
-                .map(step -> step.kind() + " " + step.id() + " came "
+        return earlier.stream().map(step -> step.kind() + " " + step.id() + " came "
                         + Units.seconds((decision.origin().uptimeMillis()
                                         - step.origin().uptimeMillis())
                                 / 1e3)
                         + " earlier: " + step.summary())
                 .toList();
-        return steps.subList(Math.max(0, steps.size() - MAX_STEPS), steps.size());
+        
     }
 
     public List<String> lines() {

@@ -1,4 +1,7 @@
 package dev.spillway.cli.explain;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.cli.replay.ReplayRange;
+import java.util.stream.Stream;
 
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.history.History;
@@ -30,9 +33,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stretches each rule's reason, for as long as it held
  * @param recorded the decisions of the ten minutes before, which may show that the actuator held back
+ * @param missing what the history lacks for that minute
  */
 public record Inaction(
-        String node, long samples, List<NumaReading> lastReadings, List<Stretch> stretches, List<AuditRow> recorded) {
+        String node, long samples, List<NumaReading> lastReadings, List<Stretch> stretches, List<AuditRow> recorded, List<String> missing) {
     /** Times are seconds before the moment. With no rule, the reason concerns whole samples. */
     public record Stretch(
             String scope,
@@ -48,7 +52,11 @@ public record Inaction(
         Span minute = new Span(Math.max(0, timeMillis - 60_000), endMillis, Set.of(node));
         Map<String, List<Stretch>> tracks = new TreeMap<>();
         List<List<NumaReading>> readings = new ArrayList<>();
-        new Replayer(history, minute, PolicyFiles.load("default"), true).run(null, (sample, elapsedMillis, step) -> {
+        PolicySet standard = PolicyFiles.load("default");
+ReplayRange range = ReplayRange.of(history, minute, standard);
+SampleGaps gaps = new SampleGaps();
+new Replayer(history, range.span(), standard, true).run(null, (sample, elapsedMillis, step) -> {
+gaps.add(sample);
             readings.add(sample.value().numaNodes());
             long before = (endMillis - sample.timeMillis()) / 1000;
             for (Restraint restraint : step.restraints()) {
@@ -56,13 +64,13 @@ public record Inaction(
                         ? "sample"
                         : new ScopeId(restraint.numaNode(), restraint.podsLimit()).label();
                 List<Stretch> track = tracks.computeIfAbsent(scope + " " + restraint.rule(), key -> new ArrayList<>());
-                boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == restraint.reason();
+                Restraint.Reason reason = restraint.reason() == Restraint.Reason.NO_POD_SECTION && sample.value().lostItsPods() ? Restraint.Reason.BROKEN_CHAIN : restraint.reason();
+boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == reason;
                 long from = goesOn ? track.remove(track.size() - 1).fromSecondsBefore() : before;
                 track.add(new Stretch(
                         scope,
                         restraint.rule(),
-                        restraint.reason(),
-                        restraint.reason().text(),
+                        reason, reason.text(),
                         from,
                         before));
             }
@@ -77,8 +85,7 @@ public record Inaction(
                 node,
                 readings.size(),
                 readings.isEmpty() ? List.of() : readings.get(readings.size() - 1),
-                tracks.values().stream().flatMap(List::stream).toList(),
-                recorded);
+                tracks.values().stream().flatMap(List::stream).toList(), recorded, Stream.concat(Stream.ofNullable(range.leftOut()), gaps.lines(endMillis).stream()).toList());
     }
 
     public void print(Output output) {
@@ -100,8 +107,8 @@ public record Inaction(
                     stretch.why()));
             table.print(output.out());
         }
-        output.line(
-                recorded.isEmpty()
+        missing.forEach(output::line);
+output.line( recorded.isEmpty()
                         ? "No decision is recorded in the ten minutes before."
                         : "Recorded in the ten minutes before:");
         for (AuditRow row : recorded) {

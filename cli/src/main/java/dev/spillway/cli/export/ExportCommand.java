@@ -1,4 +1,6 @@
 package dev.spillway.cli.export;
+import dev.spillway.cli.history.Span;
+import dev.spillway.cli.text.Times;
 
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.History;
@@ -47,7 +49,8 @@ public final class ExportCommand implements Callable<Integer> {
                     out + " exists, and may be the only copy of its samples; pass --force to replace it");
         }
         try (History history = source.open()) {
-            Map<String, Long> records = BundleWriter.write(history, source.replayableSpan(history), out, compact);
+            Span span = source.span(history);
+Map<String, Long> records = BundleWriter.write(history, span, out, compact);
             if (json) {
                 output.json(Map.of("file", out.toString(), "records", records));
             } else {
@@ -58,7 +61,11 @@ public final class ExportCommand implements Callable<Integer> {
                                 .collect(Collectors.joining(", "))
                         + ".");
             }
-            if (history.foreignRecords() > 0) {
+            long keptSinceMillis = history.coverage().keptSinceMillis();
+if (keptSinceMillis > span.fromMillis()) {
+ output.note("warning: samples are complete only from " + Times.format(keptSinceMillis) + ". The bundle has all that is left of the time before, which can be audited but not replayed.");
+}
+if (history.foreignRecords() > 0) {
                 output.note("error: the bundle lacks " + history.foreignRecords()
                         + " records that need --schema-registry, or a newer release.");
                 return 1;

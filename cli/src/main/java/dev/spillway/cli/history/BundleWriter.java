@@ -1,4 +1,5 @@
 package dev.spillway.cli.history;
+import dev.spillway.cli.text.Times;
 
 import static dev.spillway.model.Units.GIB;
 
@@ -37,7 +38,10 @@ public final class BundleWriter {
         // Read first: every decision for a sample below these offsets is then certain to be found.
         Coverage coverage = history.coverage();
         Span span = new Span(asked.fromMillis(), Math.min(asked.toMillis(), history.nowMillis()), asked.nodes());
-        Span remembered = span.widened(Engine.EPISODE_MEMORY, Duration.ZERO);
+        if (span.fromMillis() > span.toMillis()) {
+ throw new BadInputException("the range is empty: it begins at " + Times.format(span.fromMillis()) + ", and the records end at " + Times.format(span.toMillis()));
+}
+Span remembered = span.widened(Engine.EPISODE_MEMORY, Duration.ZERO);
         Map<String, Long> counts = new TreeMap<>();
         WholeFile.replace(file, out -> {
             try (ZipOutputStream zip = new ZipOutputStream(out)) {

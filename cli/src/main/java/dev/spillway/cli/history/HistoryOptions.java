@@ -70,16 +70,7 @@ public final class HistoryOptions {
         return new Span(Math.max(0, fromMillis), toMillis, nodes.isEmpty() ? whole.nodes() : Set.copyOf(nodes));
     }
 
-    /** Like {@link #span}, but with no --since it starts where the samples that Kafka still has allow an exact replay. */
-    public Span replayableSpan(History history) {
-        Span span = span(history);
-        long keptSinceMillis = since == null && (history instanceof KafkaHistory || history instanceof StoredHistory)
-                ? history.coverage().keptSinceMillis()
-                : 0;
-        return keptSinceMillis == 0
-                ? span
-                : new Span(keptSinceMillis + KafkaHistory.USUAL_WARM_UP.toMillis(), span.toMillis(), span.nodes());
-    }
+
 
     /** True when neither --since nor --until is given. */
     public boolean isWhole() {

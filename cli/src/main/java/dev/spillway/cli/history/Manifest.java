@@ -24,6 +24,13 @@ record Manifest(
 
     static final String FILE = "manifest.json";
 
+    /** Release 2, when it was given no start, could write one that lay after the end. */
+    Manifest {
+        if (span.fromMillis() > span.toMillis()) {
+            span = new Span(0, span.toMillis(), span.nodes());
+        }
+    }
+
     static String fileOf(RecordType<?> type) {
         return type.topicSuffix() + ".avro";
     }

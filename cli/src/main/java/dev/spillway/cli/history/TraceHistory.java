@@ -76,8 +76,7 @@ public final class TraceHistory implements History {
                     throw e;
                 }
                 LoggerFactory.getLogger(TraceHistory.class).warn("Skipped a frame: {}", e.getMessage());
-                continue;
-            }
+                continue; } finally { trace.requireOpen(); }
             Logged<Sample> logged = new Logged<>(0, offset++, clock.millisAt(new Logged<>(0, 0, 0, sample)), sample);
             if (span.has(logged.timeMillis(), sample.node())) {
                 sink.accept(logged);

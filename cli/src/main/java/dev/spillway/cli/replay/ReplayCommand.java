@@ -1,4 +1,6 @@
 package dev.spillway.cli.replay;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
@@ -52,7 +54,7 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--diff", description = "Show what --policy would have done differently.")
     private boolean diff;
 
-    @Option(names = "--exit-code", description = "With --diff, exit 1 if an eviction differs.")
+    @Option(names = "--exit-code", description = "With --diff, exit 1 if an eviction, a hold or a move differs, or if a replay cannot tell.")
     private boolean exitCode;
 
     @Mixin
@@ -86,17 +88,32 @@ public final class ReplayCommand implements Callable<Integer> {
     private int replay(@Nullable Path input, @Nullable PolicySet chosen) throws IOException {
         PolicySet standard = PolicyFiles.load("default");
         try (History history = source.open(input, standard)) {
-            Span span = source.replayableSpan(history);
+            if (inputs.size() > 1 && !output.isJson()) {
+                output.line(input + ":");
+            }
+            Span asked = source.span(history);
+            // Whoever names a start wants all from there on verified.
+            ReplayRange range = verify && asked.fromMillis() > 0
+                    ? new ReplayRange(asked, null)
+                    : ReplayRange.of(history, asked, requireNonNullElse(chosen, standard));
+            if (range.leftOut() != null) {
+                output.note(range.leftOut());
+            }
             if (verify) {
-                return verify(history, span);
+                return verify(history, range.span());
             }
-            // A trace has no past decisions, and working them out under another policy would read it twice.
-            Replayer replayer = new Replayer(history, span, standard, diff || !(history instanceof TraceHistory));
+            boolean trace = history instanceof TraceHistory;
+            int status = 0;
             if (diff) {
-                return diff(replayer, chosen, history instanceof TraceHistory, input) > 0 && exitCode ? 1 : 0;
+                status = diff(Comparison.run(history, range.span(), requireNonNull(chosen)), trace, input) && exitCode ? 1 : 0;
+            } else {
+                // A trace has no past decisions, and working them out under another policy would read it twice.
+                list(new Replayer(history, range.span(), standard, !trace), chosen);
             }
-            list(replayer, chosen);
-            return 0;
+            if (history.foreignRecords() > 0) {
+                output.note("Left out: records that cannot be read without --schema-registry, or a newer release.");
+            }
+            return status;
         }
     }
 
@@ -161,44 +178,32 @@ public final class ReplayCommand implements Callable<Integer> {
         return report.match() ? 0 : 1;
     }
 
-    /** Returns how many evictions differ. A trace has no wall clock, so its rows are timed from its start. */
-    private long diff(Replayer replayer, @Nullable PolicySet chosen, boolean trace, @Nullable Path input) {
-        List<Decision> after = new ArrayList<>();
-        AtomicLong startMillis = new AtomicLong();
-        replayer.run(chosen, (sample, elapsedMillis, step) -> {
-            startMillis.set(sample.timeMillis() - elapsedMillis);
-            after.addAll(step.decisions());
-            Limits.requireFew(after.size(), Limits.MAX_HELD_DECISIONS);
-        });
-        List<PolicyDiff.Row> rows = PolicyDiff.of(replayer.recorded(), after);
-        long differences = rows.stream()
-                .filter(row -> row.change() != PolicyDiff.Change.SAME)
-                .count();
+    /** False only if the policies were seen to act alike. A trace has no wall clock, so its rows are timed from its start. */
+    private boolean diff(Comparison comparison, boolean trace, @Nullable Path input) {
+        List<PolicyDiff.Row> rows = comparison.rows();
+        long differences = rows.stream().filter(row -> row.change() != PolicyDiff.Change.SAME).count();
         if (output.isJson()) {
             rows.forEach(row -> output.json(Json.object(row)
                     .put("time", Times.format(row.timeMillis()))
                     .put("input", input == null ? null : input.toString())));
-            return differences;
+        } else {
+            Table table = new Table(trace ? "ELAPSED" : "TIME", "NODE", "CHANGE", "KIND", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
+            Function<PolicyDiff.@Nullable Side, String> side =
+                    each -> each == null ? "" : each.victim() + " (" + each.rule() + (each.enforceable() ? ")" : ", not enforced)");
+            rows.forEach(row -> table.add(
+                    trace ? elapsed(row.timeMillis() - comparison.startMillis()) : Times.format(row.timeMillis()),
+                    row.node(),
+                    row.change(),
+                    row.kind(),
+                    row.shiftSeconds() == null ? null : Units.seconds(row.shiftSeconds()),
+                    side.apply(row.before()),
+                    side.apply(row.after()),
+                    row.historyValid() ? "valid" : "no longer valid"));
+            table.print(output.out());
+            output.note(differences + " of " + rows.size() + " evictions, holds and moves differ."
+                    + (differences == 0 ? "" : " After the first difference on a node, its samples would have been others."));
         }
-        if (inputs.size() > 1) {
-            output.line(input + ":");
-        }
-        Table table =
-                new Table(trace ? "ELAPSED" : "TIME", "NODE", "CHANGE", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
-        Function<PolicyDiff.@Nullable Side, String> side =
-                each -> each == null ? "" : each.victim() + " (" + each.rule() + ")";
-        rows.forEach(row -> table.add(
-                trace ? elapsed(row.timeMillis() - startMillis.get()) : Times.format(row.timeMillis()),
-                row.node(),
-                row.change(),
-                row.shiftSeconds() == null ? null : Units.seconds(row.shiftSeconds()),
-                side.apply(row.before()),
-                side.apply(row.after()),
-                row.historyValid() ? "valid" : "no longer valid"));
-        table.print(output.out());
-        output.note(differences + " of " + rows.size()
-                + " evictions differ. After the first difference on a node, its samples would have been others."
-                + " This compares decisions: budgets and the actuator's other keys are not replayed.");
-        return differences;
+        comparison.caveats().forEach(output::note);
+        return differences > 0 || comparison.isInconclusive();
     }
 }

@@ -70,7 +70,7 @@ public final class Replayer {
         return Optional.ofNullable(timelines.get(sample.partition())).flatMap(timeline -> timeline.at(sample.offset()));
     }
 
-    private PolicySet policyOf(Decision record) {
+    PolicySet policyOf(Decision record) {
         return !Engine.isKnownVersion(record.origin().engineVersion()) ? fallback : PolicyTimeline.policyOf(record);
     }
 

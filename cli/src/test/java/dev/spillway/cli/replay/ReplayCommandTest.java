@@ -1,4 +1,10 @@
 package dev.spillway.cli.replay;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import java.io.InputStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.spillway.cli.Spillway;
 
 import static dev.spillway.cli.Cli.assertFailed;
 import static dev.spillway.cli.Cli.assertRefused;
@@ -95,5 +101,71 @@ class ReplayCommandTest {
     @Test
     void aDiffNeedsAPolicy() {
         assertRefused(spillway("replay", BUNDLE, "--diff"), "--diff needs the --policy");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            extends: default                     | extends: default                     | 0 | SAME         |
+            extends: default                     | enforcement: {namespaces: [lab]}     | 0 | SAME         |
+            extends: default                     | enforcement: {namespaces: [other]}   | 1 | NOW_DRY_RUN  |
+            enforcement: {enabled: false}        | extends: default                     | 1 | NOW_ENFORCED |
+            extends: default                     | budgets: {node: {evictions: 0}}      | 1 | SAME         | also differ in budgets
+            """)
+    void aDiffPassesOnlyIfThePoliciesAreSeenToActAlike(String then, String now, int exitCode, String change, String note) throws IOException {
+        Ran ran = spillway("replay", Inputs.bundleJudgedBy(folder, then), "--diff", "--exit-code", "-o=json",
+                "--policy", Files.writeString(folder.resolve("p.yaml"), now));
+
+        assertThat(ran.json()).extracting(row -> row.path("change").asString()).containsOnly(change);
+        assertThat(ran.exitCode()).isEqualTo(exitCode);
+        assertThat(ran.err()).matches(note == null ? "" : "(?s).*" + note + ".*");
+    }
+
+    @Test
+    void aDiffShowsHolds() throws IOException {
+        assertThat(spillway("replay", Inputs.trace(), "--diff", "--policy=gentle", "-o=json").json())
+                .anyMatch(row -> row.path("kind").asString().equals("HOLD") && row.at("/after/victim").asString().equals("lab/leaker"));
+    }
+
+    @Test
+    void aBundleWhoseRangeEndsBeforeItBeginsOpens() throws IOException {
+        Path bundle = Inputs.unzippedBundle(folder);
+        Path manifest = bundle.resolve("manifest.json");
+        Files.writeString(manifest, Files.readString(manifest).replaceFirst("(\"fromMillis\" *: *)\\d+", "$19999999999999"));
+
+        assertSucceeded(spillway("replay", bundle), "lab/leaker");
+        assertSucceeded(spillway("explain", "lab/leaker", "--bundle", bundle), "was evicted");
+    }
+
+    @Test
+    void sigtermLeavesNoUnpackedTraceBehind() throws Exception {
+        Process replay = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Djava.io.tmpdir=" + folder,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Spillway.class.getName(),
+                        "replay",
+                        "/dev/stdin")
+                .start();
+        try {
+            // A pipe holds 64 KiB and so does the reader's buffer, so this returns only once some of it is unpacked.
+            GZIPOutputStream stored = new GZIPOutputStream(replay.getOutputStream(), true) {
+                {
+                    def.setLevel(0);
+                }
+            };
+            try (InputStream tar = new GZIPInputStream(Files.newInputStream(Inputs.ARCHIVE))) {
+                stored.write(tar.readNBytes(1 << 20));
+            }
+            stored.flush();
+            assertThat(folder).isNotEmptyDirectory();
+
+            replay.toHandle().destroy();
+
+            assertThat(replay.waitFor()).isEqualTo(143);
+            assertThat(folder).isEmptyDirectory();
+        } finally {
+            replay.destroyForcibly();
+        }
     }
 }

@@ -1,4 +1,6 @@
 package dev.spillway.collector.trace;
+import java.io.OutputStream;
+import dev.spillway.platform.service.ScratchFolder;
 
 import static dev.spillway.model.Units.GIB;
 
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A recording: numbered frames of kernel files, pods.json, and perhaps node.json. An archive is unpacked into a temporary folder until closed. */
+/** A recording: numbered frames of kernel files, pods.json, and perhaps node.json. An archive is unpacked into a temporary folder until it is closed or the process is stopped. */
 public final class Trace implements AutoCloseable {
     private static final long MAX_UNPACKED_BYTES = 2 * GIB;
     private static final int MAX_ENTRIES = 1_000_000;
@@ -37,9 +39,9 @@ public final class Trace implements AutoCloseable {
     private final List<Path> frames;
     private final List<Pod> pods;
     private final NodeFacts nodeFacts;
-    private final @Nullable Path scratch;
+    private final @Nullable ScratchFolder scratch;
 
-    private Trace(Path input, Path folder, @Nullable Path scratch) throws IOException {
+    private Trace(Path input, Path folder, @Nullable ScratchFolder scratch) throws IOException {
         this.scratch = scratch;
         Path home = folder;
         if (!Files.exists(folder.resolve("pods.json"))) {
@@ -92,17 +94,15 @@ public final class Trace implements AutoCloseable {
         if (!Files.exists(input)) {
             throw new BadInputException(input + " does not exist");
         }
-        Path scratch = Files.createTempDirectory("spillway-trace");
+        ScratchFolder scratch = new ScratchFolder("spillway-trace");
         try {
             unpack(input, scratch);
-            return new Trace(input, scratch, scratch);
-        } catch (BadInputException e) {
-            org.apache.commons.io.file.PathUtils.deleteDirectory(scratch);
+            return new Trace(input, scratch.path(), scratch); } catch (IOException | RuntimeException e) { scratch.close();
             throw e;
         }
     }
 
-    private static void unpack(Path archive, Path folder) {
+    private static void unpack(Path archive, ScratchFolder scratch) {
         try (InputStream gzip = new GZIPInputStream(Files.newInputStream(archive), 1 << 16);
                 TarArchiveInputStream tar = new TarArchiveInputStream(gzip)) {
             long bytes = 0;
@@ -113,22 +113,30 @@ public final class Trace implements AutoCloseable {
                     throw new BadInputException(
                             archive + " is past the limit of 2 GiB or a million files; unpack it and give the folder");
                 }
-                if (entry.isDirectory()) {
-                    continue;
-                }
-                Path target = entry.resolveIn(folder);
-                Files.createDirectories(target.getParent());
                 if (entry.isLink()) {
-                    Files.copy(new TarArchiveEntry(entry.getLinkName()).resolveIn(folder), target);
-                } else if (!entry.isSymbolicLink()) {
-                    Files.copy(tar, target, StandardCopyOption.REPLACE_EXISTING);
-                }
+ extract(scratch, entry, Files.newInputStream(new TarArchiveEntry(entry.getLinkName()).resolveIn(scratch.path())));
+} else if (!entry.isDirectory() && !entry.isSymbolicLink()) {
+ extract(scratch, entry, org.apache.commons.io.input.CloseShieldInputStream.wrap(tar));
+}
             }
             // The checksum comes after the last entry.
             gzip.readNBytes(1 << 20);
         } catch (IOException | IllegalArgumentException e) {
             throw new BadInputException(
                     archive + " is not a trace in .tar.gz form, or is truncated or damaged: " + e.getMessage(), e);
+        }
+    }
+
+    private static void extract(ScratchFolder scratch, TarArchiveEntry entry, InputStream content) throws IOException {
+        try (content; OutputStream out = scratch.create(entry.resolveIn(scratch.path()))) {
+            content.transferTo(out);
+        }
+    }
+
+    /** Throws once its frames are being deleted, so that what was read of them is not taken for a recording with gaps. */
+    public void requireOpen() {
+        if (scratch != null) {
+            scratch.requireOpen();
         }
     }
 
@@ -167,8 +175,6 @@ public final class Trace implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        if (scratch != null && Files.exists(scratch)) {
-            org.apache.commons.io.file.PathUtils.deleteDirectory(scratch);
-        }
+        if (scratch != null) { scratch.close(); }
     }
 }

@@ -1,4 +1,5 @@
 package dev.spillway.platform.options;
+import java.io.InputStream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -77,8 +78,7 @@ public final class KafkaOptions {
                         .getOrDefault(AdminClientConfig.SECURITY_PROTOCOL_CONFIG, "PLAINTEXT")
                         .strip()
                 + (kafkaConfig == null ? ", with no --kafka-config" : ", with the settings in " + kafkaConfig)
-                + ". If nothing answered: check --bootstrap-servers, that the listener speaks that protocol, that the addresses which the brokers advertise can be reached from here,"
-                + " and that the file is saved as UTF-8.";
+                + ". If nothing answered: check --bootstrap-servers, that the listener speaks that protocol, and that the addresses which the brokers advertise can be reached from here.";
     }
 
     private static Map<String, String> load(@Nullable Path file) {
@@ -86,18 +86,16 @@ public final class KafkaOptions {
         if (file == null) {
             return values;
         }
-        try (Reader in = new InputStreamReader(
-                org.apache.commons.io.input.BOMInputStream.builder()
-                        .setPath(file)
-                        .get(),
-                UTF_8)) {
+        // Bytes, as in Kafka's own tools, which read them as ISO-8859-1.
+try (InputStream in = org.apache.commons.io.input.BOMInputStream.builder().setPath(file).get()) {
             Properties properties = new Properties();
             properties.load(in);
             properties.stringPropertyNames().forEach(key -> values.put(key, properties.getProperty(key)));
         } catch (IOException | IllegalArgumentException e) {
             throw new BadInputException("cannot read the properties file " + file + ": " + e, e);
         }
-        ClientSettings.requireOneOnEachLine(values, file);
+        ClientSettings.requirePlainKeys(values, file);
+ClientSettings.requireOneOnEachLine(values, file);
         return values;
     }
 }

@@ -1,4 +1,5 @@
 package dev.spillway.platform.service;
+import reactor.core.scheduler.Scheduler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,6 +14,16 @@ import java.util.function.BooleanSupplier;
 
 /** Serves /healthz, /readyz and /metrics. A failed probe answers 503 with its reasons. */
 public final class ProbeServer implements AutoCloseable {
+    /** The JDK's server reads a request on the thread that answers it, so each slow client takes one until it is cut off. */
+    private static final int MAX_THREADS = 32;
+
+    static {
+        // In seconds. The JDK has no other way to set these.
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "5");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
+    }
+
+    private final Scheduler threads = Threads.blocking("http", MAX_THREADS);
     private final HttpServer server;
 
     public ProbeServer(String address, Telemetry telemetry, BooleanSupplier started) throws IOException {
@@ -30,7 +41,8 @@ public final class ProbeServer implements AutoCloseable {
                 "/readyz",
                 exchange -> probe(exchange, started.getAsBoolean() ? telemetry.notReady() : List.of("starting")));
         server.createContext("/metrics", exchange -> answer(exchange, 200, telemetry.scrape()));
-        server.start();
+        server.setExecutor(threads::schedule);
+server.start();
     }
 
     private static void probe(HttpExchange exchange, List<String> problems) throws IOException {
@@ -52,5 +64,6 @@ public final class ProbeServer implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+threads.dispose();
     }
 }

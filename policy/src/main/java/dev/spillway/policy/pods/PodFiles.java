@@ -21,13 +21,22 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+import tools.jackson.dataformat.yaml.YAMLFactory;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads pods from what `kubectl get pods -o json` prints, one at a time, since a list is several times its size as a tree. */
+/** Reads pods from what `kubectl get pods` prints as JSON or YAML, one at a time, since a list is several times its size as a tree. */
 public final class PodFiles {
     private static final long MAX_FILE_BYTES = 128 * MIB;
     private static final Set<String> QUANTITY_MAPS = Set.of("requests", "limits", "overhead", "allocatedResources");
+
+    /** JSON is YAML too. */
+    private static final YAMLMapper YAML = new YAMLMapper(YAMLFactory.builder()
+            .loadSettings(LoadSettings.builder().setCodePointLimit((int) MAX_FILE_BYTES).build())
+            .build());
 
     private PodFiles() {}
 
@@ -39,7 +48,7 @@ public final class PodFiles {
     /** Likewise, and holds only what {@code keep} makes of each pod. */
     public static <T> List<T> read(Path file, Function<Pod, T> keep) {
         try (InputStream in = Files.newInputStream(file);
-                JsonParser json = JsonMapper.shared().createParser(in)) {
+                JsonParser json = YAML.createParser(new YamlUnicodeReader(in))) {
             if (Files.size(file) > MAX_FILE_BYTES) {
                 throw new BadInputException(file + " is past the limit of 128 MiB for a pod list");
             }
@@ -61,14 +70,14 @@ public final class PodFiles {
                 throw new BadInputException(file + " holds neither a PodList nor a Pod");
             }
             if (json.nextToken() != null) {
-                throw new BadInputException(file + " holds more than one JSON document");
+                throw new BadInputException(file + " holds more than one document");
             }
             return list ? kept : pod(rest, 1, file).map(keep).stream().toList();
         } catch (NoSuchFileException e) {
             throw new BadInputException("the pod list " + file + " does not exist", e);
         } catch (IOException | JacksonException | IllegalArgumentException | ArithmeticException e) {
             throw new BadInputException(
-                    file + " is not a pod list in JSON: "
+                    file + " is not a pod list in JSON or YAML: "
                             + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
                     e);
         }
