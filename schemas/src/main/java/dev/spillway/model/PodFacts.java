@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param labels All its labels.
  * @param annotations The fixed list of annotations that Spillway reads.
  * @param devices True when it asks for a device or for hugepages.
+ * @param spec What advice on its request needs; null from a collector that does not say.
  */
 public record PodFacts(
         String uid,
@@ -37,7 +38,8 @@ public record PodFacts(
         boolean localStorage,
         Map<String, String> labels,
         Map<String, String> annotations,
-        boolean devices) {
+        boolean devices,
+ @Nullable SpecFacts spec) {
 
     public PodRef ref() {
         return new PodRef(uid, namespace, name, ownerKind == null ? "Pod/" + name : ownerKind + "/" + ownerName);

@@ -1,4 +1,5 @@
 package dev.spillway.testkit;
+import dev.spillway.model.SpecFacts;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNullElse;
@@ -281,8 +282,7 @@ public final class ModelPod {
                 deletionGraceSeconds,
                 false,
                 Map.copyOf(labels),
-                Map.copyOf(annotations),
-                false);
+                Map.copyOf(annotations), false, new SpecFacts(null, null, 0, limitBytes != null, ownerKind != null));
     }
 
     PodSample sample(long uptimeMillis, boolean countsRefaults) {

@@ -1,7 +1,8 @@
 package dev.spillway.cli.advise;
+import java.util.stream.Collectors;
 
 import static dev.spillway.model.Units.MIB;
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.MemorySource;
@@ -21,7 +22,8 @@ import tools.jackson.databind.JsonNode;
  *
  * @param peakBytes the most that one of its pods held or had swapped out. Page cache is left out
  * @param seenSeconds the longest that one of its pods was seen
- * @param suggestedRequestBytes for each pod; null where no request would do
+ * @param suggestedRequestBytes for each pod, with its overhead, as {@code requestBytes} is; null where no request would do
+ * @param newQosClass the class that the suggestion would move it to; null if it stays in its own
  * @param littleData true when it was seen for too short a time to know a daily cycle
  * @param patch a strategic merge patch for the workload
  * @param command applies that patch, where a running workload of its kind takes one
@@ -36,6 +38,7 @@ record Advice(
         long peakBytes,
         long seenSeconds,
         @Nullable Long suggestedRequestBytes,
+@Nullable QosClass newQosClass,
         boolean littleData,
         @Nullable MemorySource grew,
         String advice,
@@ -44,8 +47,11 @@ record Advice(
     /** Most of a day, so that the last 24 hours are enough. */
     static final Duration ENOUGH = Duration.ofHours(20);
 
-    private static final double MARGIN = 1.1;
-    private static final long STEP_BYTES = 8 * MIB;
+    /** In less time than this, nearly every program is still warming up. */
+private static final Duration LEAST = Duration.ofSeconds(45);
+
+private static final double MARGIN = 1.1;
+    static final long STEP_BYTES = 8 * MIB;
 
     /** A request is too high when it is this many times all that a pod uses, cache included. */
     private static final int WASTEFUL_TIMES = 2;
@@ -55,14 +61,17 @@ record Advice(
         MEND_LEAK,
         RAISE_REQUEST,
         WATCH,
-        LOWER_REQUEST
-    }
+        LOWER_REQUEST,
+TOO_LITTLE_DATA }
 
     static Optional<Advice> of(WorkloadUse use) {
         Shape shape = use.shape();
         long requestBytes = requestBytes(use.facts().requests());
         boolean past = use.peakBytes() - requestBytes >= STEP_BYTES;
-        if (shape == Shape.LEAK && (past || use.risesSteadily())) {
+        if (past && use.longestSeenMillis() < LEAST.toMillis() && !use.risesSteadily() && !use.wasKilled()) {
+ return Optional.of(without(use, Change.TOO_LITTLE_DATA, "It was seen for " + Units.seconds(use.longestSeenMillis() / 1e3) + ", which is too little to advise on."));
+}
+if (shape == Shape.LEAK && (past || use.risesSteadily())) {
             return Optional.of(without(
                     use,
                     Change.MEND_LEAK,
@@ -96,73 +105,63 @@ record Advice(
     }
 
     private static Advice raise(WorkloadUse use) {
-        Map<ContainerUsage, Long> changed = new LinkedHashMap<>();
-        for (ContainerUsage container : use.containers()) {
-            if (use.peakBytes(container) > container.requestBytes()) {
-                changed.put(
-                        container,
-                        Math.min(
-                                withMargin(use.peakBytes(container)),
-                                requireNonNullElse(container.limitBytes(), Long.MAX_VALUE)));
-            }
-        }
-        long sumBytes = use.facts().requests().overheadMemoryBytes()
-                + use.containers().stream()
-                        .mapToLong(container -> changed.getOrDefault(container, container.requestBytes()))
-                        .sum();
-        return with(
-                use,
-                Change.RAISE_REQUEST,
-                changed.isEmpty() ? withMargin(use.peakBytes()) : sumBytes,
-                changed,
-                "It levels off past its request."
-                        + (use.containers().size() > 1
-                                ? " If a webhook adds one of its containers, set that one's request there instead."
-                                : ""));
+        String past = use.containers().stream()
+                .filter(container -> use.peakBytes(container) > container.requestBytes())
+                .map(container -> " Its container " + container.name() + " requests " + Units.bytes((double) container.requestBytes())
+                        + " and holds up to " + Units.bytes((double) use.peakBytes(container)) + ".")
+                .collect(Collectors.joining());
+        return suggest(use, Change.RAISE_REQUEST, use.peakBytes(), "It levels off past its request." + past);
     }
 
-    /** Cache is not known by container, so only a pod's only container gets a patch. */
     private static Advice lower(WorkloadUse use) {
-        long bytes = withMargin(use.peakUsageBytes());
-        return with(
-                use,
-                Change.LOWER_REQUEST,
-                bytes,
-                use.containers().size() == 1 ? Map.of(use.containers().get(0), bytes) : Map.of(),
-                "It uses at most " + Units.bytes((double) use.peakUsageBytes()) + ", cache included.");
+        return suggest(use, Change.LOWER_REQUEST, use.peakUsageBytes(), "It uses at most " + Units.bytes((double) use.peakUsageBytes()) + ", cache included.");
+    }
+
+    private static Advice suggest(WorkloadUse use, Change change, long neededBytes, String text) {
+        Edits.Answer answer = Edits.toReach(use, neededBytes, withMargin(neededBytes));
+        if (!(answer instanceof Edits.Found found)) {
+            return with(use, change, withMargin(neededBytes), null, null, text + " " + ((Edits.None) answer).why());
+        }
+        Edit edit = found.edit();
+        JsonNode patch = Patches.of(use.workload(), requireNonNull(use.facts().spec()).builtInOwner(), edit);
+        String setting = (edit.container() == null ? "the pod-level request" : "the request of the container " + edit.container()) + " to " + Units.bytes((double) edit.bytes());
+        return with(use, change, edit.podBytes(), edit.newQosClass(), patch,
+                text + " Set " + setting
+                        + (edit.container() != null && use.containers().size() > 1 ? ", which makes the pod's sum right." : ".")
+                        + (edit.newQosClass() == null ? "" : " That changes its QoS class from " + name(use.facts().qosClass()) + " to " + name(edit.newQosClass()) + ".")
+                        + (patch == null ? " Spillway does not know where this " + use.workload().kind() + " or its owner keeps that." : ""));
+    }
+
+    private static String name(QosClass qosClass) {
+        return switch (qosClass) {
+            case BEST_EFFORT -> "BestEffort";
+            case BURSTABLE -> "Burstable";
+            case GUARANTEED -> "Guaranteed";
+        };
     }
 
     private static Advice without(WorkloadUse use, Change change, String text) {
-        return with(use, change, null, Map.of(), text);
+        return with(use, change, null, null, null, text);
     }
 
-    /** A patch of native requests would change the class of a pod that asks for reclaimed memory. */
-    private static Advice with(
-            WorkloadUse use,
-            Change change,
-            @Nullable Long suggestedBytes,
-            Map<ContainerUsage, Long> changed,
-            String text) {
-        PodFacts facts = use.facts();
-        String kind = requireNonNullElse(facts.ownerKind(), "Pod");
-        String name = requireNonNullElse(facts.ownerName(), facts.name());
-        JsonNode patch =
-                changed.isEmpty() || facts.requests().reclaimedMemoryBytes() > 0 ? null : Patches.of(kind, changed);
+    private static Advice with(WorkloadUse use, Change change, @Nullable Long suggestedBytes, @Nullable QosClass newQosClass, @Nullable JsonNode patch, String text) {
+        Workload workload = use.workload();
         return new Advice(
-                facts.namespace(),
-                kind,
-                name,
+                workload.namespace(),
+                workload.kind(),
+                workload.name(),
                 change,
                 use.pods(),
-                requestBytes(facts.requests()),
+                requestBytes(use.facts().requests()),
                 use.peakBytes(),
                 use.longestSeenMillis() / 1000,
                 suggestedBytes,
+                newQosClass,
                 hasLittleData(use),
-                use.grew(),
+                change == Change.TOO_LITTLE_DATA ? null : use.grew(),
                 text,
                 patch,
-                patch == null ? null : Patches.command(facts.namespace(), kind, name, patch));
+                patch == null ? null : Patches.command(workload, patch));
     }
 
     private static boolean hasLittleData(WorkloadUse use) {
@@ -173,7 +172,7 @@ record Advice(
         return requests.memoryBytes() + requests.reclaimedMemoryBytes();
     }
 
-    private static long withMargin(long bytes) {
+    static long withMargin(long bytes) {
         return STEP_BYTES * (long) Math.ceil(MARGIN * (double) bytes / (double) STEP_BYTES);
     }
 }

@@ -29,7 +29,7 @@ final class Survey {
     private static final double AT_LIMIT_SHARE = 0.97;
 
     private final Set<String> namespaces;
-    private final Map<List<String>, WorkloadUse> workloads = new HashMap<>();
+    private final Map<Workload, WorkloadUse> workloads = new HashMap<>();
     private final Map<String, NodeUse> nodes = new HashMap<>();
     private int pods;
 
@@ -58,7 +58,7 @@ final class Survey {
                         || (pod.binding() == Binding.MEMORY
                                 && isFull(sample, numa -> pod.boundNumaNodes().contains(numa.id())));
                 WorkloadUse use = workloads.computeIfAbsent(
-                        List.of(pod.facts().namespace(), pod.facts().ref().workload()), key -> new WorkloadUse(pod));
+                        Workload.of(pod.facts(), sample.node()), workload -> new WorkloadUse(workload, pod));
                 if (use.add(logged.timeMillis(), pod, usage, cramped) && ++pods > MAX_PODS) {
                     throw new BadInputException("the range holds more than " + MAX_PODS
                             + " pods; narrow it with --namespace, --since or --node");

@@ -29,12 +29,14 @@ final class WorkloadUse {
 
     private final Map<String, Life> lives = new HashMap<>(2);
     private final Map<String, Long> containerPeakBytes = new HashMap<>(2);
-    private PodSample latest;
+    private final Workload workload;
+private PodSample latest;
     private long latestMillis;
     private long peakUsageBytes;
     private @Nullable MemorySource grew;
 
-    WorkloadUse(PodSample first) {
+    WorkloadUse(Workload workload, PodSample first) {
+this.workload = workload;
         latest = first;
     }
 
@@ -50,9 +52,7 @@ final class WorkloadUse {
         life.curve.add(timeMillis, pod.footprintBytes(), cramped);
         peakUsageBytes = Math.max(peakUsageBytes, usage.usageBytes());
         for (ContainerUsage container : pod.containers()) {
-            Long bytes = pod.containers().size() == 1
-                    ? Long.valueOf(pod.footprintBytes() - pod.facts().requests().overheadMemoryBytes())
-                    : container.heldBytes();
+            Long bytes = container.heldBytes();
             if (bytes != null) {
                 containerPeakBytes.merge(container.name(), bytes, Math::max);
             }
@@ -65,7 +65,9 @@ final class WorkloadUse {
         return lives.size() > before;
     }
 
-    PodFacts facts() {
+    Workload workload() { return workload; }
+
+PodFacts facts() {
         return latest.facts();
     }
 
@@ -73,7 +75,8 @@ final class WorkloadUse {
         return latest.containers();
     }
 
-    long peakBytes(ContainerUsage container) {
+    /** Zero for a pod's only container, and where unknown. */
+long peakBytes(ContainerUsage container) {
         return containerPeakBytes.getOrDefault(container.name(), 0L);
     }
 

@@ -1,4 +1,6 @@
 package dev.spillway.cli.advise;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -102,25 +104,41 @@ class SurveyTest {
     }
 
     @Test
-    void onlyTheContainerPastItsRequestIsPatchedAndNeverPastItsLimit() {
-        edit = sample -> Records.edited(
-                sample,
-                Sample.class,
-                json -> json.withObject("/pods/0")
-                        .set(
-                                "containers",
-                                JsonMapper.shared()
-                                        .valueToTree(List.of(
-                                                new ContainerUsage("app", false, 900 * MIB, null, 800 * MIB),
-                                                new ContainerUsage(
-                                                        "proxy", true, 124 * MIB, 1300 * MIB, 1248 * MIB)))));
+    void aPodThatWasSeenForSecondsIsNotCalledALeak() {
+        for (int second = 0; second < 10; second++) {
+            pod.holds(0, 2 * GIB + second * 100 * MIB);
+            node.advance(1_000);
+            survey.add(new Logged<>(0, second, node.uptimeMillis(), node.sample(true)));
+        }
+
+        assertThat(survey.advice()).singleElement().satisfies(advice -> {
+            assertThat(advice.change()).isEqualTo(Advice.Change.TOO_LITTLE_DATA);
+            assertThat(advice.advice()).isEqualTo("It was seen for 9 s, which is too little to advise on.");
+        });
+    }
+
+    @Test
+    void samplesOfAnEarlierCollectorGetNumbersAndNoPatch() {
+        edit = sample -> Records.edited(sample, Sample.class, json -> json.withObject("/pods/0/facts").putNull("spec"));
 
         assertThat(after(60, minute -> 2 * GIB)).singleElement().satisfies(advice -> {
-            assertThat(advice.suggestedRequestBytes()).isEqualTo(2200 * MIB);
-            assertThat(advice.patch().at("/spec/template/spec"))
-                    .hasToString(
-                            "{\"initContainers\":[{\"name\":\"proxy\",\"resources\":{\"requests\":{\"memory\":\"1300Mi\"}}}]}");
+            assertThat(advice.suggestedRequestBytes()).isEqualTo(2256 * MIB);
+            assertThat(advice.patch()).isNull();
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Job, backup-29000100, CronJob/backup",
+        "Job, migrate-20260301, Job/migrate-20260301",
+        "ReplicaSet, shop-6d4b, Rollout/shop",
+        "Node, node, StaticPod/etcd",
+        "Cluster, pg, Cluster/pg"
+    })
+    void ownersAreFollowedToTheTop(String kind, String name, String top) {
+        Workload workload = Workload.of(node.pod("etcd-node").ownedBy(kind, name).labelled("rollouts-pod-template-hash", "6d4b").facts(), "node");
+
+        assertThat(workload.kind() + "/" + workload.name()).isEqualTo(top);
     }
 
     @Test

@@ -1,4 +1,7 @@
 package dev.spillway.policy.file;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
 
 import dev.spillway.model.BadInputException;
 import dev.spillway.policy.Amount;
@@ -40,9 +43,12 @@ final class Binder {
 
     private final String source;
     private final boolean checksLabels;
+private final Node defaults;
     private final Map<List<Object>, String> errors = new LinkedHashMap<>();
 
-    Binder(String source, boolean checksLabels) {
+    /** A value that is wrong is replaced by the one in {@code defaults}, so that the rest of its section is still checked. */
+Binder(String source, boolean checksLabels, Node defaults) {
+this.defaults = defaults;
         this.source = source;
         this.checksLabels = checksLabels;
     }
@@ -78,7 +84,8 @@ final class Binder {
         Map<String, NodeTuple> entries = entries(node, path, keysOf(type));
         RecordComponent[] components = type.getRecordComponents();
         @Nullable Object[] values = new Object[components.length];
-        boolean failed = false;
+        Set<String> replaced = new HashSet<>();
+boolean failed = false;
         for (int i = 0; i < components.length; i++) {
             RecordComponent component = components[i];
             NodeTuple entry = entries.get(component.getName());
@@ -91,7 +98,7 @@ final class Binder {
                         component.getGenericType(),
                         required(entries, component.getName(), node, path),
                         child(path, component.getName())));
-                failed |= values[i] == null;
+                failed |= values[i] == null && !useDefault(type, component.getName(), path, values, replaced);
             }
         }
         if (failed) {
@@ -103,7 +110,7 @@ final class Binder {
         if (type == Selector.class && YamlTrees.isEmpty(node) && (YamlTrees.isNull(node) || !entries.isEmpty())) {
             return type.cast(Selector.NOTHING);
         }
-        return construct(type, values, entries, node, path);
+        return construct(type, values, replaced, node, path);
     }
 
     /** A null in place of a list or a selector is what commenting out its last entry leaves, so that is an empty one. */
@@ -111,21 +118,47 @@ final class Binder {
         return YamlTrees.isNull(value) && component.getType() != List.class && component.getType() != Selector.class;
     }
 
-    private <T> T construct(
-            Class<T> type, @Nullable Object[] values, Map<String, NodeTuple> entries, Node node, String path) {
+    /** A record refuses only its first wrong value, so it is tried again without that one. */
+    private <T> T construct(Class<T> type, @Nullable Object[] values, Set<String> replaced, Node node, String path) {
         try {
             return type.cast(type.getConstructors()[0].newInstance(values));
         } catch (ReflectiveOperationException e) {
-            if (e.getCause() instanceof InvalidValueException invalid) {
-                NodeTuple entry = entries.get(invalid.key());
-                boolean written = entry != null && entry.getKeyNode().getStartMark() != null;
-                throw error(
-                        entry != null && written ? entry.getKeyNode() : node,
-                        child(path, invalid.key()),
-                        String.valueOf(invalid.getMessage()));
+            if (!(e.getCause() instanceof InvalidValueException invalid)) {
+                throw new IllegalStateException(e);
             }
-            throw new IllegalStateException(e);
+            String problem = String.valueOf(invalid.getMessage());
+            List<String> involved = Stream.concat(Stream.of(invalid.key()), Stream.of(problem.split("\\W+", -1)))
+                    .filter(keysOf(type)::contains)
+                    .toList();
+            // A conflict with a value that only stands in for a wrong one is not the author's.
+            if (errors.isEmpty() || Collections.disjoint(involved, replaced)) {
+                NodeTuple entry = entries(node, path, null).get(invalid.key());
+                boolean written = entry != null && entry.getKeyNode().getStartMark() != null;
+                note(entry != null && written ? entry.getKeyNode() : node, child(path, invalid.key()), problem);
+            }
+            for (String key : involved) {
+                if (useDefault(type, key, path, values, replaced)) {
+                    return construct(type, values, replaced, node, path);
+                }
+            }
+            throw allErrors();
         }
+    }
+
+    /** False if that key has no default, or has been given it already. */
+    private boolean useDefault(Class<?> type, String key, String path, @Nullable Object[] values, Set<String> replaced) {
+        String full = child(path, key);
+        Node standard = YamlTrees.at(defaults, withoutPool(full).split("\\.", -1)).orElse(null);
+        if (standard == null || !replaced.add(key)) {
+            return false;
+        }
+        int index = keysOf(type).indexOf(key);
+        values[index] = YamlTrees.isNull(standard) ? null : value(type.getRecordComponents()[index].getGenericType(), standard, full);
+        return true;
+    }
+
+    private static String withoutPool(String path) {
+        return path.replaceFirst("^pools\\[\\d+]\\.policy\\.", "");
     }
 
     Object value(Type type, Node node, String path) {
@@ -236,7 +269,7 @@ final class Binder {
 
     /** Pools inherit the rest of the file, and its mistakes with it. Each is told once. */
     void note(Node node, String path, String problem) {
-        String key = path.replaceFirst("^pools\\[\\d+]\\.policy\\.", "");
+        String key = withoutPool(path);
         errors.putIfAbsent(List.of(place(node), key, problem), place(node) + ": " + path + " " + problem);
     }
 

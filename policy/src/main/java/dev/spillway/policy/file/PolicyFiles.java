@@ -95,7 +95,8 @@ public final class PolicyFiles {
     }
 
     private static Checked parse(MappingNode written, String source, boolean checksLabels) {
-        Binder binder = new Binder(source, checksLabels);
+        MappingNode defaults = builtIn("default");
+Binder binder = new Binder(source, checksLabels, defaults);
         List<String> warnings = new ArrayList<>();
         MappingNode own = RetiredKeys.remove(written, source, warnings::add);
         if (YamlTrees.at(own, "apiVersion").isPresent()
@@ -114,7 +115,7 @@ public final class PolicyFiles {
         String extended =
                 parent == null ? null : binder.attempt(() -> binder.oneOf(parent.getValueNode(), "extends", BUILT_IN));
         MappingNode tree = YamlTrees.merge(
-                extended == null ? builtIn("default") : YamlTrees.merge(builtIn("default"), builtIn(extended)),
+                extended == null ? defaults : YamlTrees.merge(defaults, builtIn(extended)),
                 YamlTrees.mapping(keys.values()));
         Policy base = binder.attempt(() -> binder.record(Policy.class, tree, ""));
         List<Node> poolNodes = poolList == null ? List.of() : binder.items(poolList.getValueNode(), "pools");
@@ -157,7 +158,7 @@ public final class PolicyFiles {
     /** The policy of one pool, or with null, of the nodes in none, as a file with every key and no pools. */
     public static String textOf(PolicySet policies, PolicySet.@Nullable Pool pool) {
         MappingNode whole = YamlTrees.read(new StringReader(policies.text()), "policy");
-        Binder binder = new Binder("policy", false);
+        Binder binder = new Binder("policy", false, whole);
         MappingNode base = YamlTrees.mapping(whole.getValue().stream()
                 .filter(entry -> !binder.text(entry.getKeyNode(), "").equals("pools"))
                 .toList());

@@ -1,4 +1,5 @@
 package dev.spillway.policy.pods;
+import dev.spillway.model.SpecFacts;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNullElse;
@@ -82,21 +83,51 @@ public final class RequestArithmetic {
                 .longValue();
     }
 
+    static SpecFacts specFacts(Pod pod, boolean builtInOwner) {
+        ResourceRequirements podLevel = requireNonNullElse(pod.getSpec().getResources(), new ResourceRequirements());
+        boolean guaranteed = hasPodLevelResources(pod.getSpec())
+                ? requestsItsLimit(podLevel, CPU) && orZero(podLevel.getLimits(), MEMORY) > 0
+                : Stream.concat(pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream())
+                                .allMatch(container -> requestsItsLimit(container.getResources(), CPU))
+                        && pod.getSpec().getInitContainers().stream()
+                                .allMatch(init -> isSidecar(init) || requestsItsLimit(init.getResources(), MEMORY));
+        return new SpecFacts(
+                amount(podLevel.getRequests(), MEMORY),
+                amount(podLevel.getLimits(), MEMORY),
+                initPeak(pod, MEMORY, 0),
+                guaranteed,
+                builtInOwner);
+    }
+
+    private static boolean requestsItsLimit(@Nullable ResourceRequirements resources, String name) {
+        long limit = resources == null ? 0 : orZero(resources.getLimits(), name);
+        return limit > 0 && limit == orZero(requestsOf(resources), name);
+    }
+
+    private static boolean hasPodLevelResources(PodSpec spec) {
+        ResourceRequirements podLevel = spec.getResources();
+        return podLevel != null && !(podLevel.getRequests().isEmpty() && podLevel.getLimits().isEmpty());
+    }
+
     private static long effective(Pod pod, String name, long ifOmitted) {
+        long running = Stream.concat(pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream().filter(RequestArithmetic::isSidecar))
+                .mapToLong(container -> request(pod, container, name, ifOmitted))
+                .sum();
+        Long podLevel = amount(requestsOf(pod.getSpec().getResources()), name);
+        return (podLevel != null ? podLevel : Math.max(running, initPeak(pod, name, ifOmitted)))
+                + orZero(pod.getSpec().getOverhead(), name);
+    }
+
+    /** Each init container runs beside the sidecars that come before it. */
+    private static long initPeak(Pod pod, String name, long ifOmitted) {
         long sidecars = 0;
-        long initPeak = 0;
+        long peak = 0;
         for (Container init : pod.getSpec().getInitContainers()) {
             long request = request(pod, init, name, ifOmitted);
-            initPeak = Math.max(initPeak, sidecars + request);
+            peak = Math.max(peak, sidecars + request);
             sidecars += isSidecar(init) ? request : 0;
         }
-        long running = sidecars
-                + pod.getSpec().getContainers().stream()
-                        .mapToLong(container -> request(pod, container, name, ifOmitted))
-                        .sum();
-        Long podLevel = amount(requestsOf(pod.getSpec().getResources()), name);
-        return (podLevel != null ? podLevel : Math.max(running, initPeak))
-                + orZero(pod.getSpec().getOverhead(), name);
+        return peak;
     }
 
     /** A container is owed what the kubelet granted, which its status holds: the larger of what it has and was allotted. A resize may never be granted. */
@@ -126,11 +157,7 @@ public final class RequestArithmetic {
     }
 
     private static QosClass computedClass(PodSpec spec) {
-        ResourceRequirements podLevel = spec.getResources();
-        List<ResourceRequirements> parts = podLevel != null
-                        && !(podLevel.getRequests().isEmpty()
-                                && podLevel.getLimits().isEmpty())
-                ? List.of(podLevel)
+        List<ResourceRequirements> parts = hasPodLevelResources(spec) ? List.of(spec.getResources())
                 : Stream.concat(spec.getContainers().stream(), spec.getInitContainers().stream())
                         .map(container -> requireNonNullElse(container.getResources(), new ResourceRequirements()))
                         .toList();

@@ -224,4 +224,20 @@ class PolicyFilesTest {
         assertThat(policy.believesNumaAnnotation("tenant")).isFalse();
         assertThat(policy.believesNumaAnnotation("hpc")).isEqualTo(text.contains("hpc"));
     }
+
+    @Test
+    void everyValueThatIsOutOfRangeIsReportedAndNoOther() {
+        String text = """
+                grace: {reclaimed: 0s, shared: 0s, urgent: soon}
+                breaker: {share: 200%, minNodes: 1, window: 48h}
+                victims: {backoff: 5m, maxBackoff: 9h}
+                numaAnnotationNamespaces: [Shop]
+                pools: [{name: a, nodeSelector: {}, policy: {grace: {dedicated: 0s}}}]
+                """;
+
+        assertThat(org.assertj.core.api.Assertions.catchThrowable(() -> PolicyFiles.parse(text, "p"))
+                        .getMessage().lines().map(line -> line.split(" ", -1)[1]))
+                .containsExactlyInAnyOrder("grace.reclaimed", "grace.shared", "grace.urgent", "breaker.share", "breaker.minNodes", "breaker.window",
+                        "victims.maxBackoff", "numaAnnotationNamespaces", "pools[0].policy.grace.dedicated");
+    }
 }

@@ -63,8 +63,7 @@ final class PodNumbers {
             null,
             false,
             Map.of(),
-            Map.of(),
-            false);
+            Map.of(), false, null);
 
     private PodNumbers() {}
 
