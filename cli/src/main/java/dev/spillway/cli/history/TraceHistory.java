@@ -79,8 +79,7 @@ this.judge = judge;
                     throw e;
                 }
                 LoggerFactory.getLogger(TraceHistory.class).warn("Skipped a frame: {}", e.getMessage());
-                continue;
-            }
+                continue; } finally { trace.requireOpen(); }
             Logged<Sample> logged = new Logged<>(0, offset++, clock.millisAt(new Logged<>(0, 0, 0, sample)), sample);
             if (span.has(logged.timeMillis(), sample.node())) {
                 sink.accept(logged);

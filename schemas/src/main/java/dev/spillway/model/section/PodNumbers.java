@@ -69,8 +69,7 @@ private static final int REFAULT_RATE = 24;
             null,
             false,
             Map.of(),
-            Map.of(),
-            false);
+            Map.of(), false, null);
 
     private PodNumbers() {}
 
