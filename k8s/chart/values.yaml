@@ -86,6 +86,9 @@ collector:
   # Keep the JVM's code where a starving node cannot evict it, or the collector stalls when it is most needed. It does so
   # by writing to its own /proc/self/mem, which a runtime security agent may report.
   keepResident: true
+  # Only for a collector that runs as root. Under SELinux, an ordinary container may write neither cgroups nor the host's
+  # /run. Nodes without SELinux ignore this.
+  seLinuxOptions: {type: spc_t, level: s0}
   hostNetwork: false
   # The kubelet gives this class the OOM score of a Guaranteed pod, and never evicts it.
   priorityClassName: system-node-critical

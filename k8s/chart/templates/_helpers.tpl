@@ -108,6 +108,11 @@ spec:
     runAsGroup: 65532
     {{- end }}
     seccompProfile: {type: RuntimeDefault}
+    {{- if or $own.cpuManagerState $writes }}
+    {{- with $own.seLinuxOptions }}
+    seLinuxOptions: {{ toJson . }}
+    {{- end }}
+    {{- end }}
   containers:
     - {{ include "spillway.container" . | indent 6 | trim }}
     {{- if $writes }}

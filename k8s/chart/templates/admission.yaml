@@ -29,6 +29,6 @@ readOnlyRootFilesystem: true
 requiredDropCapabilities: [ALL]
 seccompProfiles: [runtime/default]
 runAsUser: {type: RunAsAny}
-seLinuxContext: {type: MustRunAs}
+seLinuxContext: {type: {{ if or .Values.collector.cpuManagerState (include "spillway.writes" (list $ "collector")) }}RunAsAny{{ else }}MustRunAs{{ end }}}
 volumes: ["*"]
 {{- end }}

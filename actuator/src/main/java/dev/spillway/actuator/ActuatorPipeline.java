@@ -4,7 +4,7 @@ import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.DecisionExecutor;
-import dev.spillway.actuator.eviction.FollowUpQueue;
+import dev.spillway.actuator.eviction.FollowUpReader;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
 import dev.spillway.actuator.eviction.UnreadDecisions;
@@ -47,7 +47,6 @@ public final class ActuatorPipeline {
     private final ActuatorContext context;
     private final Scheduler threads;
     private final NodeQueues nodes = new NodeQueues();
-    private final FollowUpQueue followUps = new FollowUpQueue();
     private final Timer latency;
 
     /** Decoding, and every call to the cluster or the journal, happen on {@code threads}. */
@@ -79,7 +78,7 @@ public final class ActuatorPipeline {
             Fleet fleet,
             Telemetry telemetry) {
         Resources resources = new Resources();
-        Scheduler threads = Threads.blocking("evicting", MAX_CONCURRENT_NODES + FollowUpQueue.MAX_CONCURRENT + 1);
+        Scheduler threads = Threads.blocking("evicting", MAX_CONCURRENT_NODES + 2);
         KafkaJournal journal = resources.add(new KafkaJournal(kafka, threads, telemetry));
         Counter badCapacity = telemetry.badRecords(kafka.capacity().name());
         resources.add(new TopicTail<>(
@@ -94,8 +93,10 @@ public final class ActuatorPipeline {
                 resources.add(new GroupInbox<>(kafka, kafka.decisions(), kafka.actuatorGroup(), topics, telemetry));
         ActuatorContext context = new ActuatorContext(cluster, journal, fleet, policy, enforce, announcer);
         resources.add(new RunningFlow(threads, new ActuatorPipeline(decisions, context, threads, telemetry)::flow));
+        FollowUpReader followUps = resources.add(new FollowUpReader(kafka, context));
         IntentReconciler reconciler = new IntentReconciler(cluster, journal);
         resources.add(new PeriodicTask("reconciling", IntentReconciler.PERIOD, () -> {
+            followUps.setActive(decisions.isActive());
             if (decisions.isActive()) {
                 reconciler.run();
             }
@@ -118,14 +119,13 @@ public final class ActuatorPipeline {
                 .flatMapSequential(
                         delivery -> Mono.justOrEmpty(delivery.decode(bad -> UnreadDecisions.refuse(context, bad)))
                                 .map(Logged::value)
-                                .flatMap(decision -> decision.kind().asksForAction()
-                                        ? nodes.inTurn(decision.node(), guardAndCarryOut(decision, delivery))
-                                        : Mono.fromRunnable(() -> followUps.offer(decision)))
+                                .filter(decision -> decision.kind().asksForAction())
+                                .flatMap(
+                                        decision -> nodes.inTurn(decision.node(), guardAndCarryOut(decision, delivery)))
                                 .thenReturn(delivery),
                         MAX_UNACKNOWLEDGED_DECISIONS)
                 .doOnNext(Delivery::acknowledge)
                 .retryWhen(decisions.rejoin())
-                .mergeWith(followUps.run(context, threads).then(Mono.empty()))
                 .takeUntilOther(stop)
                 .concatWith(nodes.drained().then(Mono.empty()));
     }

@@ -7,12 +7,10 @@ import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.actuator.eviction.MemoryJournal;
 import dev.spillway.actuator.placement.Fleet;
-import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
-import dev.spillway.model.PodState;
 import dev.spillway.model.Result;
 import dev.spillway.platform.kafka.Assignment;
 import dev.spillway.platform.kafka.DecisionHeaders;
@@ -42,7 +40,6 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.test.StepVerifier;
 import reactor.test.scheduler.VirtualTimeScheduler;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The actuator's flow in virtual time. A call is made slow by throttling it, so that it waits on the test's clock. */
 class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
@@ -137,27 +134,6 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
                 this, new ActuatorContext(cluster, this, new Fleet(), () -> POLICY, true), time, new Telemetry("test"));
         return StepVerifier.withVirtualTime(() -> pipeline.flow(stop.asMono()), () -> time, Long.MAX_VALUE)
                 .expectSubscription();
-    }
-
-    @Test
-    void followUpsThatWaitForTheKubeletDelayNoEviction() {
-        for (int i = 0; i < 600; i++) {
-            decide("ended-" + i, "a", 0);
-            Cause cause = new Cause(topic.get(i).candidates().get(0).pod(), 0, 1, null, PodState.GONE);
-            topic.set(
-                    i,
-                    Records.edited(
-                            topic.get(i),
-                            Decision.class,
-                            json -> json.put("kind", "RELIEVED")
-                                    .set("causes", JsonMapper.shared().valueToTree(List.of(cause)))));
-        }
-        decide("leaker", "b", 0);
-
-        deliveries().expectNextCount(601).thenCancel().verify(Duration.ofSeconds(20));
-
-        assertThat(ends).containsExactly("leaker EVICTED");
-        assertThat(nowMillis()).isZero();
     }
 
     private void slowThenItsNeighbourThenAnotherNode() {

@@ -224,6 +224,16 @@ class ChartTest {
     }
 
     @Test
+    void onlyACollectorThatWritesLeavesSelinuxsContainerType() throws Exception {
+        assertThat(render("--set=openshift=true"))
+                .contains("seLinuxContext: {type: MustRunAs}")
+                .doesNotContain("spc_t");
+        assertThat(render("--set=openshift=true,enforce=fences,collector.remedies=true"))
+                .contains("seLinuxContext: {type: RunAsAny}")
+                .containsOnlyOnce("spc_t");
+    }
+
+    @Test
     void onOpenShiftOnlyTheCollectorNamesItsUser() throws Exception {
         String rendered = render("--set=openshift=true,networkPolicy.enabled=true");
         assertThat(objects(rendered, "Deployment")).hasSize(2).noneMatch(service -> service.contains("runAsUser"));

@@ -45,7 +45,7 @@ class RegistryTest {
         Kafka kafka = new Kafka(
                 Map.of("bootstrap.servers", plain.bootstrapServers()),
                 plain.samples().name().replace("samples", ""),
-                new SchemaRegistry(URI.create(url), null, true, SSLContext.getDefault()));
+                new SchemaRegistry(URI.create(url), Map.of(), true, SSLContext.getDefault()));
         List<String> command = registryCommand(port);
         try (Resources resources = new Resources()) {
             ModelNode node = new ModelNode("n", 2, 64 * GIB);
@@ -124,7 +124,7 @@ class RegistryTest {
         Codec<Capacity> strict = new Codec<>(
                 RecordType.CAPACITY,
                 "unregistered",
-                new SchemaRegistry(URI.create(url), null, false, SSLContext.getDefault()));
+                new SchemaRegistry(URI.create(url), Map.of(), false, SSLContext.getDefault()));
         assertThatThrownBy(() -> strict.encode(new Capacity("n", 0, 0, 0, 0, 0, List.of())))
                 .hasMessageContaining("not registered under unregistered-value");
     }

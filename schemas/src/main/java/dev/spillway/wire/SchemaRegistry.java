@@ -11,10 +11,10 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** The three calls of Confluent's REST API that Spillway needs. Callers cache the answers and retry. */
 public final class SchemaRegistry {
@@ -23,14 +23,14 @@ public final class SchemaRegistry {
     private static final int SCHEMA_NOT_FOUND = 40403;
 
     private final String baseUrl;
-    private final @Nullable String authorization;
+    private final Map<String, String> headers;
     private final boolean autoRegister;
     private final HttpClient http;
 
-    /** {@code authorization} is the whole value of the Authorization header. */
-    public SchemaRegistry(URI url, @Nullable String authorization, boolean autoRegister, SSLContext tls) {
+    /** {@code headers} go with every request, and hold any credentials. */
+    public SchemaRegistry(URI url, Map<String, String> headers, boolean autoRegister, SSLContext tls) {
         this.baseUrl = url.toString().replaceAll("/+$", "");
-        this.authorization = authorization;
+        this.headers = Map.copyOf(headers);
         this.autoRegister = autoRegister;
         this.http = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
@@ -73,7 +73,8 @@ public final class SchemaRegistry {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(baseUrl + path))
                 .timeout(TIMEOUT)
                 .header("Content-Type", "application/vnd.schemaregistry.v1+json");
-        return authorization == null ? request : request.header("Authorization", authorization);
+        headers.forEach(request::header);
+        return request;
     }
 
     private Answer call(HttpRequest.Builder request) {

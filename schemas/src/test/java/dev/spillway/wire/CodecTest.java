@@ -123,7 +123,7 @@ class CodecTest {
                 "capacity",
                 new SchemaRegistry(
                         URI.create("http://127.0.0.1:" + server.getAddress().getPort()),
-                        "Bearer t",
+                        Map.of("Authorization", "Bearer t"),
                         true,
                         SSLContext.getDefault()));
         byte[] own = codec.encode(CAPACITY);

@@ -7,7 +7,9 @@ import dev.spillway.model.PodRef;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Tells owners what happened and what to change, but no more often than they could read it. */
@@ -15,14 +17,14 @@ public final class Announcer {
     /** The same thing is said of a pod once in this time. */
     static final Duration PERIOD = Duration.ofMinutes(10);
 
-    /** Of notices that tell of no action, in that time and in the whole cluster. */
+    /** Of each kind of notice that tells of no action, in that time and in the whole cluster. */
     static final int MAX_NOTICES = 300;
 
     private record Said(List<Object> subject, long timeMillis) {}
 
     private final Cluster cluster;
     private final boolean inDryRun;
-    private final Deque<Said> recent = new ArrayDeque<>();
+    private final Map<Notice.Reason, Deque<Said>> said = new EnumMap<>(Notice.Reason.class);
 
     /** Without {@code inDryRun}, a dry run says nothing. */
     public Announcer(Cluster cluster, boolean inDryRun) {
@@ -59,7 +61,7 @@ public final class Announcer {
         Notice notice = new Notice(reason, decision.id(), decision.node(), pod, dryRun, message + advice);
         if (speaks(dryRun)
                 && (notice.tellsOfAnAction()
-                        || isDue(List.of(reason, pod == null ? decision.node() : pod.uid()), nowMillis))) {
+                        || isDue(reason, List.of(pod == null ? decision.node() : pod.uid()), nowMillis))) {
             cluster.announce(notice);
         }
     }
@@ -83,12 +85,13 @@ public final class Announcer {
                         + " lists such nodes.";
     }
 
-    private synchronized boolean isDue(List<Object> subject, long nowMillis) {
+    private synchronized boolean isDue(Notice.Reason reason, List<Object> subject, long nowMillis) {
+        Deque<Said> recent = said.computeIfAbsent(reason, first -> new ArrayDeque<>());
         while (!recent.isEmpty() && nowMillis - recent.getFirst().timeMillis() >= PERIOD.toMillis()) {
             recent.removeFirst();
         }
         boolean due = recent.size() < MAX_NOTICES
-                && recent.stream().noneMatch(said -> said.subject().equals(subject));
+                && recent.stream().noneMatch(earlier -> earlier.subject().equals(subject));
         if (due) {
             recent.addLast(new Said(subject, nowMillis));
         }

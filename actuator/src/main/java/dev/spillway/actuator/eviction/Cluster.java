@@ -7,6 +7,8 @@ import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Share;
 import dev.spillway.policy.pods.Facts;
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import java.time.Duration;
@@ -15,6 +17,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the actuator reads of a cluster or does to it. It cannot delete a pod. */
@@ -24,13 +27,15 @@ public interface Cluster {
      *
      * @param disruption the reason in its DisruptionTarget condition, where that is true
      * @param fate how it ended; null while it runs, or if it was deleted
+     * @param endMillis when the last of its containers ended, where its status says
      */
     record LivePod(
             Demand demand,
             @Nullable String node,
             @Nullable Long startMillis,
             @Nullable String disruption,
-            @Nullable Result fate) {
+            @Nullable Result fate,
+            @Nullable Long endMillis) {
         public static LivePod of(Pod pod) {
             String start = pod.getStatus() == null ? null : pod.getStatus().getStartTime();
             return new LivePod(
@@ -46,7 +51,20 @@ public interface Cluster {
                                     .filter(Objects::nonNull)
                                     .findFirst()
                                     .orElse(null),
-                    fateOf(pod));
+                    fateOf(pod),
+                    endOf(pod));
+        }
+
+        private static @Nullable Long endOf(Pod pod) {
+            return Stream.ofNullable(pod.getStatus())
+                    .flatMap(status -> status.getContainerStatuses().stream())
+                    .flatMap(container -> Optional.ofNullable(container.getState())
+                            .map(ContainerState::getTerminated)
+                            .map(ContainerStateTerminated::getFinishedAt)
+                            .stream())
+                    .map(time -> Instant.parse(time).toEpochMilli())
+                    .max(Long::compare)
+                    .orElse(null);
         }
 
         private static @Nullable Result fateOf(Pod pod) {
@@ -104,7 +122,7 @@ public interface Cluster {
     /** May be a little out of date. */
     Collection<NodeView> nodes();
 
-    /** Leaves an Event on the node, and on the pod if there is one. Best effort. */
+    /** Leaves an Event on the node, and on the pod if there is one. Best effort. The same notice again changes nothing. */
     void announce(Notice notice);
 
     /** Taints a node until that time. Best effort. */

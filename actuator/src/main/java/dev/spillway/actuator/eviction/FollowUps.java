@@ -32,7 +32,7 @@ public final class FollowUps {
         mandate = new Mandate(context, decision);
     }
 
-    /** Subscribe on a thread that may block. */
+    /** Subscribe on a thread that may block. It fails while the API server or the broker is away, and is safe to repeat. */
     public static Mono<Void> of(ActuatorContext context, Decision decision) {
         return Mono.defer(() -> new FollowUps(context, decision).run());
     }
@@ -62,7 +62,8 @@ public final class FollowUps {
     private void tell() {
         Notice.Reason reason = decision.kind() == Kind.WARN ? Notice.Reason.SLOW_LEAK : Notice.Reason.CANNOT_HELP;
         String message = decision.summary() + (decision.kind() == Kind.WARN ? "" : " Spillway cannot help.");
-        long nowMillis = context.journal().nowMillis();
+        // By the decision's time, so that a second reading of the topic passes over the same ones as the first.
+        long timeMillis = decision.origin().timeMillis();
         if (decision.causes().isEmpty()) {
             context.announcer()
                     .tell(
@@ -71,7 +72,7 @@ public final class FollowUps {
                             null,
                             !context.enforce() || mandate.policy().enforcement().isNowhere(),
                             message,
-                            nowMillis);
+                            timeMillis);
         }
         forEachCause(pod -> context.announcer()
                 .tell(
@@ -80,12 +81,18 @@ public final class FollowUps {
                         pod.facts().ref(),
                         mandate.isDryRun(pod.facts().ref()),
                         message,
-                        nowMillis));
+                        timeMillis));
     }
 
     private void recordFate(Cluster.LivePod pod) {
         Result fate = pod.fate();
-        if (fate != null) {
+        boolean endedLater =
+                pod.endMillis() != null && pod.endMillis() > decision.origin().timeMillis() + STATUS_LAG.toMillis();
+        if (fate != null
+                && !endedLater
+                && !context.journal()
+                        .ledger()
+                        .hasFate(decision.id(), pod.facts().uid())) {
             context.journal()
                     .append(new Outcome(
                             decision.id(),
@@ -118,6 +125,9 @@ public final class FollowUps {
                                     && decision.node().equals(live.node()))
                             .ifPresent(action));
         } catch (Cluster.UnreadableException e) {
+            if (e.result() != Result.FORBIDDEN) {
+                throw e;
+            }
             LOG.warn("Could not follow up the decision {}: {}", decision.id(), e.getMessage());
         }
     }

@@ -1,5 +1,7 @@
 package dev.spillway.actuator.eviction;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.actuator.guard.Ledger;
 import dev.spillway.actuator.guard.UnreadOutcomes;
 import dev.spillway.model.Logged;
@@ -42,7 +44,8 @@ public final class KafkaJournal implements Journal, AutoCloseable {
                 System.currentTimeMillis() - Guards.LONGEST_MEMORY.plusHours(6).toMillis();
         Counter badRecords = telemetry.badRecords(kafka.outcomes().name());
         tail = new TopicTail<>(kafka, kafka.outcomes(), sinceMillis, ledger::add, bad -> {
-            ledger.addUnread(bad.offset(), new UnreadOutcomes.Entry(bad.timeMillis(), bad.foreign()));
+            ledger.addUnread(
+                    bad.offset(), UnreadOutcomes.Entry.of(bad.timeMillis(), bad.foreign(), bad.key(), bad.headers()));
             badRecords.increment();
         });
         telemetry.readiness(() -> tail.isCaughtUp()
@@ -54,7 +57,9 @@ public final class KafkaJournal implements Journal, AutoCloseable {
     @Override
     public Logged<Outcome> append(Outcome outcome) {
         long sentMillis = steadyMillis();
-        Logged<Outcome> stored = publisher.append(kafka.outcomes(), outcome.node(), outcome, null);
+        Logged<Outcome> stored = requireNonNull(publisher
+                .send(kafka.outcomes(), outcome.node(), outcome, null, UnreadOutcomes.headersOf(outcome))
+                .block());
         // Counting from before the send errs late, so a slow acknowledgement can never make a decision look fresher.
         brokerLessSteadyMillis = stored.timeMillis() - sentMillis;
         metrics.count(stored, ledger.remedies());

@@ -9,8 +9,8 @@ import dev.spillway.model.Units;
 import dev.spillway.policy.Guards;
 import dev.spillway.policy.Policy;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -46,7 +46,8 @@ public record EvictionGuards(
                 .or(this::unknownCoverage)
                 .or(() -> breaker(ledger.pressedNodes(), fleetNodes))
                 .or(() -> budgets(pod))
-                .or(() -> backoff(pod));
+                .or(() -> backoff(pod))
+                .or(this::unknownBackoff);
     }
 
     private Optional<Refusal> coverage(PodRef pod) {
@@ -182,24 +183,44 @@ public record EvictionGuards(
     /** The gap doubles each time that a workload is evicted from the same node. Its pods that go for one decision count as once. */
     private Optional<Refusal> backoff(PodRef pod) {
         Guards.WorkloadBackoff backoff = policy.workloadBackoff();
-        List<Claim> earlier = recent(backoff.forgetAfter())
+        Map<String, Long> millisByDecision = new HashMap<>();
+        recent(backoff.forgetAfter())
                 .filter(claim ->
-                        claim.isOfWorkload(pod) && claim.intent().node().equals(decision.node()) && !isOwn(claim))
-                .toList();
-        long times = earlier.stream()
-                .map(claim -> claim.intent().decisionId())
-                .distinct()
-                .count();
-        if (earlier.isEmpty()) {
+                        claim.isOfWorkload(pod) && claim.intent().node().equals(decision.node()))
+                .forEach(claim -> millisByDecision.merge(claim.intent().decisionId(), claim.timeMillis(), Math::max));
+        ledger.unread()
+                .on(decision.node(), backoff.forgetAfter(), nowMillis)
+                .forEach(entry -> entry.evictionOf(pod, dryRun)
+                        .ifPresent(id -> millisByDecision.merge(id, entry.timeMillis(), Math::max)));
+        millisByDecision.remove(decision.id());
+        int times = millisByDecision.size();
+        if (times == 0) {
             return Optional.empty();
         }
         String history = pod.workload() + " was evicted from this node " + times + " time(s)";
         if (times >= backoff.giveUpAfter()) {
             return Optional.of(new Refusal(Result.GAVE_UP, history + " and keeps coming back", false));
         }
-        long waitMillis = earlier.get(earlier.size() - 1).timeMillis()
-                + (backoff.initial().toMillis() << (times - 1))
-                - nowMillis;
+        return backedOff(
+                history,
+                Collections.max(millisByDecision.values()) + (backoff.initial().toMillis() << (times - 1)));
+    }
+
+    /** An outcome of this node that says nothing of itself may be the eviction of any workload, so all wait the first gap. */
+    private Optional<Refusal> unknownBackoff() {
+        Duration gap = policy.workloadBackoff().initial();
+        return ledger.unread()
+                .on(decision.node(), gap, nowMillis)
+                .filter(entry -> entry.evicted() == null)
+                .map(UnreadOutcomes.Entry::timeMillis)
+                .max(Long::compare)
+                .flatMap(timeMillis -> backedOff(
+                        "an outcome that this actuator cannot read may be this workload's eviction",
+                        timeMillis + gap.toMillis()));
+    }
+
+    private Optional<Refusal> backedOff(String history, long untilMillis) {
+        long waitMillis = untilMillis - nowMillis;
         return waitMillis > 0
                 ? Optional.of(new Refusal(
                         Result.BACKED_OFF,

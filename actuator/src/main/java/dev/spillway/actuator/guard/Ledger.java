@@ -24,6 +24,7 @@ public final class Ledger {
 
     private final NavigableMap<Long, Claim> claims = new TreeMap<>();
     private final Map<String, Long> finishedDecisions = new LinkedHashMap<>();
+    private final Map<String, Long> fates = new LinkedHashMap<>();
     private final Map<String, Long> pressedNodes = new LinkedHashMap<>();
     private final Map<String, Long> abandonedWorkloads = new LinkedHashMap<>();
 
@@ -56,6 +57,9 @@ public final class Ledger {
                 && outcome.result() != Result.UNREADABLE
                 && !outcome.result().isFate()) {
             touch(pressedNodes, outcome.node(), record.timeMillis());
+        }
+        if (outcome.result().isFate() && pod != null) {
+            touch(fates, outcome.decisionId() + " " + pod.uid(), record.timeMillis());
         }
         if (outcome.result() == Result.GAVE_UP && pod != null) {
             touch(abandonedWorkloads, workloadKey(outcome.node(), pod, outcome.dryRun()), record.timeMillis());
@@ -146,6 +150,11 @@ public final class Ledger {
 
     public synchronized boolean isFinished(String decisionId) {
         return finishedDecisions.containsKey(decisionId);
+    }
+
+    /** True when that decision's outcomes already say how that pod ended. */
+    public synchronized boolean hasFate(String decisionId, String uid) {
+        return fates.containsKey(decisionId + " " + uid);
     }
 
     public synchronized boolean hasGivenUp(String node, PodRef pod, long sinceMillis) {

@@ -10,6 +10,7 @@ import dev.spillway.model.Result;
 import dev.spillway.model.Units;
 import dev.spillway.policy.Guards;
 import dev.spillway.policy.Remedies;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,30 +42,39 @@ public final class RemedyLedger {
         RELEASED
     }
 
+    /** In the order of their latest records, so that forgetting looks only at the oldest. */
     private final Map<Id, Entry> entries = new LinkedHashMap<>();
 
     synchronized void add(Logged<Outcome> record, Order order) {
         Outcome outcome = record.value();
         Entry first = new Entry(outcome.node(), record.offset(), record.timeMillis(), null, false);
-        entries.compute(Id.of(order, outcome.dryRun()), (id, known) -> {
-            Entry entry = requireNonNullElse(known, first);
-            return switch (outcome.result()) {
-                case ORDER_INTENT -> entry;
-                case HELD, MOVED ->
-                    new Entry(entry.node(), entry.firstOffset(), entry.firstMillis(), order.expiresAtMillis(), false);
-                case RELEASED ->
-                    known == null
-                            ? null
-                            : new Entry(
-                                    entry.node(), entry.firstOffset(), entry.firstMillis(), entry.untilMillis(), true);
-                // A write that went unanswered may have landed.
-                case UNKNOWN -> known;
-                default -> known == null || known.untilMillis() == null ? null : known;
-            };
-        });
-        entries.values()
-                .removeIf(entry -> record.timeMillis() - requireNonNullElse(entry.untilMillis(), entry.firstMillis())
-                        > Guards.LONGEST_MEMORY.toMillis());
+        Id id = Id.of(order, outcome.dryRun());
+        Entry known = entries.remove(id);
+        Entry entry = requireNonNullElse(known, first);
+        Entry next = switch (outcome.result()) {
+            case ORDER_INTENT -> entry;
+            case HELD, MOVED ->
+                new Entry(entry.node(), entry.firstOffset(), entry.firstMillis(), order.expiresAtMillis(), false);
+            case RELEASED ->
+                known == null
+                        ? null
+                        : new Entry(entry.node(), entry.firstOffset(), entry.firstMillis(), entry.untilMillis(), true);
+            // A write that went unanswered may have landed.
+            case UNKNOWN -> known;
+            default -> known == null || known.untilMillis() == null ? null : known;
+        };
+        if (next != null) {
+            entries.put(id, next);
+        }
+        for (Iterator<Entry> oldest = entries.values().iterator();
+                oldest.hasNext() && isForgotten(oldest.next(), record.timeMillis()); ) {
+            oldest.remove();
+        }
+    }
+
+    private static boolean isForgotten(Entry entry, long nowMillis) {
+        return nowMillis - requireNonNullElse(entry.untilMillis(), entry.firstMillis())
+                > Guards.LONGEST_MEMORY.toMillis();
     }
 
     public synchronized Standing standing(Order order, boolean dryRun, long nowMillis) {

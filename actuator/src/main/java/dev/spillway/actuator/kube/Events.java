@@ -1,5 +1,7 @@
 package dev.spillway.actuator.kube;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.model.PodRef;
 import io.fabric8.kubernetes.api.model.MicroTime;
@@ -11,8 +13,9 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 
-/** The Kubernetes Events for a notice: one on its pod, and one on its node. A dry run's have reasons of their own. */
+/** The Kubernetes Events for a notice: one on its pod, and one on its node. A dry run's have reasons of their own. Their names follow from the notice, so the API server refuses a repeat. */
 public final class Events {
     private static final int MAX_NOTE_CHARS = 900;
     private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
@@ -52,7 +55,7 @@ public final class Events {
                 (notice.dryRun() ? "[dry-run] " : "") + notice.message().replaceAll("\\P{Print}", "?");
         return new EventBuilder()
                 .withNewMetadata()
-                .withGenerateName("spillway-")
+                .withName("spillway-" + UUID.nameUUIDFromBytes((regarding.getKind() + notice).getBytes(UTF_8)))
                 .withNamespace(namespace)
                 .endMetadata()
                 .withEventTime(new MicroTime(MICRO_TIME.format(time)))

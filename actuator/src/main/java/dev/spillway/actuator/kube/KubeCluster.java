@@ -7,6 +7,7 @@ import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.model.PodRef;
 import dev.spillway.platform.service.Failures;
 import dev.spillway.platform.service.PeriodicTask;
+import dev.spillway.platform.service.RequestedWait;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.policy.Share;
@@ -16,11 +17,17 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.micrometer.core.instrument.Counter;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -44,11 +51,15 @@ public final class KubeCluster implements Cluster, AutoCloseable {
 
     /** It lifts expired taints by itself, in dry-run too, so that going back to dry-run leaves no node tainted. */
     public KubeCluster(Config config, String namespace, Telemetry telemetry) {
-        client = resources.add(connect(config));
+        RequestedWait nodesWait = new RequestedWait(System::nanoTime);
+        client = resources.add(builder(config)
+                .withHttpClientBuilderConsumer(
+                        http -> http.addOrReplaceInterceptor("retry-after", onNodeLists(nodesWait)))
+                .build());
 
         pauseSwitch = new PauseSwitch(client, namespace);
         orders = new KubeOrders(client, namespace);
-        nodes = resources.add(new NodeCache(client));
+        nodes = resources.add(new NodeCache(client, nodesWait));
         tainter = new Tainter(client, nodes::views);
         sideEffectFailures =
                 telemetry.counter("actuator.side.effect.failures", "Events and taints that could not be written.");
@@ -72,13 +83,29 @@ public final class KubeCluster implements Cluster, AutoCloseable {
 
     /** A client that never retries by itself. */
     public static KubernetesClient connect(Config config) {
+        return builder(config).build();
+    }
+
+    private static KubernetesClientBuilder builder(Config config) {
         return new KubernetesClientBuilder()
                 .withConfig(new ConfigBuilder(config)
                         .withRequestRetryBackoffLimit(0)
                         .withRequestTimeout(5_000)
                         .withUserAgent("spillway/" + Telemetry.VERSION)
-                        .build())
-                .build();
+                        .build());
+    }
+
+    /** A disruption budget's refusal has that header too, and says nothing of the API server's load. */
+    private static Interceptor onNodeLists(RequestedWait wait) {
+        return new Interceptor() {
+            @Override
+            public void after(
+                    HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> body) {
+                if (request.uri().getPath().endsWith("/nodes")) {
+                    wait.note(response.header("Retry-After"));
+                }
+            }
+        };
     }
 
     @Override
@@ -126,7 +153,7 @@ public final class KubeCluster implements Cluster, AutoCloseable {
     public void announce(Notice notice) {
         Events.of(notice, Instant.now())
                 .forEach(event -> bestEffort(
-                        "write an Event", () -> client.resource(event).create()));
+                        "write an Event", () -> client.resource(event).createOr(existing -> event)));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.spillway.actuator.kube;
 
 import dev.spillway.actuator.placement.NodeView;
+import dev.spillway.platform.service.RequestedWait;
 import dev.spillway.platform.service.RunningFlow;
 import dev.spillway.platform.service.TaskHealth;
 import dev.spillway.platform.service.Threads;
@@ -31,12 +32,13 @@ final class NodeCache implements AutoCloseable {
     private final RunningFlow flow;
     private volatile @Nullable Session synced;
 
-    NodeCache(KubernetesClient client) {
+    /** {@code wait} is what the API server last asked of whoever lists nodes with that client. */
+    NodeCache(KubernetesClient client, RequestedWait wait) {
         this.client = client;
         Scheduler thread = Threads.blocking("node-watch", 1);
         flow = new RunningFlow(
                 thread,
-                stop -> Watches.keep(Session::new, START_TIMEOUT, thread, health)
+                stop -> Watches.keep(Session::new, START_TIMEOUT, wait::remaining, thread, health)
                         .takeUntilOther(stop));
     }
 

@@ -2,6 +2,7 @@ package dev.spillway.actuator.eviction;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spillway.actuator.kube.Events;
 import dev.spillway.model.Cause;
@@ -14,6 +15,7 @@ import dev.spillway.model.PodState;
 import dev.spillway.model.Result;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.testkit.Pods;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.time.Instant;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -136,5 +138,45 @@ class FollowUpsTest extends ExecutorRig {
         assertThat(journal.nowMillis()).isEqualTo(START_MILLIS + FollowUps.STATUS_LAG.toMillis());
         assertThat(journal.ledger().snapshot(Long.MAX_VALUE, "elsewhere", 0))
                 .isEqualTo(new MemoryJournal(0).ledger().snapshot(Long.MAX_VALUE, "elsewhere", 0));
+    }
+
+    private static PodBuilder exitedAt(String name, long timeMillis) {
+        return pod(name)
+                .withNewStatus()
+                .withPhase("Succeeded")
+                .addNewContainerStatus()
+                .withNewState()
+                .withNewTerminated()
+                .withFinishedAt(Instant.ofEpochMilli(timeMillis).toString())
+                .endTerminated()
+                .endState()
+                .endContainerStatus()
+                .endStatus();
+    }
+
+    @Test
+    void followingUpAgainAfterARestartRecordsNoFateTwiceAndNoneThatCameLater() {
+        Decision relieved =
+                naming(Kind.RELIEVED, cluster.put(exitedAt("done", START_MILLIS)), cluster.put(pod("later")));
+        follow(relieved);
+        pass(600_000);
+        cluster.put(exitedAt("later", journal.nowMillis()));
+        journal.restart();
+        follow(relieved);
+
+        assertThat(recorded()).containsExactly(Result.EXITED);
+    }
+
+    @Test
+    void aFollowUpFailsWhileTheApiServerIsAwaySoThatItIsTriedAgain() {
+        Decision warning = naming(Kind.WARN, cluster.put(pod("a")));
+        cluster.failRead(1, false);
+        assertThatThrownBy(() -> follow(warning)).isInstanceOf(Cluster.UnreadableException.class);
+        cluster.failRead(1, true);
+        follow(warning);
+        assertThat(cluster.events).isEmpty();
+
+        follow(warning);
+        assertThat(cluster.events).containsExactly("SLOW_LEAK a");
     }
 }

@@ -203,7 +203,7 @@ class RemedyExecutorTest extends ExecutorRig {
     void anOutcomeThatCannotBeReadCountsAgainstNewRemediesOnly() {
         policy("extends: gentle\nremedies: {budgets: {cluster: {remedies: 2}}}");
         results(hold(pod("a")));
-        journal.ledger().addUnread(0, new UnreadOutcomes.Entry(journal.nowMillis(), false));
+        journal.ledger().addUnread(0, new UnreadOutcomes.Entry(journal.nowMillis(), false, "", null));
 
         assertThat(outcomes(hold(pod("b"))).get(0).detail()).contains("counting 1 outcome(s)");
         assertThat(results(hold(pod("a")))).containsExactly(Result.HELD);

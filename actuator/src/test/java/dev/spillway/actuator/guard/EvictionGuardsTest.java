@@ -343,7 +343,7 @@ class EvictionGuardsTest {
     }
 
     private void cannotRead(long offset, boolean foreign) {
-        journal.ledger().addUnread(offset, new UnreadOutcomes.Entry(journal.nowMillis(), foreign));
+        journal.ledger().addUnread(offset, new UnreadOutcomes.Entry(journal.nowMillis(), foreign, "", null));
     }
 
     @ParameterizedTest

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.placement.CollectorNodes;
 import dev.spillway.actuator.placement.Fleet;
+import dev.spillway.cli.doctor.Check.Area;
+import dev.spillway.cli.doctor.Check.Grade;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.status.ClusterNodes;
@@ -24,12 +26,7 @@ import dev.spillway.platform.kafka.TopicSetup;
 import dev.spillway.platform.options.KafkaOptions;
 import dev.spillway.platform.options.NamespaceOption;
 import dev.spillway.platform.service.Failures;
-import dev.spillway.policy.pause.Pause;
 import dev.spillway.wire.SchemaRegistry;
-import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
-import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributesBuilder;
-import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
-import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -39,7 +36,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,52 +46,15 @@ import picocli.CommandLine.Option;
 @Command(
         name = "doctor",
         description =
-                "Say whether Spillway is paused. Check kernel files, broker, topics, registry and RBAC, and say how to mend each fault. Exit 1 on a fault.")
+                "Say whether Spillway is paused. Check kernel files, broker, topics, registry, RBAC and platform, and say how to mend each fault. Exit 1 on a fault.")
 public final class DoctorCommand implements Callable<Integer> {
-    private enum Area {
-        PAUSE,
-        KERNEL,
-        KAFKA,
-        REGISTRY,
-        RBAC
-    }
-
-    private enum Grade {
-        OK,
-        WARN,
-        FAIL
-    }
-
-    private record Check(Area area, Grade grade, String finding, String mend) {}
-
-    private record Right(String service, String verb, String group, String resource, String subresource) {}
-
-    private static final int MAX_NAMED_NODES = 5;
-
-    private static final List<Right> RIGHTS = List.of(
-            new Right("collector", "list", "", "pods", ""),
-            new Right("collector", "watch", "", "pods", ""),
-            new Right("collector", "get", "", "nodes", ""),
-            new Right("actuator", "get", "", "pods", ""),
-            new Right("actuator", "create", "", "pods", "eviction"),
-            new Right("actuator", "get", "", "nodes", ""),
-            new Right("actuator", "list", "", "nodes", ""),
-            new Right("actuator", "watch", "", "nodes", ""),
-            new Right("actuator", "create", "events.k8s.io", "events", ""),
-            new Right("actuator", "get", "", "configmaps", ""));
-
-    private static final List<Right> REMEDY_RIGHTS = Stream.concat(
-                    Stream.of("list", "watch").map(verb -> new Right("collector", verb, "", "configmaps", "")),
-                    Stream.of("create", "update", "delete")
-                            .map(verb -> new Right("actuator", verb, "", "configmaps", "")))
-            .toList();
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "AREA",
             description =
-                    "Any of pause, kernel, kafka, registry, rbac. The pause is also checked with kafka and rbac. Default: all.")
+                    "Any of pause, kernel, kafka, registry, rbac, platform. The pause is also checked with kafka and rbac. Default: all.")
     private Set<Area> only = EnumSet.noneOf(Area.class);
 
     @Mixin
@@ -147,8 +107,12 @@ public final class DoctorCommand implements Callable<Integer> {
                 "Check --schema-registry, and the credentials in --schema-registry-config.");
         examine(
                 Area.RBAC,
-                this::rights,
+                () -> onCluster(client -> new Rights(client, namespace.name(), release).check()),
                 "Point KUBECONFIG at the cluster. With --release, you need the right to create subjectaccessreviews.");
+        examine(
+                Area.PLATFORM,
+                () -> onCluster(client -> Platforms.check(client, collectorNodes)),
+                "Point KUBECONFIG at the cluster. You need the right to list nodes.");
         for (Check check : checks) {
             if (json) {
                 output.json(check);
@@ -174,6 +138,12 @@ public final class DoctorCommand implements Callable<Integer> {
             }
         } catch (RuntimeException e) {
             checks.add(new Check(area, Grade.FAIL, Failures.describe(e), mend));
+        }
+    }
+
+    private void onCluster(Function<KubernetesClient, List<Check>> examination) {
+        try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
+            checks.addAll(examination.apply(client));
         }
     }
 
@@ -278,9 +248,7 @@ public final class DoctorCommand implements Callable<Integer> {
                                                 Area.KAFKA,
                                                 Grade.WARN,
                                                 missing.size() + " node(s) of the cluster do not report: "
-                                                        + missing.stream()
-                                                                .limit(MAX_NAMED_NODES)
-                                                                .collect(Collectors.joining(", ")),
+                                                        + Check.named(missing),
                                                 "They are unprotected. Check the DaemonSet's tolerations and its pods' /readyz, or leave them out with --collector-nodes.")));
     }
 
@@ -292,77 +260,7 @@ public final class DoctorCommand implements Callable<Integer> {
                                 new Check(
                                         Area.KAFKA,
                                         Grade.WARN,
-                                        gap + " on " + nodes.size() + " node(s): "
-                                                + nodes.stream()
-                                                        .limit(MAX_NAMED_NODES)
-                                                        .collect(Collectors.joining(", ")),
+                                        gap + " on " + nodes.size() + " node(s): " + Check.named(nodes),
                                         "Spillway can only evict there. A collector writes only with the chart's collector.remedies=true, outside a dry run. See docs/remedies.md.")));
-    }
-
-    private void rights() {
-        try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
-            List<Right> missing =
-                    RIGHTS.stream().filter(right -> !isAllowed(client, right)).toList();
-            missing.forEach(right -> checks.add(new Check(
-                    Area.RBAC,
-                    Grade.FAIL,
-                    "the " + right.service() + " may not " + right.verb() + " " + right.resource()
-                            + (right.subresource().isEmpty() ? "" : "/" + right.subresource()),
-                    "Install the chart with rbac.create=true, or grant this to its account.")));
-            List<Right> forRemedies = REMEDY_RIGHTS.stream()
-                    .filter(right -> !isAllowed(client, right))
-                    .toList();
-            checks.add(new Check(
-                    Area.RBAC,
-                    Grade.OK,
-                    forRemedies.isEmpty()
-                            ? "orders for remedies can be written and watched"
-                            : "orders for remedies cannot be written or watched; only fences and moves need that, and collector.remedies=true grants it",
-                    ""));
-            if (missing.isEmpty()) {
-                checks.add(new Check(
-                        Area.RBAC,
-                        Grade.OK,
-                        (release == null ? "you have" : "the accounts of " + release + " have")
-                                + " every right that the services need",
-                        ""));
-            }
-        }
-    }
-
-    private boolean isAllowed(KubernetesClient client, Right right) {
-        boolean namespaced = right.resource().equals("configmaps");
-        ResourceAttributes attributes = new ResourceAttributesBuilder()
-                .withVerb(right.verb())
-                .withGroup(right.group())
-                .withResource(right.resource())
-                .withSubresource(right.subresource())
-                .withNamespace(namespaced ? namespace.name() : "")
-                .withName(namespaced && right.verb().equals("get") ? Pause.NAME : "")
-                .build();
-        if (release == null) {
-            return client.authorization()
-                    .v1()
-                    .selfSubjectAccessReview()
-                    .create(new SelfSubjectAccessReviewBuilder()
-                            .withNewSpec()
-                            .withResourceAttributes(attributes)
-                            .endSpec()
-                            .build())
-                    .getStatus()
-                    .getAllowed();
-        }
-        String account = "system:serviceaccount:" + namespace.name() + ":" + release + "-" + right.service();
-        return client.authorization()
-                .v1()
-                .subjectAccessReview()
-                .create(new SubjectAccessReviewBuilder()
-                        .withNewSpec()
-                        .withUser(account)
-                        .withResourceAttributes(attributes)
-                        .endSpec()
-                        .build())
-                .getStatus()
-                .getAllowed();
     }
 }

@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorCommandTest {
     @TempDir
@@ -59,6 +61,29 @@ class DoctorCommandTest {
                 rightsWhereAllowedIs(false),
                 "the collector may not list pods",
                 "the actuator may not create pods/eviction");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "gk3-shop-pool-1, linux, Container-Optimized OS from Google, 1, Autopilot refuses",
+        "a, fargate, Amazon Linux 2, 1, no host for a collector",
+        "a, linux, Talos (v1.11.5), 0, no node is of a platform",
+        "a, linux, Talos (v1.12.0), 1, OOMConfig",
+        "a, linux, Talos (v1.13.1), 2, keepResident=false",
+        "a, linux, Red Hat Enterprise Linux CoreOS 9.6, 1, spc_t",
+        "gke-shop-pool-1, linux, Ubuntu 24.04 LTS, 0, no node is of a platform"
+    })
+    void doctorSaysWhereAPlatformCannotRunSpillwayOrItsFences(
+            String name, String computeType, String osImage, int warnings, String words) throws IOException {
+        try (StubApiServer api = new StubApiServer()) {
+            api.answer("GET /api/v1/nodes", """
+                    {"items": [{"metadata": {"name": "%s", "labels": {"eks.amazonaws.com/compute-type": "%s"}},
+                                "status": {"nodeInfo": {"osImage": "%s"}}}]}""".formatted(name, computeType, osImage));
+            Ran ran = api.spillway("doctor", "--only=platform");
+            assertSucceeded(ran, words);
+            assertThat(ran.out().lines().filter(line -> line.endsWith("on 1 node(s): " + name)))
+                    .hasSize(warnings);
+        }
     }
 
     @Test

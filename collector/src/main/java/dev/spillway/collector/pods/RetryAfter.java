@@ -1,5 +1,6 @@
 package dev.spillway.collector.pods;
 
+import dev.spillway.platform.service.RequestedWait;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
@@ -9,30 +10,20 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
 
-/** Remembers until when an overloaded API server has asked to be left alone. The client's exceptions drop that header. */
+/** Catches the API server's Retry-After header, which the client's exceptions drop. */
 public final class RetryAfter implements Interceptor {
-    /** The API server's own longest is 32 s. The node is blind meanwhile. */
-    private static final long LONGEST_SECONDS = 60;
-
-    private final LongSupplier clockNanos;
-    private volatile long untilNanos;
+    private final RequestedWait wait;
 
     public RetryAfter(LongSupplier clockNanos) {
-        this.clockNanos = clockNanos;
-        untilNanos = clockNanos.getAsLong();
+        wait = new RequestedWait(clockNanos);
     }
 
     @Override
     public void after(HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> body) {
-        String seconds = response.header("Retry-After");
-        if (seconds != null && seconds.matches("\\d{1,9}")) {
-            untilNanos = clockNanos.getAsLong()
-                    + Duration.ofSeconds(Math.min(LONGEST_SECONDS, Long.parseLong(seconds)))
-                            .toNanos();
-        }
+        wait.note(response.header("Retry-After"));
     }
 
     public Duration remaining() {
-        return Duration.ofNanos(Math.max(0, untilNanos - clockNanos.getAsLong()));
+        return wait.remaining();
     }
 }

@@ -102,6 +102,7 @@ final class SimulatedCluster implements Cluster {
                         found.getKey().name(),
                         null,
                         found.getValue().facts().deletionGraceSeconds() == null ? null : "EvictionByEvictionAPI",
+                        null,
                         null));
     }
 

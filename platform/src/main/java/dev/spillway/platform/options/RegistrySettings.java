@@ -8,6 +8,7 @@ import java.net.URI;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.KafkaException;
@@ -15,6 +16,13 @@ import org.apache.kafka.common.config.ConfigDef;
 
 /** Builds the registry client from properties named as Confluent's clients name them. */
 final class RegistrySettings {
+    /** By setting, the headers that Confluent Cloud needs beside a bearer token. */
+    private static final Map<String, String> BEARER_HEADERS = Map.of(
+            "bearer.auth.logical.cluster",
+            "target-sr-cluster",
+            "bearer.auth.identity.pool.id",
+            "Confluent-Identity-Pool-Id");
+
     private RegistrySettings() {}
 
     static SchemaRegistry connect(URI url, Map<String, String> settings) {
@@ -30,18 +38,24 @@ final class RegistrySettings {
         if (basic != null && bearer != null) {
             throw new BadInputException("give basic.auth.user.info or bearer.auth.token, not both");
         }
-        String authorization = null;
+        Map<String, String> headers = new HashMap<>();
         if (basic != null) {
-            authorization = "Basic " + Base64.getEncoder().encodeToString(basic.getBytes(UTF_8));
+            headers.put("Authorization", "Basic " + Base64.getEncoder().encodeToString(basic.getBytes(UTF_8)));
         } else if (bearer != null) {
-            if (!bearer.strip().matches("\\p{Graph}+")) {
-                throw new BadInputException("bearer.auth.token has a space, or a character that no token has");
-            }
-            authorization = "Bearer " + bearer.strip();
+            headers.put("Authorization", "Bearer " + token("bearer.auth.token", bearer));
+            BEARER_HEADERS.forEach((key, header) ->
+                    Optional.ofNullable(settings.get(key)).ifPresent(value -> headers.put(header, token(key, value))));
         }
         boolean autoRegister =
                 !settings.getOrDefault("auto.register.schemas", "true").strip().equalsIgnoreCase("false");
-        return new SchemaRegistry(url, authorization, autoRegister, tls(settings));
+        return new SchemaRegistry(url, headers, autoRegister, tls(settings));
+    }
+
+    private static String token(String key, String value) {
+        if (!value.strip().matches("\\p{Graph}+")) {
+            throw new BadInputException(key + " has a space, or a character that no token has");
+        }
+        return value.strip();
     }
 
     /** Kafka's own factory reads the ssl.* keys, so PEM, PKCS12 and client certificates work as they do for brokers. */

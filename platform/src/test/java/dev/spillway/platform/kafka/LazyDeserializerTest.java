@@ -13,6 +13,7 @@ import dev.spillway.wire.SchemaRegistry;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -52,7 +53,9 @@ class LazyDeserializerTest {
             URI url = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
             LazyDeserializer<Sample> deserializer = new LazyDeserializer<>(
                     new Codec<>(
-                            RecordType.SAMPLE, "samples", new SchemaRegistry(url, null, true, SSLContext.getDefault())),
+                            RecordType.SAMPLE,
+                            "samples",
+                            new SchemaRegistry(url, Map.of(), true, SSLContext.getDefault())),
                     clockNanos::get);
             for (int i = 0; i < 3; i++) {
                 Supplier<Sample> record = deserializer.deserialize("samples", LARGE);

@@ -3,6 +3,7 @@ package dev.spillway.platform.options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.spillway.wire.RegistryUnavailableException;
@@ -75,5 +76,37 @@ class RegistrySettingsTest {
             server.stop(0);
         }
         assertThat(seen).containsExactly("Basic YTpi", "Bearer t");
+    }
+
+    @Test
+    void aBearerTokenBringsItsClusterAndItsPool() throws Exception {
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        List<String> seen = new CopyOnWriteArrayList<>();
+        server.createContext("/subjects", exchange -> {
+            List.of("target-sr-cluster", "Confluent-Identity-Pool-Id")
+                    .forEach(name -> seen.add(exchange.getRequestHeaders().getFirst(name)));
+            exchange.sendResponseHeaders(200, -1);
+            exchange.close();
+        });
+        server.start();
+        URI url = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+        try {
+            RegistrySettings.connect(
+                            url,
+                            Map.of(
+                                    "bearer.auth.token",
+                                    "t",
+                                    "bearer.auth.logical.cluster",
+                                    "lsrc-1",
+                                    "bearer.auth.identity.pool.id",
+                                    "pool-2 "))
+                    .check();
+        } finally {
+            server.stop(0);
+        }
+        assertThat(seen).containsExactly("lsrc-1", "pool-2");
+        assertThatThrownBy(() -> RegistrySettings.connect(
+                        url, Map.of("bearer.auth.token", "t", "bearer.auth.identity.pool.id", "a\nb")))
+                .hasMessageStartingWith("bearer.auth.identity.pool.id has a space");
     }
 }
