@@ -4,6 +4,10 @@
 # true:   evict too. collector.remedies must then be stated.
 enforce: false
 
+# Before an eviction, the actuator checks that the node itself wrote the samples behind it; see docs/safety.md. That needs
+# Kubernetes 1.30, and an older cluster goes without. With true, so does any: one node can then have pods evicted on another.
+trustSamples: false
+
 # The policy file's content; see docs/policy.md. Changes are reloaded without a restart.
 policy:
   extends: default

@@ -168,6 +168,34 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
+  name: spillway-actuator-node-keys
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/component: actuator-node-keys
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: spillway-collector-node-keys
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/component: collector-node-keys
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
   name: spillway-actuator
   namespace: "spillway"
   labels:
@@ -178,6 +206,36 @@ metadata:
     helm.sh/chart: spillway-0.1.0
 rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [spillway-pause], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: spillway-actuator-node-keys
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/component: actuator-node-keys
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: spillway-actuator-node-keys}
+subjects:
+  - {kind: ServiceAccount, name: spillway-actuator, namespace: "spillway"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: spillway-collector-node-keys
+  namespace: "spillway"
+  labels:
+    app.kubernetes.io/component: collector-node-keys
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: spillway-collector-node-keys}
+subjects:
+  - {kind: ServiceAccount, name: spillway-collector, namespace: "spillway"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -256,6 +314,7 @@ spec:
             - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
             - {name: SPILLWAY_INTERVAL, value: "1s"}
             - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+            - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: "spillway"}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             - {name: proc, mountPath: /host/proc, readOnly: true}
@@ -466,3 +525,46 @@ spec:
       volumes:
         # Kafka's compression unpacks a native library here, and a collector keeps its pods' history.
         - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: spillway-spillway-node-keys
+  labels:
+    app.kubernetes.io/component: node-keys
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchLabels: {kubernetes.io/metadata.name: "spillway"}
+    resourceRules:
+      - {apiGroups: [coordination.k8s.io], apiVersions: ["*"], resources: [leases], operations: [CREATE, UPDATE]}
+  variables:
+    - name: byCollector
+      expression: request.userInfo.username == "system:serviceaccount:spillway:spillway-collector"
+    - name: ofKey
+      expression: '[object, oldObject].exists(lease, lease != null && "spillway.dev/node-key" in lease.metadata.?labels.orValue({}))'
+    - name: fromItsNode
+      expression: request.userInfo.?extra[?"authentication.kubernetes.io/node-name"].orValue([]) == [object.metadata.name]
+  validations:
+    - expression: 'variables.byCollector ? variables.fromItsNode : !variables.ofKey'
+      message: only the collector that runs on a node may write that node's Lease
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: spillway-spillway-node-keys
+  labels:
+    app.kubernetes.io/component: node-keys
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+spec:
+  policyName: spillway-spillway-node-keys
+  validationActions: [Deny]

@@ -95,6 +95,13 @@ groups:
         annotations:
           summary: "A decision was malformed, or named a pod on another node. Check who can write to the topics."
           runbook_url: "docs/runbook.md#spillwayforgeddecision"
+      - alert: SpillwayUnconfirmedSamples
+        expr: >-
+          sum(increase(spillway_actuator_outcomes_total{result="UNCONFIRMED"}[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A decision rested on samples that its node may not have written, and was refused. Run spillway audit --result UNCONFIRMED."
+          runbook_url: "docs/runbook.md#spillwayunconfirmedsamples"
       - alert: SpillwayBadRecords
         expr: >-
           sum by (topic) (increase(spillway_bad_records_total[15m])) > 0

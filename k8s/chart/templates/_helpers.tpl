@@ -65,6 +65,16 @@ spec:
 {{ if and (eq (last .) "collector") (first .).Values.collector.remedies (first .).Values.enforce }}true{{ end }}
 {{- end }}
 
+{{/* Takes ROOT. Not empty where the cluster has admission policies, and puts a pod's node in its token. */}}
+{{- define "spillway.hasAdmissionPolicies" -}}
+{{ if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}true{{ end }}
+{{- end }}
+
+{{/* Takes ROOT. Not empty if the actuator checks that a node wrote its own samples. */}}
+{{- define "spillway.confirmsSamples" -}}
+{{ if not .Values.trustSamples }}{{ include "spillway.hasAdmissionPolicies" . }}{{ end }}
+{{- end }}
+
 {{/* The pod template. The label app.kubernetes.io/name is what protects these pods from Spillway itself. */}}
 {{- define "spillway.pod" -}}
 {{- $root := first . }}{{ $part := last . }}{{ $own := get $root.Values $part }}{{ $writes := include "spillway.writes" . -}}
@@ -215,7 +225,6 @@ env:
   {{- if $writes }}
   - {name: SPILLWAY_REMEDIES, value: "true"}
   - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
-  - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: {{ quote $root.Release.Namespace }}}
   {{- end }}
   {{- if $own.keepResident }}
   - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
@@ -235,7 +244,12 @@ env:
   {{- end }}
   {{- $labels := list }}{{ range $key, $value := $values.collector.nodeSelector }}{{ $labels = append $labels (printf "%s=%v" $key $value) }}{{ end }}
   - {name: SPILLWAY_COLLECTOR_NODES, value: {{ join "," $labels | quote }}}
+  {{- end }}
+  {{- if has $part (list "collector" "actuator") }}
   - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: {{ quote $root.Release.Namespace }}}
+  {{- if not (include "spillway.confirmsSamples" $root) }}
+  - {name: SPILLWAY_TRUST_SAMPLES, value: "true"}
+  {{- end }}
   {{- end }}
   {{- range $own.extraEnv }}
   - {{ toJson . }}

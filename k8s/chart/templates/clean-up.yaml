@@ -39,6 +39,7 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, delete]}
   - {apiGroups: [""], resources: [pods, persistentvolumeclaims], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments], verbs: [list]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, delete]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

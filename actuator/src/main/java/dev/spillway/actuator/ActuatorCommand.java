@@ -5,6 +5,7 @@ import dev.spillway.platform.options.KafkaOptions;
 import dev.spillway.platform.options.NamespaceOption;
 import dev.spillway.platform.options.PolicyOption;
 import dev.spillway.platform.options.ServiceCommand;
+import dev.spillway.platform.options.TrustOption;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.platform.service.Telemetry;
 import picocli.CommandLine.Command;
@@ -29,6 +30,9 @@ public final class ActuatorCommand extends ServiceCommand {
     @Mixin
     private NamespaceOption namespace;
 
+    @Mixin
+    private TrustOption trust;
+
     public ActuatorCommand() {
         super("actuator", 9473);
     }
@@ -39,6 +43,12 @@ public final class ActuatorCommand extends ServiceCommand {
 
     @Override
     protected void start(Telemetry telemetry, Resources resources) {
-        options.start(kafkaOptions.kafka(), policy.watch(telemetry, resources), namespace.name(), telemetry, resources);
+        options.start(
+                kafkaOptions.kafka(),
+                policy.watch(telemetry, resources),
+                namespace.name(),
+                trust.trustsSamples(),
+                telemetry,
+                resources);
     }
 }

@@ -2,6 +2,7 @@ package dev.spillway.actuator;
 
 import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.Confirmation;
 import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.placement.CollectorNodes;
@@ -43,7 +44,12 @@ public final class ActuatorOptions {
     private CollectorNodes collectorNodes;
 
     public void start(
-            Kafka kafka, Supplier<PolicySet> policy, String namespace, Telemetry telemetry, Resources resources) {
+            Kafka kafka,
+            Supplier<PolicySet> policy,
+            String namespace,
+            boolean trustSamples,
+            Telemetry telemetry,
+            Resources resources) {
         LOG.info(
                 enforce
                         ? "Enforcing: pods will be evicted"
@@ -51,9 +57,18 @@ public final class ActuatorOptions {
         Cluster cluster = pretendPods != null
                 ? new MemoryCluster(PodFiles.read(pretendPods, PodFields::withoutBulk))
                 : realCluster(namespace, telemetry, resources);
+        Confirmation confirmation =
+                !trustSamples && cluster instanceof Confirmation real ? real : Confirmation.TRUSTING;
         Fleet fleet = new Fleet();
         resources.add(ActuatorPipeline.start(
-                kafka, cluster, policy, enforce, new Announcer(cluster, eventsInDryRun), fleet, telemetry));
+                kafka,
+                cluster,
+                policy,
+                enforce,
+                new Announcer(cluster, eventsInDryRun),
+                confirmation,
+                fleet,
+                telemetry));
         telemetry.gauge(
                 "actuator.nodes.without.collector",
                 "Ready nodes that are meant to have a collector, and have not reported for two minutes.",

@@ -3,6 +3,7 @@ package dev.spillway.actuator;
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.Confirmation;
 import dev.spillway.actuator.eviction.DecisionExecutor;
 import dev.spillway.actuator.eviction.FollowUpReader;
 import dev.spillway.actuator.eviction.IntentReconciler;
@@ -62,10 +63,18 @@ public final class ActuatorPipeline {
         telemetry.gauge("actuator.enforcing", "1 with --enforce, 0 in dry-run.", () -> context.enforce() ? 1 : 0);
     }
 
-    /** Runs an actuator on that broker until the result is closed. */
+    /** Runs an actuator that trusts every sample on that broker, until the result is closed. */
     public static Resources start(
             Kafka kafka, Cluster cluster, Supplier<PolicySet> policy, boolean enforce, Telemetry telemetry) {
-        return start(kafka, cluster, policy, enforce, new Announcer(cluster, false), new Fleet(), telemetry);
+        return start(
+                kafka,
+                cluster,
+                policy,
+                enforce,
+                new Announcer(cluster, false),
+                Confirmation.TRUSTING,
+                new Fleet(),
+                telemetry);
     }
 
     /** Likewise. It keeps {@code fleet} up to date. */
@@ -75,6 +84,7 @@ public final class ActuatorPipeline {
             Supplier<PolicySet> policy,
             boolean enforce,
             Announcer announcer,
+            Confirmation confirmation,
             Fleet fleet,
             Telemetry telemetry) {
         Resources resources = new Resources();
@@ -91,7 +101,8 @@ public final class ActuatorPipeline {
                 kafka, Set.of(kafka.decisions().name(), kafka.outcomes().name()), telemetry));
         GroupInbox<Decision> decisions =
                 resources.add(new GroupInbox<>(kafka, kafka.decisions(), kafka.actuatorGroup(), topics, telemetry));
-        ActuatorContext context = new ActuatorContext(cluster, journal, fleet, policy, enforce, announcer);
+        ActuatorContext context =
+                new ActuatorContext(cluster, journal, fleet, policy, enforce, announcer, confirmation);
         resources.add(new RunningFlow(threads, new ActuatorPipeline(decisions, context, threads, telemetry)::flow));
         FollowUpReader followUps = resources.add(new FollowUpReader(kafka, context));
         IntentReconciler reconciler = new IntentReconciler(cluster, journal);

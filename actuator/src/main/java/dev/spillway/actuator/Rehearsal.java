@@ -33,6 +33,7 @@ import dev.spillway.policy.pods.Facts;
 import dev.spillway.wire.Codec;
 import dev.spillway.wire.RecordType;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Instant;
 import java.util.List;
@@ -61,6 +62,10 @@ final class Rehearsal extends MemoryJournal {
            "containerStatuses": [{"name": "main", "ready": true, "state": {"running": {}}}]}}
         """;
 
+    private static final String LEASE = """
+            {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": "node"}, "spec": {"holderIdentity": "a"}}
+            """;
+
     private final Codec<Outcome> codec = new Codec<>(RecordType.OUTCOME, "rehearsal", null);
 
     private Rehearsal() {
@@ -75,6 +80,7 @@ final class Rehearsal extends MemoryJournal {
         for (int round = 0; round < ROUNDS; round++) {
             Pod pod = serialization.unmarshal(POD, Pod.class);
             PodRef ref = Facts.of(pod).ref();
+            serialization.unmarshal(LEASE, Lease.class);
             journal.clear();
             DecisionExecutor.execute(
                             new ActuatorContext(

@@ -5,6 +5,7 @@ import dev.spillway.platform.options.KafkaOptions;
 import dev.spillway.platform.options.NamespaceOption;
 import dev.spillway.platform.options.PolicyOption;
 import dev.spillway.platform.options.ServiceCommand;
+import dev.spillway.platform.options.TrustOption;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.platform.service.Telemetry;
 import java.io.IOException;
@@ -31,6 +32,9 @@ public final class CollectorCommand extends ServiceCommand {
     @Mixin
     private NamespaceOption namespace;
 
+    @Mixin
+    private TrustOption trust;
+
     public CollectorCommand() {
         super("collector", 9471);
     }
@@ -42,6 +46,11 @@ public final class CollectorCommand extends ServiceCommand {
     @Override
     protected void start(Telemetry telemetry, Resources resources) throws IOException {
         options.start(
-                kafkaOptions.kafka(), () -> policy.watch(telemetry, resources), namespace.name(), telemetry, resources);
+                kafkaOptions.kafka(),
+                () -> policy.watch(telemetry, resources),
+                namespace.name(),
+                trust.trustsSamples(),
+                telemetry,
+                resources);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.collector.kernel.IdList;
 import dev.spillway.collector.kernel.KernelFiles;
+import dev.spillway.collector.lease.NodeLease;
 import dev.spillway.collector.pods.NodeClient;
 import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.PodWatch;
@@ -38,6 +39,7 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -81,7 +83,8 @@ public final class CollectorOptions {
     @Option(
             names = "--state-dir",
             paramLabel = "DIR",
-            description = "Where to keep the history of pods' growth across restarts. Default: nowhere.")
+            description =
+                    "Where to keep the history of pods' growth, and the collector's key, across restarts. Default: nowhere.")
     private @Nullable Path stateDir;
 
     @Option(
@@ -122,6 +125,7 @@ public final class CollectorOptions {
             Kafka kafka,
             Supplier<Supplier<PolicySet>> policy,
             String namespace,
+            boolean trustSamples,
             Telemetry telemetry,
             Resources resources)
             throws IOException {
@@ -146,12 +150,16 @@ public final class CollectorOptions {
                                 trace == null ? root.path() : trace.frames().get(0)),
                         0);
         PodSource pods;
+        Map<String, String> keyHeaders = Map.of();
         if (podsFile != null) {
             pods = PodSource.of(PodFiles.read(podsFile, WatchedPod::of));
         } else {
             RetryAfter retryAfter = new RetryAfter(System::nanoTime);
             KubernetesClient client = resources.add(NodeClient.connect(Config.autoConfigure(null), retryAfter));
             pods = resources.add(new PodWatch(client, retryAfter, node, telemetry));
+            if (!trustSamples) {
+                keyHeaders = NodeLease.keep(client, retryAfter, namespace, node, stateDir, telemetry, resources);
+            }
             if (keepers != null) {
                 keepers.start(
                         resources.add(new OrderWatch(client, retryAfter, namespace, node, telemetry)),
@@ -170,7 +178,8 @@ public final class CollectorOptions {
                 CollectorPipeline.Outboxes.on(
                         kafka,
                         resources.add(
-                                new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE, CollectorPipeline.LINGER))),
+                                new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE, CollectorPipeline.LINGER)),
+                        keyHeaders),
                 thread,
                 telemetry);
         Frames frames = trace == null ? Frames.live(root.path()) : Frames.of(trace, pods);

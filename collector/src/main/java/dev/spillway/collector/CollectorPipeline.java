@@ -18,6 +18,7 @@ import dev.spillway.platform.service.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
@@ -42,10 +43,10 @@ public final class CollectorPipeline {
     /** Where the readings go. For a batch of samples, it gives the last. */
     public record Outboxes(
             String samplesTopic, Function<List<Sample>, Mono<Logged<Sample>>> samples, Outbox<Capacity> capacity) {
-        public static Outboxes on(Kafka kafka, Publisher publisher) {
+        public static Outboxes on(Kafka kafka, Publisher publisher, Map<String, String> sampleHeaders) {
             return new Outboxes(
                     kafka.samples().name(),
-                    batch -> publisher.sendAll(kafka.samples(), batch.get(0).node(), batch),
+                    batch -> publisher.sendAll(kafka.samples(), batch.get(0).node(), batch, sampleHeaders),
                     capacity -> publisher.send(kafka.capacity(), capacity.node(), capacity, null));
         }
     }

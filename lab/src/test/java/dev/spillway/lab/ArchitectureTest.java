@@ -48,7 +48,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "platform, service kafka options",
-        "collector, kernel pods sampling remedy trace",
+        "collector, kernel pods lease sampling remedy trace",
         "ranker, engine partition",
         "ranker.engine, window scope detect victim remedy episode katalyst",
         "actuator, guard placement eviction remedy kube",

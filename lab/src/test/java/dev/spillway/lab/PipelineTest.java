@@ -14,6 +14,8 @@ import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.policy.Protection;
@@ -64,7 +66,10 @@ class PipelineTest {
                     List.of("collector", "--trace=" + trace.frames().get(0).getParent(), "--interval=100ms"))) {
                 Map<String, String> environment = Map.of(
                         "KUBECONFIG",
-                        plane.kubeconfigOf(command.get(0)).toString(),
+                        (command.get(0).equals("collector")
+                                        ? plane.kubeconfigOfCollectorOn(trace.node())
+                                        : plane.kubeconfigOf(command.get(0)))
+                                .toString(),
                         "SPILLWAY_POLICY",
                         policy.toString(),
                         "SPILLWAY_LOG_FORMAT",
@@ -98,12 +103,37 @@ class PipelineTest {
                                     .asString()))
                     .containsExactly(Fixtures.outcomes(kafka).get(0).decisionId());
             everyMetricThatAlertsAndTheDashboardNameExists(services.values());
+            anotherNodesCollectorCannotHaveItsPodsEvicted(kafka, trace, folder, services.get("actuator"));
             Files.writeString(policy, "runningOut: {enabld: false}");
             Tools.await(
                     "the bad edit to show",
                     () -> services.get("ranker").metric("spillway_policy_last_reload_successful") == 0);
             eachIsHealthyAndStopsCleanly(services.values());
         }
+    }
+
+    /** It plays the same leak under the same node's name, with the same Kafka settings, but with its own node's token. */
+    private static void anotherNodesCollectorCannotHaveItsPodsEvicted(
+            Kafka kafka, Trace trace, Path folder, ServiceProcess actuator) throws Exception {
+        int before = Fixtures.outcomes(kafka).size();
+        Map<String, String> environment = Map.of(
+                "KUBECONFIG",
+                Fixtures.plane().kubeconfigOfCollectorOn("elsewhere").toString());
+        try (ServiceProcess stranger = ServiceProcess.start(
+                "collector",
+                folder,
+                environment,
+                List.of(),
+                Fixtures.flags(kafka, "--trace=" + trace.frames().get(0).getParent(), "--interval=50ms"))) {
+            Tools.await(
+                    "its decision",
+                    () -> actuator.metric("spillway_actuator_outcomes_total{dry_run=\"false\",result=\"UNCONFIRMED\"")
+                            > 0);
+            assertThat(Tools.get(stranger.port(), "/readyz").body()).contains("only the collector that runs on a node");
+        }
+        assertThat(Fixtures.outcomes(kafka).stream().skip(before))
+                .extracting(Outcome::result)
+                .containsOnly(Result.UNCONFIRMED);
     }
 
     private static void eachIsHealthyAndStopsCleanly(Collection<ServiceProcess> services) throws Exception {

@@ -3,12 +3,15 @@ package dev.spillway.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.actuator.kube.Tainter;
+import dev.spillway.collector.lease.NodeLease;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.kafka.Kafka;
+import dev.spillway.platform.kafka.NodeKey;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.orders.OrderMaps;
 import dev.spillway.policy.pause.Pause;
@@ -18,6 +21,8 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.TaintBuilder;
+import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -161,6 +166,24 @@ class ReleaseLifeTest {
                   labels: {app.kubernetes.io/name: spillway, app.kubernetes.io/component: trial-kafka}
                 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
                 """));
+        plane.admin()
+                .leases()
+                .inNamespace("spillway")
+                .resource(new LeaseBuilder()
+                        .withNewMetadata()
+                        .withName("theirs")
+                        .endMetadata()
+                        .build())
+                .create();
+        try (KubernetesClient collector =
+                KubeCluster.connect(ControlPlane.config(plane.kubeconfigOfCollectorOn("a")))) {
+            NodeLease.write(collector, "spillway", "a", NodeKey.generate());
+        }
+        plane.admin()
+                .pods()
+                .inNamespace("spillway")
+                .withField("status.phase", "Succeeded")
+                .delete();
         String slowActuator = awaitPod("actuator").getMetadata().getName();
         kubectl("patch", "pod", slowActuator, "--patch={\"metadata\": {\"finalizers\": [\"test/slow\"]}}");
 
@@ -193,12 +216,18 @@ class ReleaseLifeTest {
         Tools.await("the pods to go", () -> kubectl("get", "pods").contains("No resources"));
         assertThat(kubectl(
                                 "get",
-                                "all,configmaps,secrets,serviceaccounts,roles,rolebindings,pdb,pvc,resourcequotas",
+                                "all,configmaps,secrets,serviceaccounts,roles,rolebindings,pdb,pvc,resourcequotas,leases",
                                 "-o=name")
                         .lines())
                 .containsExactlyInAnyOrder(
-                        "configmap/kube-root-ca.crt", "serviceaccount/default", "persistentvolumeclaim/data-trial");
-        assertThat(kubectl("get", "clusterroles,clusterrolebindings", "-o=name"))
+                        "configmap/kube-root-ca.crt",
+                        "serviceaccount/default",
+                        "persistentvolumeclaim/data-trial",
+                        "lease.coordination.k8s.io/theirs");
+        assertThat(kubectl(
+                        "get",
+                        "clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings",
+                        "-o=name"))
                 .doesNotContain("spillway");
         assertThat(plane.admin().nodes().withName("a").get().getSpec().getTaints())
                 .extracting(Taint::getKey)

@@ -83,7 +83,13 @@ class RemedyPipelineTest {
         return resources.add(ServiceProcess.start(
                 service,
                 folder,
-                Map.of("KUBECONFIG", plane.kubeconfigOf(service).toString(), "SPILLWAY_POLICY", "gentle"),
+                Map.of(
+                        "KUBECONFIG",
+                        plane.kubeconfigOf(service).toString(),
+                        "SPILLWAY_POLICY",
+                        "gentle",
+                        "SPILLWAY_TRUST_SAMPLES",
+                        "true"),
                 List.of(),
                 Fixtures.flags(kafka, flags)));
     }

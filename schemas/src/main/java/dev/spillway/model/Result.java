@@ -42,7 +42,9 @@ public enum Result {
     /** Follows a RELIEVED: the kubelet evicted this cause. */
     EVICTED_BY_KUBELET,
     /** Follows a RELIEVED: this cause ran to its end, or failed. */
-    EXITED;
+    EXITED,
+    /** Nothing shows that the node itself wrote the samples behind the decision. */
+    UNCONFIRMED;
 
     /** True when it tells what became of a pod that Spillway did not remove. */
     public boolean isFate() {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * One reading of one Kubernetes node.
  *
  * @param node Name of the Kubernetes node.
- * @param bootId The kernel's boot id.
+ * @param bootId The kernel's boot id. A reader of the topic adds the fingerprint of the collector's key.
  * @param uptimeMillis The node's uptime, on which all rates and durations rest.
  * @param wallClockMillis The node's wall clock. No rule reads it.
  * @param pageSizeBytes Size of the pages that counters count.
@@ -44,6 +44,23 @@ public record Sample(
     /** True when its collector sent a pod section that could not be put together, since a sample that it builds on is missing. */
     public boolean lostItsPods() {
         return pods == null && changes == null && remedies != null;
+    }
+
+    public Sample withBootId(String id) {
+        return new Sample(
+                node,
+                id,
+                uptimeMillis,
+                wallClockMillis,
+                pageSizeBytes,
+                machine,
+                numaNodes,
+                pods,
+                nodeFacts,
+                podsLimit,
+                hostCgroups,
+                remedies,
+                changes);
     }
 
     public Sample withPods(List<PodSample> section) {

@@ -18,10 +18,11 @@ public record ActuatorContext(
         Fleet fleet,
         Supplier<PolicySet> policy,
         boolean enforce,
-        Announcer announcer) {
-    /** One whose dry runs write no Events. */
+        Announcer announcer,
+        Confirmation confirmation) {
+    /** One that trusts every sample, and whose dry runs write no Events. */
     public ActuatorContext(Cluster cluster, Journal journal, Fleet fleet, Supplier<PolicySet> policy, boolean enforce) {
-        this(cluster, journal, fleet, policy, enforce, new Announcer(cluster, false));
+        this(cluster, journal, fleet, policy, enforce, new Announcer(cluster, false), Confirmation.TRUSTING);
     }
 
     /** Records the outcome that ends a decision before any of its pods is tried. */

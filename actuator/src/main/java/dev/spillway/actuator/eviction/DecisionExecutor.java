@@ -67,7 +67,7 @@ public final class DecisionExecutor {
 
     private Mono<Void> run() {
         return Mono.justOrEmpty(check())
-                .switchIfEmpty(Mono.defer(mandate::choosePolicy))
+                .switchIfEmpty(Mono.defer(mandate::accept))
                 .map(mandate::refuseWhole)
                 .switchIfEmpty(Flux.range(0, decision.candidates().size())
                         .concatMap(

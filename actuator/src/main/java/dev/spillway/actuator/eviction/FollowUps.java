@@ -51,7 +51,10 @@ public final class FollowUps {
         if (decision.kind() == Kind.NO_USEFUL_VICTIM
                 || (decision.kind() == Kind.WARN && !decision.causes().isEmpty())) {
             return context.announcer().speaks(!context.enforce())
-                    ? mandate.choosePolicy()
+                    ? mandate.accept()
+                            .flatMap(refusal -> refusal.result() == Result.API_UNAVAILABLE
+                                    ? Mono.error(new Cluster.UnreadableException(refusal.detail(), false))
+                                    : Mono.just(refusal))
                             .switchIfEmpty(Mono.fromRunnable(this::tell))
                             .then()
                     : Mono.empty();

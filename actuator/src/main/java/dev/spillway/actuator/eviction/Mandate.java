@@ -34,20 +34,26 @@ public final class Mandate {
         receivedMillis = context.journal().nowMillis();
     }
 
-    /** Takes the policy of the node's pool. It gives a refusal if the node cannot be read. */
-    public Mono<Refusal> choosePolicy() {
+    /** Takes the policy of the node's pool, and confirms that the node wrote the samples. It gives a refusal if either fails. */
+    public Mono<Refusal> accept() {
+        return choosePolicy()
+                .then(read(() -> context.confirmation()
+                        .doubt(decision.node(), decision.origin().bootId())))
+                .flatMap(Mono::justOrEmpty)
+                .map(doubt -> new Refusal(Result.UNCONFIRMED, doubt, true))
+                .onErrorResume(Cluster.UnreadableException.class, error -> Mono.just(unreadable(error)));
+    }
+
+    private Mono<?> choosePolicy() {
         PolicySet policies = context.policy().get();
         policy = policies.base();
         if (!policies.readsNodeLabels()) {
             return Mono.empty();
         }
-        return read(() -> context.cluster().nodeLabels(decision.node()))
-                .doOnNext(labels -> {
-                    nodeLabels = labels;
-                    policy = policies.forNode(labels);
-                })
-                .then(Mono.<Refusal>empty())
-                .onErrorResume(Cluster.UnreadableException.class, error -> Mono.just(unreadable(error)));
+        return read(() -> context.cluster().nodeLabels(decision.node())).doOnNext(labels -> {
+            nodeLabels = labels;
+            policy = policies.forNode(labels);
+        });
     }
 
     /** False unless every name in it could be Kubernetes' or a ranker's. Names go into URLs. */

@@ -55,6 +55,7 @@ public final class Ledger {
         if (outcome.result() != Result.EXPIRED
                 && outcome.result() != Result.INVALID
                 && outcome.result() != Result.UNREADABLE
+                && outcome.result() != Result.UNCONFIRMED
                 && !outcome.result().isFate()) {
             touch(pressedNodes, outcome.node(), record.timeMillis());
         }

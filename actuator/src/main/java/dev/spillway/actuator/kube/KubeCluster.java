@@ -1,10 +1,12 @@
 package dev.spillway.actuator.kube;
 
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.Confirmation;
 import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.model.PodRef;
+import dev.spillway.platform.kafka.NodeKey;
 import dev.spillway.platform.service.Failures;
 import dev.spillway.platform.service.PeriodicTask;
 import dev.spillway.platform.service.RequestedWait;
@@ -12,6 +14,8 @@ import dev.spillway.platform.service.Resources;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.policy.Share;
 import dev.spillway.policy.pods.Facts;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.api.model.coordination.v1.LeaseSpec;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -31,16 +35,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A real cluster. */
-public final class KubeCluster implements Cluster, AutoCloseable {
+public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KubeCluster.class);
     private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(2);
 
     private final Resources resources = new Resources();
     private final KubernetesClient client;
+    private final String ownNamespace;
     private final PauseSwitch pauseSwitch;
     private final NodeCache nodes;
     private final OrderBoard orders;
@@ -57,6 +63,7 @@ public final class KubeCluster implements Cluster, AutoCloseable {
                         http -> http.addOrReplaceInterceptor("retry-after", onNodeLists(nodesWait)))
                 .build());
 
+        ownNamespace = namespace;
         pauseSwitch = new PauseSwitch(client, namespace);
         orders = new KubeOrders(client, namespace);
         nodes = resources.add(new NodeCache(client, nodesWait));
@@ -119,6 +126,26 @@ public final class KubeCluster implements Cluster, AutoCloseable {
         return read(() -> client.nodes().withName(node).get())
                 .map(found -> Facts.of(found).labels())
                 .orElse(Map.of());
+    }
+
+    /** Compares the fingerprint of the samples' {@link NodeKey} with the node's Lease, read afresh. */
+    @Override
+    public Optional<String> doubt(String node, @Nullable String bootId) {
+        Optional<String> used = NodeKey.fingerprintIn(bootId);
+        if (used.isEmpty()) {
+            return Optional.of("its samples came with no collector's key");
+        }
+        Optional<String> registered = read(() ->
+                        client.leases().inNamespace(ownNamespace).withName(node).get())
+                .filter(lease -> lease.getMetadata().getLabels().containsKey(NodeKey.LEASE_LABEL))
+                .map(Lease::getSpec)
+                .map(LeaseSpec::getHolderIdentity);
+        if (registered.isEmpty()) {
+            return Optional.of("the node's collector has not written the Lease " + ownNamespace + "/" + node);
+        }
+        return used.equals(registered)
+                ? Optional.empty()
+                : Optional.of("its samples came with a key that is not the one in the node's Lease");
     }
 
     private static <T> Optional<T> read(Supplier<T> get) {

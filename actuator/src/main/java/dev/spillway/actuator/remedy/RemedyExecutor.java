@@ -69,7 +69,7 @@ public final class RemedyExecutor {
             mandate.refuseWhole(new Refusal(Result.INVALID, "no ranker writes such a decision", true));
             return Mono.empty();
         }
-        return mandate.choosePolicy()
+        return mandate.accept()
                 .map(Optional::of)
                 .defaultIfEmpty(Optional.empty())
                 .flatMapMany(unreadable -> Flux.range(0, remedies.size())

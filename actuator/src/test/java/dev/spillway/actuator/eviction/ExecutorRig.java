@@ -30,6 +30,7 @@ abstract class ExecutorRig {
     final ScriptedCluster cluster = new ScriptedCluster();
     final Fleet fleet = new Fleet();
     boolean enforce = true;
+    Confirmation confirmation = Confirmation.TRUSTING;
     private PolicySet policy = DEFAULT;
     private int decisions;
 
@@ -80,7 +81,8 @@ abstract class ExecutorRig {
     /** What that decision adds to the journal, intents left out. Only the final record may end the decision, and it must. */
     List<Outcome> outcomes(Decision decision) {
         int before = journal.records().size();
-        ActuatorContext context = new ActuatorContext(cluster, journal, fleet, () -> policy, enforce);
+        ActuatorContext context = new ActuatorContext(
+                cluster, journal, fleet, () -> policy, enforce, new Announcer(cluster, false), confirmation);
         (decision.kind().isRemedy()
                         ? RemedyExecutor.execute(context, decision)
                         : DecisionExecutor.execute(context, decision))

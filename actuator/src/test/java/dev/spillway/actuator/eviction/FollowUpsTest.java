@@ -17,6 +17,7 @@ import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.testkit.Pods;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -37,7 +38,13 @@ class FollowUpsTest extends ExecutorRig {
     private void follow(Decision decision) {
         FollowUps.of(
                         new ActuatorContext(
-                                cluster, journal, fleet, () -> PolicyFiles.load("default"), enforce, announcer),
+                                cluster,
+                                journal,
+                                fleet,
+                                () -> PolicyFiles.load("default"),
+                                enforce,
+                                announcer,
+                                confirmation),
                         decision)
                 .block();
     }
@@ -178,5 +185,13 @@ class FollowUpsTest extends ExecutorRig {
 
         follow(warning);
         assertThat(cluster.events).containsExactly("SLOW_LEAK a");
+    }
+
+    @Test
+    void anotherNodeCannotPutItsWordsOnAPod() {
+        confirmation = (node, bootId) -> Optional.of("not its key");
+        follow(naming(Kind.WARN, cluster.put(pod("a"))));
+
+        assertThat(cluster.events).isEmpty();
     }
 }

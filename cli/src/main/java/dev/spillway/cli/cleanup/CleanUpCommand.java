@@ -4,6 +4,7 @@ import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.kube.KubeOrders;
 import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.actuator.kube.Tainter;
+import dev.spillway.platform.kafka.NodeKey;
 import dev.spillway.platform.options.NamespaceOption;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "clean-up",
         description =
-                "Once the services are deleted, remove the taints, orders and pause that they left. `helm uninstall` runs this itself. It never deletes the topics.")
+                "Once the services are deleted, remove the taints, orders, Leases and pause that they left. `helm uninstall` runs this itself. It never deletes the topics.")
 public final class CleanUpCommand implements Callable<Integer> {
     private static final Duration POLL_PERIOD = Duration.ofSeconds(2);
 
@@ -58,6 +59,12 @@ public final class CleanUpCommand implements Callable<Integer> {
             Tainter.liftAll(client).forEach(node -> say("Lifted the taint of the node " + node + "."));
             say("Removed "
                     + new KubeOrders(client, namespace.name()).removeAll().size() + " order(s).");
+            client.leases()
+                    .inNamespace(namespace.name())
+                    .withLabel(NodeKey.LEASE_LABEL)
+                    .list()
+                    .getItems()
+                    .forEach(lease -> client.resource(lease).delete());
             client.batch()
                     .v1()
                     .jobs()

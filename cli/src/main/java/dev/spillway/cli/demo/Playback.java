@@ -69,7 +69,7 @@ public final class Playback {
                     CpuManager.NONE,
                     new Outgoing(true),
                     CollectorPipeline.Outboxes.on(
-                            kafka, resources.add(new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE))),
+                            kafka, resources.add(new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE)), Map.of()),
                     thread,
                     telemetry);
             TopicReader<Decision> decisions = resources.add(new TopicReader<>(kafka, kafka.decisions(), bad -> {}));

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuild
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,10 @@ record Rights(
             new Right("actuator", "create", "events.k8s.io", "events", ""),
             new Right("actuator", "get", "", "configmaps", ""));
 
+    private static final List<Right> LEASE_RIGHTS = List.of(
+            new Right("collector", "create", "coordination.k8s.io", "leases", ""),
+            new Right("collector", "patch", "coordination.k8s.io", "leases", ""),
+            new Right("actuator", "get", "coordination.k8s.io", "leases", ""));
     private static final List<Right> REMEDY_RIGHTS = Stream.concat(
                     Stream.of("list", "watch").map(verb -> new Right("collector", verb, "", "configmaps", "")),
                     Stream.of("create", "update", "delete")
@@ -38,13 +43,13 @@ record Rights(
 
     List<Check> check() {
         List<Check> checks = new ArrayList<>();
-        List<Right> missing = RIGHTS.stream().filter(right -> !isAllowed(right)).toList();
-        missing.forEach(right -> checks.add(new Check(
-                Area.RBAC,
-                Grade.FAIL,
-                "the " + right.service() + " may not " + right.verb() + " " + right.resource()
-                        + (right.subresource().isEmpty() ? "" : "/" + right.subresource()),
-                "Install the chart with rbac.create=true, or grant this to its account.")));
+        List<Check> missing = new ArrayList<>(missing(RIGHTS));
+        Check confinement = Confinement.check(client, namespace);
+        checks.add(confinement);
+        if (confinement.grade() == Grade.OK) {
+            missing.addAll(missing(LEASE_RIGHTS));
+        }
+        checks.addAll(missing);
         List<Right> forRemedies =
                 REMEDY_RIGHTS.stream().filter(right -> !isAllowed(right)).toList();
         checks.add(new Check(
@@ -65,15 +70,28 @@ record Rights(
         return checks;
     }
 
+    /** A failed check for each right that is missing. */
+    private List<Check> missing(List<Right> rights) {
+        return rights.stream()
+                .filter(right -> !isAllowed(right))
+                .map(right -> new Check(
+                        Area.RBAC,
+                        Grade.FAIL,
+                        "the " + right.service() + " may not " + right.verb() + " " + right.resource()
+                                + (right.subresource().isEmpty() ? "" : "/" + right.subresource()),
+                        "Install the chart with rbac.create=true, or grant this to its account."))
+                .toList();
+    }
+
     private boolean isAllowed(Right right) {
-        boolean namespaced = right.resource().equals("configmaps");
+        boolean namespaced = Set.of("configmaps", "leases").contains(right.resource());
         ResourceAttributes attributes = new ResourceAttributesBuilder()
                 .withVerb(right.verb())
                 .withGroup(right.group())
                 .withResource(right.resource())
                 .withSubresource(right.subresource())
                 .withNamespace(namespaced ? namespace : "")
-                .withName(namespaced && right.verb().equals("get") ? Pause.NAME : "")
+                .withName(right.resource().equals("configmaps") && right.verb().equals("get") ? Pause.NAME : "")
                 .build();
         if (release == null) {
             return client.authorization()

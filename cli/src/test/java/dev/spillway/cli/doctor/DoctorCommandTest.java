@@ -56,6 +56,14 @@ class DoctorCommandTest {
     }
 
     @Test
+    void doctorSaysWhatAnOldClusterLacksToConfineANode() throws IOException {
+        assertSucceeded(
+                rightsWhereAllowedIs(true),
+                "WARN  rbac      a compromised node",
+                "v1.29.15-eks-1 has no ValidatingAdmissionPolicy, and no node name in a pod's token");
+    }
+
+    @Test
     void doctorNamesEachMissingRight() throws IOException {
         assertFault(
                 rightsWhereAllowedIs(false),
@@ -96,6 +104,7 @@ class DoctorCommandTest {
             api.answer(
                     "POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
                     "{\"status\": {\"allowed\": " + allowed + "}}");
+            api.answer("GET /version", "{\"gitVersion\": \"v1.29.15-eks-1\"}");
             return api.spillway("doctor", "--only=rbac");
         }
     }

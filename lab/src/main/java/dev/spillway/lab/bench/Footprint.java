@@ -113,7 +113,7 @@ final class Footprint {
         return ServiceProcess.start(
                         "collector",
                         folder,
-                        plane.podEnvironmentOf("collector"),
+                        plane.podEnvironmentOfCollectorOn("busy"),
                         List.of(),
                         Stream.concat(
                                         Stream.of(

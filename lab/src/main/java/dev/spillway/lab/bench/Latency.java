@@ -3,9 +3,12 @@ package dev.spillway.lab.bench;
 import static dev.spillway.model.Units.GIB;
 import static java.util.Objects.requireNonNull;
 
+import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
+import dev.spillway.collector.lease.NodeLease;
 import dev.spillway.lab.rig.AuditLog;
+import dev.spillway.lab.rig.BatchSender;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.ControlPlane;
@@ -21,6 +24,7 @@ import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.kafka.TopicTail;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.testkit.Pods;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -125,6 +129,13 @@ final class Latency {
                         .getMetadata()
                         .getUid())
                 .toList();
+        for (BusyNode node : leaking.subList(0, evictions)) {
+            String name = node.model().name();
+            try (KubernetesClient collector =
+                    KubeCluster.connect(ControlPlane.config(plane.kubeconfigOfCollectorOn(name)))) {
+                NodeLease.write(collector, "spillway", name, BatchSender.keyOf(name));
+            }
+        }
         double[] hops;
         try (Resources resources = new Resources()) {
             startServices(resources, folder, plane, kafka, prefix);

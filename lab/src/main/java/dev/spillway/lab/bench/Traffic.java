@@ -3,6 +3,7 @@ package dev.spillway.lab.bench;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.collector.CollectorPipeline;
+import dev.spillway.lab.rig.BatchSender;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.Scorecard;
@@ -43,7 +44,12 @@ final class Traffic {
                 if (!batch.isEmpty()) {
                     node.outgoing()
                             .delivered(requireNonNull(publisher
-                                            .sendAll(kafka.samples(), sample.node(), batch)
+                                            .sendAll(
+                                                    kafka.samples(),
+                                                    sample.node(),
+                                                    batch,
+                                                    BatchSender.keyOf(sample.node())
+                                                            .headers())
                                             .block())
                                     .partition());
                 }

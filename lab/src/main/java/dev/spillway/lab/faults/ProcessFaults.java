@@ -73,7 +73,7 @@ final class ProcessFaults {
         broker = resources.add(new BrokerProcess(folder));
         kafka = broker.topics("spillway.", 12);
         plane = resources.add(new ControlPlane(folder));
-        plane.installChart();
+        plane.installChart("--set=trustSamples=true");
         plane.namespace("apps", "baseline");
         // The API server knows few of these nodes, so the breaker would take ten leaks for the whole fleet.
         Path policy = Files.writeString(
@@ -83,6 +83,8 @@ final class ProcessFaults {
                 kafka.bootstrapServers(),
                 "KUBECONFIG",
                 plane.kubeconfigOf("actuator").toString(),
+                "SPILLWAY_TRUST_SAMPLES",
+                "true",
                 "SPILLWAY_POLICY",
                 policy.toString());
         rankers.add(start("ranker").awaitReady());
@@ -195,7 +197,9 @@ final class ProcessFaults {
                 "SPILLWAY_BOOTSTRAP_SERVERS",
                 kafka.bootstrapServers(),
                 "KUBECONFIG",
-                plane.kubeconfigOf("collector").toString());
+                plane.kubeconfigOf("collector").toString(),
+                "SPILLWAY_TRUST_SAMPLES",
+                "true");
         ServiceProcess collector = resources
                 .add(ServiceProcess.start("collector", folder, own, List.of(), flags))
                 .awaitReady();

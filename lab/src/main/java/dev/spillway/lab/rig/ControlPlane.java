@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
+import io.fabric8.kubernetes.api.model.authentication.BoundObjectReference;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -274,12 +275,24 @@ public final class ControlPlane implements AutoCloseable {
 
     /** The credentials of one of the chart's service accounts. */
     public Path kubeconfigOf(String service) throws IOException {
-        return kubeconfig(service, "127.0.0.1", tokenOf(service));
+        return kubeconfig(service, "127.0.0.1", tokenOf(service, null));
+    }
+
+    /** The credentials that the kubelet of that node would give its collector. */
+    public Path kubeconfigOfCollectorOn(String node) throws IOException {
+        return kubeconfig("collector-" + node, "127.0.0.1", collectorTokenOn(node));
     }
 
     /** What a pod of that service is given in place of a kubeconfig: an address, and files with a token and a certificate. */
     public Map<String, String> podEnvironmentOf(String service) throws IOException {
-        Path token = Files.writeString(folder.resolve(service + ".token"), tokenOf(service));
+        return podEnvironment(service, tokenOf(service, null));
+    }
+
+    public Map<String, String> podEnvironmentOfCollectorOn(String node) throws IOException {
+        return podEnvironment("collector-" + node, collectorTokenOn(node));
+    }
+
+    private Map<String, String> podEnvironment(String name, String token) throws IOException {
         return Map.of(
                 "KUBERNETES_AUTH_TRYKUBECONFIG",
                 "false",
@@ -288,18 +301,47 @@ public final class ControlPlane implements AutoCloseable {
                 "KUBERNETES_SERVICE_PORT",
                 "" + port,
                 "KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN",
-                token.toString(),
+                Files.writeString(folder.resolve(name + ".token"), token).toString(),
                 "KUBERNETES_CERTS_CA_FILE",
                 file("tls.crt"));
     }
 
-    private String tokenOf(String service) {
+    /** A token names a node when it is bound to a pod there. This pod has finished, so that no collector or test counts it. */
+    private String collectorTokenOn(String node) {
+        Pod pod = run(new PodBuilder()
+                .withNewMetadata()
+                .withNamespace("spillway")
+                .withGenerateName("token-")
+                .endMetadata()
+                .withNewSpec()
+                .withNodeName(node)
+                .withServiceAccountName("spillway-collector")
+                .addNewContainer()
+                .withName("none")
+                .withImage("none")
+                .endContainer()
+                .endSpec()
+                .withNewStatus()
+                .withPhase("Succeeded")
+                .endStatus()
+                .build());
+        return tokenOf(
+                "collector",
+                new BoundObjectReference(
+                        "v1",
+                        "Pod",
+                        pod.getMetadata().getName(),
+                        pod.getMetadata().getUid()));
+    }
+
+    private String tokenOf(String service, @Nullable BoundObjectReference pod) {
         return admin.serviceAccounts()
                 .inNamespace("spillway")
                 .withName("spillway-" + service)
                 .tokenRequest(new TokenRequestBuilder()
                         .withNewSpec()
                         .withExpirationSeconds(86_400L)
+                        .withBoundObjectRef(pod)
                         .endSpec()
                         .build())
                 .getStatus()

@@ -37,7 +37,8 @@ public final class Kafka {
         this.properties = Map.copyOf(properties);
         this.prefix = prefix;
         this.registry = registry;
-        samples = topic(RecordType.SAMPLE);
+        Topic<Sample> plain = topic(RecordType.SAMPLE);
+        samples = new Topic<>(plain.name(), plain.codec(), NodeKey::stamp);
         capacity = topic(RecordType.CAPACITY);
         decisions = topic(RecordType.DECISION);
         outcomes = topic(RecordType.OUTCOME);

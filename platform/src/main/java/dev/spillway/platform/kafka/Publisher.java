@@ -81,26 +81,27 @@ public final class Publisher implements AutoCloseable {
 
     public <T> Mono<Logged<T>> send(
             Topic<T> topic, String key, T value, @Nullable Long timeMillis, Map<String, String> headers) {
-        SenderRecord<byte[], byte[], T> record = record(topic, key, value, timeMillis);
-        new TreeMap<>(headers).forEach((name, text) -> record.headers().add(name, text.getBytes(UTF_8)));
-        return send(List.of(record));
+        return send(List.of(record(topic, key, value, timeMillis, headers)));
     }
 
     /** Sends them in order, and gives the last. It fails if any does. */
-    public <T> Mono<Logged<T>> sendAll(Topic<T> topic, String key, List<T> values) {
-        return send(
-                values.stream().map(value -> record(topic, key, value, null)).toList());
+    public <T> Mono<Logged<T>> sendAll(Topic<T> topic, String key, List<T> values, Map<String, String> headers) {
+        return send(values.stream()
+                .map(value -> record(topic, key, value, null, headers))
+                .toList());
     }
 
     private static <T> SenderRecord<byte[], byte[], T> record(
-            Topic<T> topic, String key, T value, @Nullable Long timeMillis) {
-        return SenderRecord.create(
+            Topic<T> topic, String key, T value, @Nullable Long timeMillis, Map<String, String> headers) {
+        SenderRecord<byte[], byte[], T> record = SenderRecord.create(
                 topic.name(),
                 null,
                 timeMillis,
                 key.getBytes(UTF_8),
                 topic.codec().encode(value),
                 value);
+        new TreeMap<>(headers).forEach((name, text) -> record.headers().add(name, text.getBytes(UTF_8)));
+        return record;
     }
 
     private <T> Mono<Logged<T>> send(List<SenderRecord<byte[], byte[], T>> records) {

@@ -8,18 +8,24 @@ import dev.spillway.wire.Codec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A topic's name, and the codec of its records. */
-public record Topic<T>(String name, Codec<T> codec) {
+/** A topic's name, and the codec of its records. {@code withHeaders} adds to a decoded value what its headers say. */
+public record Topic<T>(String name, Codec<T> codec, BiFunction<T, Headers, T> withHeaders) {
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
+
+    public Topic(String name, Codec<T> codec) {
+        this(name, codec, (value, headers) -> value);
+    }
 
     Deserializer<Supplier<T>> deserializer() {
         return new LazyDeserializer<>(codec, System::nanoTime);
@@ -31,7 +37,11 @@ public record Topic<T>(String name, Codec<T> codec) {
             // No deserializer is called for a record with no value.
             T value =
                     record.value() == null ? codec.decode(null) : record.value().get();
-            return Optional.of(new Logged<>(record.partition(), record.offset(), record.timestamp(), value));
+            return Optional.of(new Logged<>(
+                    record.partition(),
+                    record.offset(),
+                    record.timestamp(),
+                    withHeaders.apply(value, record.headers())));
         } catch (BadRecordException e) {
             LOG.warn(
                     "Skipped a bad record in {} partition {} at offset {}: {}",
