@@ -177,7 +177,7 @@ topics:
   extraVolumeMounts: []
 
 rbac:
-  # The rights follow from what is turned on. The actuator may patch nodes only where the policy enables taints.
+  # The rights follow from what is turned on. The actuator may patch nodes and list pods only where it sets taints.
   create: true
 
 serviceAccount:

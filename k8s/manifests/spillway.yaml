@@ -556,6 +556,40 @@ spec:
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: spillway-spillway-taint-only
+  labels:
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: ["*"], resources: [nodes], operations: [UPDATE]}
+  matchConditions:
+    - name: actuator
+      expression: request.userInfo.username == "system:serviceaccount:spillway:spillway-actuator"
+  variables:
+    - name: keys
+      expression: '["status-taint.cluster-autoscaler.kubernetes.io/spillway", "spillway.dev/memory-pressure"]'
+    - name: taints
+      expression: object.spec.?taints.orValue([])
+    - name: oldTaints
+      expression: oldObject.spec.?taints.orValue([])
+  validations:
+    - expression: >-
+        variables.taints.filter(taint, !(taint.key in variables.keys)) == variables.oldTaints.filter(taint, !(taint.key in variables.keys))
+        && variables.taints.all(taint, !(taint.key in variables.keys) || taint.effect == "NoSchedule")
+        && ["spec", "metadata"].all(part, [object, oldObject].all(node, dyn(node)[part].all(field,
+          field in ["taints", "managedFields"] || dyn(object)[part][?field] == dyn(oldObject)[part][?field])))
+      message: the actuator may change nothing of a node but its own NoSchedule taint
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: spillway-spillway-node-keys
@@ -567,4 +601,18 @@ metadata:
     helm.sh/chart: spillway-0.1.0
 spec:
   policyName: spillway-spillway-node-keys
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: spillway-spillway-taint-only
+  labels:
+    app.kubernetes.io/component: actuator
+    app.kubernetes.io/instance: spillway
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: spillway
+    helm.sh/chart: spillway-0.1.0
+spec:
+  policyName: spillway-spillway-taint-only
   validationActions: [Deny]

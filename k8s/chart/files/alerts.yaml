@@ -83,7 +83,7 @@ groups:
           runbook_url: "docs/runbook.md#spillwaybreakeropen"
       - alert: SpillwayEvictionsRefused
         expr: >-
-          sum by (result) (increase(spillway_actuator_outcomes_total{dry_run="false",result=~"BLOCKED_BY_PDB|MULTIPLE_PDBS|FORBIDDEN|DENIED_BY_WEBHOOK|NO_FIT|BUDGET_EXCEEDED|GAVE_UP|EXPIRED|API_UNAVAILABLE"}[15m])) > 0
+          sum by (result) (increase(spillway_actuator_outcomes_total{dry_run="false",result=~"BLOCKED_BY_PDB|MULTIPLE_PDBS|FORBIDDEN|DENIED_BY_WEBHOOK|NO_FIT|BUDGET_EXCEEDED|BACKED_OFF|GAVE_UP|PROTECTED|TOO_YOUNG|PAUSED|THROTTLED|NAMESPACE_TERMINATING|NOT_EVICTED|EXPIRED|API_UNAVAILABLE"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Evictions ended in {{ $labels.result }}. Run spillway audit --result {{ $labels.result }}."

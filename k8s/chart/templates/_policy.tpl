@@ -27,15 +27,26 @@ enforcement.namespaces has a placeholder for its default: where that is gone, th
 {{- end }}
 {{- end }}
 
+{{/* The key of the actuator's taint, and the one that release 2 used, which it still lifts. */}}
+{{- define "spillway.taintKeys" -}}
+["status-taint.cluster-autoscaler.kubernetes.io/spillway", "spillway.dev/memory-pressure"]
+{{- end }}
+
+{{/* Not empty where the policy asks for taints, or evictions are enforced and it leaves them on. */}}
+{{- define "spillway.setsTaints" -}}
+{{- $off := has (dig "enabled" true (.Values.policy.taint | default dict) | toString | lower) (list "false" "no" "off") }}
+{{- if or (include "spillway.policyEnables" (list . "taint")) (and (eq (toString .Values.enforce) "true") (not $off)) }}true{{ end }}
+{{- end }}
+
 {{/*
 Takes (list ROOT CLUSTER_ROLE). Not empty if the actuator needs to patch nodes: to set taints, or, in the upgrade that turns
 them off, to lift those that still stand.
 */}}
 {{- define "spillway.patchesNodes" -}}
-{{- if include "spillway.policyEnables" (list (first .) "taint") }}true
+{{- if include "spillway.setsTaints" (first .) }}true
 {{- else if contains "\"patch\"" (toJson (lookup "rbac.authorization.k8s.io/v1" "ClusterRole" "" (last .)).rules) }}
 {{- range (lookup "v1" "Node" "" "").items }}
-{{- range .spec.taints }}{{ if eq .key "spillway.dev/memory-pressure" }}true{{ end }}{{ end }}
+{{- range .spec.taints }}{{ if has .key (include "spillway.taintKeys" . | fromJsonArray) }}true{{ end }}{{ end }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -21,7 +21,7 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes], verbs: [get]}
   {{- else }}
-  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  - {apiGroups: [""], resources: [pods], verbs: [get{{ if include "spillway.setsTaints" $ }}, list{{ end }}]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if include "spillway.patchesNodes" (list $ $name) }}, patch{{ end }}]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}

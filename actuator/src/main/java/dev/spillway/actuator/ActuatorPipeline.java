@@ -9,6 +9,7 @@ import dev.spillway.actuator.eviction.FollowUpReader;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
 import dev.spillway.actuator.eviction.UnreadDecisions;
+import dev.spillway.actuator.eviction.Waiting;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.actuator.remedy.RemedyExecutor;
 import dev.spillway.model.Decision;
@@ -48,6 +49,7 @@ public final class ActuatorPipeline {
     private final ActuatorContext context;
     private final Scheduler threads;
     private final NodeQueues nodes = new NodeQueues();
+    private final LaterDecisions later = new LaterDecisions();
     private final Timer latency;
 
     /** Decoding, and every call to the cluster or the journal, happen on {@code threads}. */
@@ -130,9 +132,14 @@ public final class ActuatorPipeline {
                 .flatMapSequential(
                         delivery -> Mono.justOrEmpty(delivery.decode(bad -> UnreadDecisions.refuse(context, bad)))
                                 .map(Logged::value)
-                                .filter(decision -> decision.kind().asksForAction())
-                                .flatMap(
-                                        decision -> nodes.inTurn(decision.node(), guardAndCarryOut(decision, delivery)))
+                                .flatMap(decision -> {
+                                    Waiting waiting =
+                                            waitingUntil(later.add(decision).or(stop), delivery);
+                                    return decision.kind().asksForAction()
+                                            ? nodes.inTurn(
+                                                    decision.node(), guardAndCarryOut(decision, delivery, waiting))
+                                            : Mono.empty();
+                                })
                                 .thenReturn(delivery),
                         MAX_UNACKNOWLEDGED_DECISIONS)
                 .doOnNext(Delivery::acknowledge)
@@ -141,12 +148,20 @@ public final class ActuatorPipeline {
                 .concatWith(nodes.drained().then(Mono.empty()));
     }
 
+    /** After a revocation, later decisions no longer come here, so the need is in doubt. */
+    private Waiting waitingUntil(Mono<Void> overtaken, Delivery<Decision> delivery) {
+        return time -> overtaken
+                .thenReturn(false)
+                .or(context.journal().after(time).then(Mono.fromSupplier(delivery::isCurrent)))
+                .publishOn(threads);
+    }
+
     /** A decision whose turn comes after a revocation, or after the stop, is left to the next owner. */
-    private Mono<Void> guardAndCarryOut(Decision decision, Delivery<Decision> delivery) {
+    private Mono<Void> guardAndCarryOut(Decision decision, Delivery<Decision> delivery, Waiting waiting) {
         return Mono.defer(() -> delivery.isCurrent()
                         ? (decision.kind().isRemedy()
                                         ? RemedyExecutor.execute(context, decision)
-                                        : DecisionExecutor.execute(context, decision))
+                                        : DecisionExecutor.execute(context, decision, waiting))
                                 .doOnSuccess(done -> recordLatency(decision))
                         : Mono.empty())
                 .subscribeOn(threads)

@@ -6,8 +6,10 @@ import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.actuator.eviction.MemoryJournal;
+import dev.spillway.actuator.guard.Step;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
@@ -32,9 +34,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.KafkaException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -52,6 +57,8 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
     private final List<String> ends = new ArrayList<>();
     private final List<Throwable> failures = new ArrayList<>();
     private final Set<String> throttled = new HashSet<>();
+    private final Sinks.Many<Decision> arriving = Sinks.many().multicast().directBestEffort();
+    private final Set<String> guarded = new HashSet<>();
     private Assignment assignment;
     private boolean brokerAway;
     private int committed;
@@ -80,9 +87,9 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
         return Flux.using(
                 () -> assignment = new Assignment(0),
                 own -> Flux.range(committed, topic.size() - committed)
+                        .concatWith(arriving.asFlux().map(topic::indexOf))
                         .map(offset ->
-                                new Delivery<>(own, onBad -> decode(offset, onBad), () -> committed = offset + 1))
-                        .concatWith(Flux.never()),
+                                new Delivery<>(own, onBad -> decode(offset, onBad), () -> committed = offset + 1)),
                 Assignment::end);
     }
 
@@ -125,6 +132,9 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
         Cluster cluster = new MemoryCluster(pods) {
             @Override
             public Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
+                if (guarded.contains(pod.name())) {
+                    return new Answer(Result.BLOCKED_BY_PDB, "");
+                }
                 return throttled.remove(pod.name())
                         ? new Answer(Result.THROTTLED, "", Duration.ofSeconds(10))
                         : super.evict(pod, graceSeconds, dryRun, decisionId);
@@ -216,5 +226,93 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
 
         assertThat(ends).containsExactly("elsewhere EVICTED", "slow EVICTED");
         assertThat(committed).isZero();
+    }
+
+    /** Its workload went from the node 50 s ago, so it is backed off for 10 s more. */
+    private void backedOff() {
+        decide("leaker", "a", 0);
+        PodRef pod = topic.get(0).candidates().get(0).pod();
+        time.advanceTimeBy(Duration.ofSeconds(10));
+        Outcome earlier = Step.of(new PodRef("earlier", pod.namespace(), "earlier", pod.workload()))
+                .on("a")
+                .outcome(Result.EVICTED, -1L);
+        ledger().add(new Logged<>(0, -1, nowMillis() - 50_000, earlier));
+    }
+
+    private void arrives(Kind kind, String node) {
+        Decision decision = Records.edited(
+                Records.evict("later" + topic.size(), node, nowMillis()),
+                Decision.class,
+                json -> json.put("kind", kind.name()));
+        topic.add(decision);
+        arriving.tryEmitNext(decision);
+    }
+
+    private List<Result> results() {
+        return records().stream().map(record -> record.value().result()).toList();
+    }
+
+    @Test
+    void anEvictionIsTriedAgainTheMomentItsBackOffEndsWhateverIsSaidOfOtherThings() {
+        backedOff();
+
+        deliveries()
+                .then(() -> arrives(Kind.WARN, "a"))
+                .then(() -> arrives(Kind.RELIEVED, "b"))
+                .expectNoEvent(Duration.ofMillis(9_999))
+                .thenAwait(Duration.ofMillis(1))
+                .expectNextCount(3)
+                .then(stop::tryEmitEmpty)
+                .expectComplete()
+                .verify(Duration.ofMinutes(1));
+
+        assertThat(results()).containsExactly(Result.BACKED_OFF, Result.INTENT, Result.EVICTED);
+        assertThat(records().get(2).timeMillis()).isEqualTo(20_000);
+        assertThat(ends).containsExactly("leaker EVICTED");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"relieved", "revoked", "stopped", "many behind it"})
+    void aWaitingEvictionIsDroppedWhenItsNeedIsInDoubt(String doubt) {
+        backedOff();
+
+        deliveries()
+                .thenAwait(Duration.ofSeconds(5))
+                .then(() -> {
+                    switch (doubt) {
+                        case "relieved" -> arrives(Kind.RELIEVED, "a");
+                        case "revoked" -> assignment.end();
+                        case "stopped" -> stop.tryEmitEmpty();
+                        default -> IntStream.range(0, LaterDecisions.MAX_BEHIND).forEach(i -> arrives(Kind.WARN, "b"));
+                    }
+                })
+                .thenAwait(Duration.ofMinutes(1))
+                .then(stop::tryEmitEmpty)
+                .thenConsumeWhile(delivery -> true)
+                .expectComplete()
+                .verify(Duration.ofMinutes(1));
+
+        assertThat(results()).containsOnly(Result.BACKED_OFF);
+        assertThat(ends).containsExactly("leaker BACKED_OFF");
+    }
+
+    @Test
+    void aDisruptionBudgetIsAskedAgainUntilItAllowsOrTheDecisionEnds() {
+        guarded.addAll(List.of("freed", "kept"));
+        decide("freed", "a", 0);
+        decide("kept", "b", 0);
+
+        deliveries()
+                .thenAwait(Duration.ofSeconds(7))
+                .then(() -> guarded.remove("freed"))
+                .thenAwait(Duration.ofSeconds(3))
+                .expectNextCount(1)
+                .thenAwait(Duration.ofSeconds(15))
+                .expectNextCount(1)
+                .then(stop::tryEmitEmpty)
+                .expectComplete()
+                .verify(Duration.ofMinutes(1));
+
+        assertThat(ends).containsExactly("freed EVICTED", "kept BLOCKED_BY_PDB");
     }
 }

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.kube.EvictionApi;
-import dev.spillway.actuator.kube.Tainter;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Capacity;
@@ -21,9 +20,7 @@ import dev.spillway.model.Result;
 import dev.spillway.policy.Annotations;
 import dev.spillway.testkit.Pods;
 import dev.spillway.testkit.Records;
-import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.events.v1.Event;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -34,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** One decision at a time against a real API server, on a clock that the test moves. */
@@ -374,39 +370,5 @@ class EvictionOnRealClusterTest extends ActuatorRig {
         journal.advance(Duration.ofSeconds(61));
         assertThat(results(onNode.apply(2))).containsExactly(Result.EVICTED);
         assertThat(results(onNode.apply(3))).containsExactly(Result.BREAKER_OPEN);
-    }
-
-    @Test
-    void aTaintIsCappedToAShareOfTheFleetAndLiftedByTimeAfterARestart() throws IOException {
-        Supplier<List<Taint>> taints =
-                () -> plane.admin().nodes().withName(node).get().getSpec().getTaints();
-        policy = "taint: {enabled: true, maxShare: 0%}";
-        execute(decision(run(pod("a"), true)));
-        assertThat(taints.get()).isEmpty();
-        policy = "taint: {enabled: true, maxShare: 100%}";
-        journal.advance(Duration.ofSeconds(11));
-        execute(decision(run(pod("b"), true)));
-        assertThat(taints.get())
-                .extracting(Taint::getKey, Taint::getEffect)
-                .containsExactly(tuple(Tainter.KEY, "NoSchedule"));
-        resources.close();
-        plane.admin()
-                .nodes()
-                .withName(node)
-                .edit(found -> new NodeBuilder(found)
-                        .editSpec()
-                        .editFirstTaint()
-                        .withValue("1000")
-                        .endTaint()
-                        .addNewTaint()
-                        .withKey("theirs")
-                        .withEffect("NoSchedule")
-                        .endTaint()
-                        .endSpec()
-                        .build());
-        connectAs("actuator");
-        Tools.await(
-                "the taint to be lifted",
-                () -> taints.get().stream().map(Taint::getKey).toList().equals(List.of("theirs")));
     }
 }

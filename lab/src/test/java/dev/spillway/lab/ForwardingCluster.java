@@ -54,7 +54,7 @@ class ForwardingCluster implements Cluster {
     }
 
     @Override
-    public void taint(String node, long untilMillis, Share maxShare) {
-        real.taint(node, untilMillis, maxShare);
+    public Runnable taint(LivePod leaving, long untilMillis, Share maxShare) {
+        return real.taint(leaving, untilMillis, maxShare);
     }
 }

@@ -150,40 +150,7 @@ class ReleaseLifeTest {
         assertThatThrownBy(() -> upgrade("--set=policyCheck.enabled=true", "--timeout=1s"))
                 .hasMessageContaining("pre-upgrade");
         assertThat(kubectl("get", "jobs")).contains("spillway-policy-check");
-        taint(Tainter.KEY);
-        taint("theirs");
-        spillway("pause");
-        plane.admin()
-                .configMaps()
-                .inNamespace("spillway")
-                .resource(OrderMaps.write("a", List.of(), null))
-                .create();
-        kubectl("create", "--filename=" + Files.writeString(folder.resolve("claim.yaml"), """
-                apiVersion: v1
-                kind: PersistentVolumeClaim
-                metadata:
-                  name: data-trial
-                  labels: {app.kubernetes.io/name: spillway, app.kubernetes.io/component: trial-kafka}
-                spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
-                """));
-        plane.admin()
-                .leases()
-                .inNamespace("spillway")
-                .resource(new LeaseBuilder()
-                        .withNewMetadata()
-                        .withName("theirs")
-                        .endMetadata()
-                        .build())
-                .create();
-        try (KubernetesClient collector =
-                KubeCluster.connect(ControlPlane.config(plane.kubeconfigOfCollectorOn("a")))) {
-            NodeLease.write(collector, "spillway", "a", NodeKey.generate());
-        }
-        plane.admin()
-                .pods()
-                .inNamespace("spillway")
-                .withField("status.phase", "Succeeded")
-                .delete();
+        leaveOneOfEverything();
         String slowActuator = awaitPod("actuator").getMetadata().getName();
         kubectl("patch", "pod", slowActuator, "--patch={\"metadata\": {\"finalizers\": [\"test/slow\"]}}");
 
@@ -232,6 +199,43 @@ class ReleaseLifeTest {
         assertThat(plane.admin().nodes().withName("a").get().getSpec().getTaints())
                 .extracting(Taint::getKey)
                 .containsExactly("theirs");
+    }
+
+    private void leaveOneOfEverything() throws Exception {
+        taint(Tainter.KEY);
+        taint("theirs");
+        spillway("pause");
+        plane.admin()
+                .configMaps()
+                .inNamespace("spillway")
+                .resource(OrderMaps.write("a", List.of(), null))
+                .create();
+        kubectl("create", "--filename=" + Files.writeString(folder.resolve("claim.yaml"), """
+                apiVersion: v1
+                kind: PersistentVolumeClaim
+                metadata:
+                  name: data-trial
+                  labels: {app.kubernetes.io/name: spillway, app.kubernetes.io/component: trial-kafka}
+                spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+                """));
+        plane.admin()
+                .leases()
+                .inNamespace("spillway")
+                .resource(new LeaseBuilder()
+                        .withNewMetadata()
+                        .withName("theirs")
+                        .endMetadata()
+                        .build())
+                .create();
+        try (KubernetesClient collector =
+                KubeCluster.connect(ControlPlane.config(plane.kubeconfigOfCollectorOn("a")))) {
+            NodeLease.write(collector, "spillway", "a", NodeKey.generate());
+        }
+        plane.admin()
+                .pods()
+                .inNamespace("spillway")
+                .withField("status.phase", "Succeeded")
+                .delete();
     }
 
     private Pod awaitPod(String part) {

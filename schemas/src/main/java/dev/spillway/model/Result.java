@@ -51,6 +51,27 @@ public enum Result {
         return this == EVICTED_BY_KUBELET || this == EXITED;
     }
 
+    /** True when something that was asked for is known not to have been done, though it was still to do. */
+    public boolean isRefusal() {
+        return switch (this) {
+            case INTENT,
+                    ORDER_INTENT,
+                    EVICTED,
+                    GRACE_SHORTENED,
+                    HELD,
+                    MOVED,
+                    RELEASED,
+                    ALREADY_GONE,
+                    ALREADY_TERMINATING,
+                    ALREADY_COVERED,
+                    UNKNOWN,
+                    PRESUMED_EVICTED,
+                    EVICTED_BY_KUBELET,
+                    EXITED -> false;
+            default -> true;
+        };
+    }
+
     public boolean isIntent() {
         return this == INTENT || this == ORDER_INTENT;
     }

@@ -27,7 +27,7 @@ public record ActuatorContext(
 
     /** Records the outcome that ends a decision before any of its pods is tried. */
     Outcome refuseWhole(String decisionId, String episodeId, String node, @Nullable Integer numaNode, Refusal refusal) {
-        return journal.append(new Outcome(
+        Outcome outcome = journal.append(new Outcome(
                         decisionId,
                         episodeId,
                         node,
@@ -44,5 +44,7 @@ public record ActuatorContext(
                         null,
                         null))
                 .value();
+        announcer.tellNode(outcome, journal.nowMillis());
+        return outcome;
     }
 }

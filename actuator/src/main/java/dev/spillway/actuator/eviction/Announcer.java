@@ -7,8 +7,7 @@ import dev.spillway.model.PodRef;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.EnumMap;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +19,11 @@ public final class Announcer {
     /** Of each kind of notice that tells of no action, in that time and in the whole cluster. */
     static final int MAX_NOTICES = 300;
 
-    private record Said(List<Object> subject, long timeMillis) {}
+    private record Said(String subject, long timeMillis) {}
 
     private final Cluster cluster;
     private final boolean inDryRun;
-    private final Map<Notice.Reason, Deque<Said>> said = new EnumMap<>(Notice.Reason.class);
+    private final Map<Enum<?>, Deque<Said>> said = new HashMap<>();
 
     /** Without {@code inDryRun}, a dry run says nothing. */
     public Announcer(Cluster cluster, boolean inDryRun) {
@@ -40,7 +39,6 @@ public final class Announcer {
             case HELD -> Notice.Reason.HELD;
             case MOVED -> Notice.Reason.MOVED;
             case RELEASED -> Notice.Reason.RELEASED;
-            case GAVE_UP -> Notice.Reason.GAVE_UP;
             default -> Notice.Reason.BLOCKED;
         };
         tell(reason, decision, pod, outcome.dryRun(), message, nowMillis);
@@ -53,15 +51,47 @@ public final class Announcer {
             boolean dryRun,
             String message,
             long nowMillis) {
+        announce(notice(reason, decision, pod, dryRun, message), reason, nowMillis);
+    }
+
+    /** Each kind of refusal is told by itself, so that none hides another. */
+    void tellRefusal(Notice.Reason reason, Decision decision, Outcome outcome, PodRef pod, long nowMillis) {
+        String message = decision.summary() + " " + pod.path() + " could not be evicted: " + outcome.detail() + ".";
+        announce(notice(reason, decision, pod, outcome.dryRun(), message), outcome.result(), nowMillis);
+    }
+
+    /** For a decision whose own words and pods cannot be believed. */
+    void tellNode(Outcome outcome, long nowMillis) {
+        if (Mandate.isName(outcome.node()) && Mandate.isId(outcome.decisionId())) {
+            String message =
+                    "A decision for this node was refused as " + outcome.result() + ": " + outcome.detail() + ".";
+            announce(
+                    new Notice(
+                            Notice.Reason.BLOCKED,
+                            outcome.decisionId(),
+                            outcome.node(),
+                            null,
+                            outcome.dryRun(),
+                            message),
+                    outcome.result(),
+                    nowMillis);
+        }
+    }
+
+    private static Notice notice(
+            Notice.Reason reason, Decision decision, @Nullable PodRef pod, boolean dryRun, String message) {
         String advice = pod == null || reason == Notice.Reason.RELEASED
                 ? ""
                 : decision.causeOf(pod.uid())
                         .map(cause -> " " + advice(reason, cause))
                         .orElse("");
-        Notice notice = new Notice(reason, decision.id(), decision.node(), pod, dryRun, message + advice);
-        if (speaks(dryRun)
-                && (notice.tellsOfAnAction()
-                        || isDue(reason, List.of(pod == null ? decision.node() : pod.uid()), nowMillis))) {
+        return new Notice(reason, decision.id(), decision.node(), pod, dryRun, message + advice);
+    }
+
+    private void announce(Notice notice, Enum<?> kind, long nowMillis) {
+        PodRef pod = notice.pod();
+        if (speaks(notice.dryRun())
+                && (notice.tellsOfAnAction() || isDue(kind, pod == null ? notice.node() : pod.uid(), nowMillis))) {
             cluster.announce(notice);
         }
     }
@@ -85,8 +115,8 @@ public final class Announcer {
                         + " lists such nodes.";
     }
 
-    private synchronized boolean isDue(Notice.Reason reason, List<Object> subject, long nowMillis) {
-        Deque<Said> recent = said.computeIfAbsent(reason, first -> new ArrayDeque<>());
+    private synchronized boolean isDue(Enum<?> kind, String subject, long nowMillis) {
+        Deque<Said> recent = said.computeIfAbsent(kind, first -> new ArrayDeque<>());
         while (!recent.isEmpty() && nowMillis - recent.getFirst().timeMillis() >= PERIOD.toMillis()) {
             recent.removeFirst();
         }

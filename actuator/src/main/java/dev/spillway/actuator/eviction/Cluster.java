@@ -125,6 +125,9 @@ public interface Cluster {
     /** Leaves an Event on the node, and on the pod if there is one. Best effort. The same notice again changes nothing. */
     void announce(Notice notice);
 
-    /** Taints a node until that time. Best effort. */
-    void taint(String node, long untilMillis, Share maxShare);
+    /**
+     * Taints that pod's node, so that its replacement goes elsewhere. The taint is lifted once the replacement is bound
+     * or fits nowhere, at that time, or after the result is run. Best effort, and it waits a second at most.
+     */
+    Runnable taint(LivePod leaving, long untilMillis, Share maxShare);
 }

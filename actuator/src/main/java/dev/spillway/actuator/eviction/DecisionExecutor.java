@@ -11,12 +11,14 @@ import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Policy;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -25,6 +27,9 @@ import reactor.core.publisher.Mono;
  *
  * <p>The last outcome is marked, and a decision that has one is never carried out again. A refused cause ends it, since
  * the innocent cannot stop it; as a last resort, one other pod may then go in an episode.
+ *
+ * <p>If a refusal will pass while the decision still stands, the decision waits for that and goes down its candidates
+ * again. The ranker repeats a decision that is still needed before it expires, so a longer wait is left to that one.
  */
 public final class DecisionExecutor {
     private static final int MAX_CANDIDATES = 100;
@@ -36,22 +41,23 @@ public final class DecisionExecutor {
             Result.ALREADY_GONE,
             Result.ALREADY_TERMINATING,
             Result.ALREADY_COVERED);
-    private static final Set<Result> BLOCKED = EnumSet.of(
-            Result.BLOCKED_BY_PDB,
-            Result.MULTIPLE_PDBS,
-            Result.DENIED_BY_WEBHOOK,
-            Result.NO_FIT,
-            Result.PROTECTED,
-            Result.BUDGET_EXCEEDED,
-            Result.BREAKER_OPEN);
+
+    /** So that a clock that is a little behind cannot make the waiting spin. */
+    private static final Duration SHORTEST_WAIT = Duration.ofMillis(250);
+
+    /** A try that begins later than this before the decision's end could end as EXPIRED, and hide the real refusal. */
+    private static final Duration TIME_TO_TRY = Duration.ofSeconds(1);
 
     private final ActuatorContext context;
     private final Decision decision;
     private final Map<String, Long> credits = new HashMap<>();
     private final Mandate mandate;
+    private final @Nullable Waiting waiting;
     private boolean causeRefused;
+    private long nextTryMillis;
 
-    private DecisionExecutor(ActuatorContext context, Decision decision) {
+    private DecisionExecutor(ActuatorContext context, Decision decision, @Nullable Waiting waiting) {
+        this.waiting = waiting;
         this.context = context;
         this.decision = decision;
         mandate = new Mandate(context, decision);
@@ -59,28 +65,67 @@ public final class DecisionExecutor {
 
     /** Subscribe on a thread that may block. It fails if an outcome cannot be written; executing the decision again is then safe. */
     public static Mono<Void> execute(ActuatorContext context, Decision decision) {
+        return execute(context, decision, null);
+    }
+
+    /** With {@code waiting}, it tries again after a refusal that passes. */
+    public static Mono<Void> execute(ActuatorContext context, Decision decision, @Nullable Waiting waiting) {
         return Mono.defer(() ->
                 decision.kind() != Kind.EVICT || context.journal().ledger().isFinished(decision.id())
                         ? Mono.empty()
-                        : new DecisionExecutor(context, decision).run());
+                        : new DecisionExecutor(context, decision, waiting).run());
     }
 
     private Mono<Void> run() {
         return Mono.justOrEmpty(check())
                 .switchIfEmpty(Mono.defer(mandate::accept))
                 .map(mandate::refuseWhole)
-                .switchIfEmpty(Flux.range(0, decision.candidates().size())
-                        .concatMap(
-                                index -> attempt(decision.candidates().get(index), 1)
-                                        .map(attempt -> conclude(attempt, index)),
-                                0)
-                        .filter(Outcome::last)
-                        .next())
+                .switchIfEmpty(Mono.defer(this::round))
                 .then();
     }
 
-    /** Records what came of a candidate, and whether any other is to be tried. */
-    private Outcome conclude(EvictionAttempt attempt, int index) {
+    /** Goes down the candidates once, and gives the outcome that ends the decision. */
+    private Mono<Outcome> round() {
+        causeRefused = false;
+        nextTryMillis = Long.MAX_VALUE;
+        return Flux.range(0, decision.candidates().size())
+                .concatMap(
+                        index -> attempt(decision.candidates().get(index), 1)
+                                .flatMap(attempt -> conclude(attempt, index)),
+                        0)
+                .next();
+    }
+
+    /** Records what came of a candidate. It gives nothing if the next one is to be tried. */
+    private Mono<Outcome> conclude(EvictionAttempt attempt, int index) {
+        boolean last = isLast(attempt, index);
+        Optional<Mono<Boolean>> wait = last ? waitAfter(attempt) : Optional.empty();
+        Outcome outcome = attempt.outcome(last && wait.isEmpty());
+        record(outcome, decision.candidates().get(index));
+        return wait.map(ended -> ended.flatMap(needed -> needed
+                        ? round()
+                        : Mono.just(
+                                context.journal().append(attempt.outcome(true)).value())))
+                .orElseGet(() -> Mono.just(outcome).filter(Outcome::last));
+    }
+
+    /** Nothing if the last pod tried went, or was refused in a way that ends the decision for good. */
+    private Optional<Mono<Boolean>> waitAfter(EvictionAttempt last) {
+        if (waiting == null
+                || nextTryMillis == Long.MAX_VALUE
+                || RELIEVING.contains(last.result())
+                || (last.endsDecision() && last.mayPassIn().isEmpty())) {
+            return Optional.empty();
+        }
+        Duration time = Duration.ofMillis(Math.max(
+                SHORTEST_WAIT.toMillis(), nextTryMillis - context.journal().nowMillis()));
+        return mandate.standsAfter(time.plus(TIME_TO_TRY))
+                ? Optional.of(waiting.isStillNeededAfter(time))
+                : Optional.empty();
+    }
+
+    /** Takes note of what came of a candidate, and says whether no other is to be tried. */
+    private boolean isLast(EvictionAttempt attempt, int index) {
         Candidate candidate = decision.candidates().get(index);
         boolean relieved = RELIEVING.contains(attempt.result());
         if (relieved) {
@@ -92,9 +137,10 @@ public final class DecisionExecutor {
                         ? attempt.coversShortage() || standsInForCause(candidate)
                         : endsOnRefusal(candidate, decision.candidates().get(index + 1)));
         causeRefused |= !relieved && candidate.cause();
-        Outcome outcome = attempt.outcome(last);
-        record(outcome, candidate);
-        return outcome;
+        attempt.mayPassIn()
+                .ifPresent(time -> nextTryMillis =
+                        Math.min(nextTryMillis, context.journal().nowMillis() + time.toMillis()));
+        return last;
     }
 
     /** True for a pod that is tried only because the cause was refused. An episode may cost one such. */
@@ -156,15 +202,6 @@ public final class DecisionExecutor {
                                 nowMillis
                                         - policy.workloadBackoff().forgetAfter().toMillis());
         context.journal().append(outcome);
-        if (outcome.result() == Result.EVICTED
-                && !outcome.dryRun()
-                && policy.taint().enabled()) {
-            context.cluster()
-                    .taint(
-                            decision.node(),
-                            nowMillis + policy.taint().duration().toMillis(),
-                            policy.taint().maxShare());
-        }
         if (outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED) {
             context.announcer()
                     .tell(
@@ -173,13 +210,15 @@ public final class DecisionExecutor {
                             pod,
                             decision.summary() + " " + pod.path() + " " + candidate.why() + ".",
                             nowMillis);
-        } else if (firstGivingUp || (outcome.last() && BLOCKED.contains(outcome.result()))) {
+        } else if (outcome.result() == Result.WRONG_NODE) {
+            context.announcer().tellNode(outcome, nowMillis);
+        } else if (outcome.result().isRefusal()) {
             context.announcer()
-                    .tell(
+                    .tellRefusal(
+                            firstGivingUp ? Notice.Reason.GAVE_UP : Notice.Reason.BLOCKED,
                             decision,
                             outcome,
                             pod,
-                            decision.summary() + " " + pod.path() + " could not be evicted: " + outcome.detail() + ".",
                             nowMillis);
         }
     }

@@ -29,7 +29,8 @@ import reactor.core.publisher.Mono;
  *
  * <pre>
  * read the pod, check it, check the guards -> write INTENT and read up to it
- *   -> check the guards against all earlier intents -> read the pause switch, then the pod again -> one eviction request
+ *   -> check the guards against all earlier intents -> read the pause switch -> taint the node -> read the pod again
+ *   -> one eviction request
  * </pre>
  *
  * The first round spares the topic intents that cannot succeed. The second is the one that counts: the topic orders
@@ -42,6 +43,11 @@ final class EvictionAttempt {
     private static final long MAX_CLOCK_SKEW_MILLIS = 10_000;
     private static final Set<Result> FINAL_ANSWERS =
             EnumSet.of(Result.DENIED_BY_WEBHOOK, Result.UNKNOWN, Result.THROTTLED);
+
+    /** These pass by themselves, but nothing says when. */
+    private static final Set<Result> UNTIMED_REFUSALS = EnumSet.of(Result.BLOCKED_BY_PDB, Result.NO_FIT);
+
+    private static final Duration ASK_AGAIN_AFTER = Duration.ofSeconds(5);
 
     private final DecisionExecutor executor;
     private final Mandate mandate;
@@ -58,6 +64,7 @@ final class EvictionAttempt {
     private @Nullable FitSummary fit;
     private Refusal verdict = new Refusal(Result.INTENT, "", false);
     private Duration retryAfter = Duration.ZERO;
+    private Runnable liftTaint = () -> {};
 
     EvictionAttempt(DecisionExecutor executor, Candidate candidate) {
         this.executor = executor;
@@ -78,7 +85,12 @@ final class EvictionAttempt {
                         .or(this::commit)
                         .orElseGet(this::evict))
                 .onErrorResume(Cluster.UnreadableException.class, error -> Mono.just(Mandate.unreadable(error)))
-                .doOnNext(reached -> verdict = reached)
+                .doOnNext(reached -> {
+                    verdict = reached;
+                    if (reached.result() != Result.EVICTED && reached.result() != Result.UNKNOWN) {
+                        liftTaint.run();
+                    }
+                })
                 .thenReturn(this);
     }
 
@@ -113,7 +125,27 @@ final class EvictionAttempt {
     private Optional<Refusal> readAgain() {
         return cluster.pause()
                 .map(reason -> new Refusal(Result.PAUSED, reason, true))
-                .or(() -> inspect(fetch()));
+                .or(() -> {
+                    steerReplacement();
+                    return inspect(fetch());
+                });
+    }
+
+    /** A controller replaces a pod within milliseconds, so the taint must come first. Where no other node fits, it would only leave the replacement Pending. */
+    private void steerReplacement() {
+        Guards.Tainting tainting = mandate.policy().taint();
+        Cluster.LivePod leaving = requireNonNull(live);
+        if (tainting.enabled()
+                && !dryRun
+                && !candidate.shortenGrace()
+                && leaving.facts().ownerKind() != null
+                && executor.context()
+                        .fleet()
+                        .fitsElsewhere(demand(), decision.node(), cluster.nodes(), journal.nowMillis())) {
+            // A StatefulSet makes the replacement only when the pod has gone.
+            Duration longest = tainting.duration().plusSeconds(requireNonNull(graceSeconds));
+            liftTaint = cluster.taint(leaving, journal.nowMillis() + longest.toMillis(), tainting.maxShare());
+        }
     }
 
     /** Believes nothing that the decision says of the pod. */
@@ -211,14 +243,12 @@ final class EvictionAttempt {
     }
 
     private FitSummary place() {
+        return executor.context().fleet().elsewhere(demand(), decision.node(), cluster.nodes(), journal.nowMillis());
+    }
+
+    private Demand demand() {
         Demand demand = requireNonNull(live).demand();
-        return executor.context()
-                .fleet()
-                .elsewhere(
-                        candidate.binding() == Binding.MEMORY ? demand.boundToNuma() : demand,
-                        decision.node(),
-                        cluster.nodes(),
-                        journal.nowMillis());
+        return candidate.binding() == Binding.MEMORY ? demand.boundToNuma() : demand;
     }
 
     private Refusal evict() {
@@ -268,6 +298,15 @@ final class EvictionAttempt {
 
     boolean coversShortage() {
         return executor.guards(Long.MAX_VALUE, dryRun, journal.nowMillis()).isShortageCovered();
+    }
+
+    /** When another try could succeed, if one could. */
+    Optional<Duration> mayPassIn() {
+        return dryRun
+                ? Optional.empty()
+                : UNTIMED_REFUSALS.contains(verdict.result())
+                        ? Optional.of(ASK_AGAIN_AFTER)
+                        : Optional.ofNullable(verdict.endsIn());
     }
 
     Duration retryAfter() {

@@ -121,10 +121,13 @@ public final class Mandate {
             return Optional.of(new Refusal(Result.PROTECTED, protection.get().text(), false));
         }
         long minAgeMillis = policy.protections().minPodAge().toMillis();
-        return minAgeMillis > 0
-                        && (live.startMillis() == null
-                                || context.journal().nowMillis() - live.startMillis() < minAgeMillis)
-                ? Optional.of(new Refusal(Result.TOO_YOUNG, "younger than " + Units.seconds(minAgeMillis / 1e3), false))
+        long ageMillis = live.startMillis() == null ? 0 : context.journal().nowMillis() - live.startMillis();
+        return minAgeMillis > 0 && ageMillis < minAgeMillis
+                ? Optional.of(new Refusal(
+                        Result.TOO_YOUNG,
+                        "younger than " + Units.seconds(minAgeMillis / 1e3),
+                        false,
+                        Duration.ofMillis(minAgeMillis - ageMillis)))
                 : Optional.empty();
     }
 

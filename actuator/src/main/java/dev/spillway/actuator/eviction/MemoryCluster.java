@@ -67,7 +67,8 @@ public class MemoryCluster implements Cluster {
     }
 
     @Override
-    public void taint(String node, long untilMillis, Share maxShare) {
+    public Runnable taint(LivePod leaving, long untilMillis, Share maxShare) {
         // It has no scheduler that a taint could steer.
+        return () -> {};
     }
 }

@@ -10,7 +10,9 @@ import dev.spillway.policy.Guards;
 import dev.spillway.policy.Policy;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -168,16 +170,23 @@ public record EvictionGuards(
     }
 
     private Optional<Refusal> budget(String name, Guards.Budget budget, Predicate<Claim> counts, boolean endsDecision) {
-        long unread = ledger.unread().countWithin(budget.per(), nowMillis);
-        if (recent(budget.per()).filter(counts).count() + unread < budget.evictions()) {
+        List<Long> newestFirst = Stream.concat(
+                        recent(budget.per()).filter(counts).map(Claim::timeMillis),
+                        ledger.unread().within(budget.per(), nowMillis).map(UnreadOutcomes.Entry::timeMillis))
+                .sorted(Comparator.reverseOrder())
+                .toList();
+        if (newestFirst.size() < budget.evictions()) {
             return Optional.empty();
         }
         return Optional.of(new Refusal(
                 Result.BUDGET_EXCEEDED,
                 "the " + name + " budget of " + budget.evictions() + " in "
                         + Units.seconds((double) budget.per().toSeconds()) + " is spent"
-                        + UnreadOutcomes.mention(unread),
-                endsDecision));
+                        + UnreadOutcomes.mention(ledger.unread().countWithin(budget.per(), nowMillis)),
+                endsDecision,
+                budget.evictions() <= 0
+                        ? null
+                        : budget.per().plusMillis(newestFirst.get(budget.evictions() - 1) - nowMillis)));
     }
 
     /** The gap doubles each time that a workload is evicted from the same node. Its pods that go for one decision count as once. */
@@ -225,7 +234,8 @@ public record EvictionGuards(
                 ? Optional.of(new Refusal(
                         Result.BACKED_OFF,
                         history + "; the next may follow in " + Units.seconds(waitMillis / 1e3),
-                        false))
+                        false,
+                        Duration.ofMillis(waitMillis)))
                 : Optional.empty();
     }
 

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -21,6 +22,8 @@ import java.util.TreeMap;
 public final class Ledger {
     private static final int MAX_REMEMBERED = 200_000;
     private static final int MAX_UNREAD = 10_000;
+    private static final Set<Result> NO_SIGN_OF_PRESSURE =
+            Set.of(Result.EXPIRED, Result.INVALID, Result.UNREADABLE, Result.UNCONFIRMED);
 
     private final NavigableMap<Long, Claim> claims = new TreeMap<>();
     private final Map<String, Long> finishedDecisions = new LinkedHashMap<>();
@@ -52,11 +55,7 @@ public final class Ledger {
         if (outcome.last()) {
             touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
         }
-        if (outcome.result() != Result.EXPIRED
-                && outcome.result() != Result.INVALID
-                && outcome.result() != Result.UNREADABLE
-                && outcome.result() != Result.UNCONFIRMED
-                && !outcome.result().isFate()) {
+        if (!NO_SIGN_OF_PRESSURE.contains(outcome.result()) && !outcome.result().isFate()) {
             touch(pressedNodes, outcome.node(), record.timeMillis());
         }
         if (outcome.result().isFate() && pod != null) {

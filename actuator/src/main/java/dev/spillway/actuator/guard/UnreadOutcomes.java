@@ -55,14 +55,15 @@ public record UnreadOutcomes(List<Entry> entries) {
     }
 
     Stream<Entry> on(String node, Duration span, long nowMillis) {
-        return entries.stream()
-                .filter(entry -> entry.node().equals(node) && nowMillis - entry.timeMillis() < span.toMillis());
+        return within(span, nowMillis).filter(entry -> entry.node().equals(node));
+    }
+
+    Stream<Entry> within(Duration span, long nowMillis) {
+        return entries.stream().filter(entry -> nowMillis - entry.timeMillis() < span.toMillis());
     }
 
     long countWithin(Duration span, long nowMillis) {
-        return entries.stream()
-                .filter(entry -> nowMillis - entry.timeMillis() < span.toMillis())
-                .count();
+        return within(span, nowMillis).count();
     }
 
     boolean hasForeignAfter(long timeMillis) {

@@ -42,7 +42,7 @@ import org.slf4j.LoggerFactory;
 /** A real cluster. */
 public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KubeCluster.class);
-    private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(2);
+    private static final Duration PAUSE_PERIOD = Duration.ofSeconds(2);
 
     private final Resources resources = new Resources();
     private final KubernetesClient client;
@@ -67,14 +67,11 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
         pauseSwitch = new PauseSwitch(client, namespace);
         orders = new KubeOrders(client, namespace);
         nodes = resources.add(new NodeCache(client, nodesWait));
-        tainter = new Tainter(client, nodes::views);
         sideEffectFailures =
                 telemetry.counter("actuator.side.effect.failures", "Events and taints that could not be written.");
-        resources.add(new PeriodicTask("cluster-upkeep", UPKEEP_PERIOD, () -> {
-            paused = pause().isPresent();
-
-            bestEffort("lift a taint", () -> tainter.liftExpired(System.currentTimeMillis()));
-        }));
+        tainter = resources.add(new Tainter(client, nodes::views, this::bestEffort));
+        resources.add(new PeriodicTask("lifting-taints", Tainter.PERIOD, tainter::liftWhatIsOver));
+        resources.add(new PeriodicTask("reading-pause", PAUSE_PERIOD, () -> paused = pause().isPresent()));
         telemetry.readiness(() -> nodes.isWatching()
                 ? Optional.empty()
                 : Optional.of("not watching nodes: " + nodes.problem().orElse("connecting to the API server")));
@@ -184,8 +181,8 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     }
 
     @Override
-    public void taint(String node, long untilMillis, Share maxShare) {
-        bestEffort("taint " + node, () -> tainter.taint(node, untilMillis, maxShare));
+    public Runnable taint(LivePod leaving, long untilMillis, Share maxShare) {
+        return tainter.taint(leaving, untilMillis, maxShare);
     }
 
     private void bestEffort(String what, Runnable action) {

@@ -1,6 +1,10 @@
 package dev.spillway.actuator.kube;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.placement.NodeView;
+import dev.spillway.platform.service.Threads;
 import dev.spillway.policy.Share;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
@@ -9,64 +13,146 @@ import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.TaintBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 
-/** Sets and lifts the NoSchedule taint. Its value is the second at which it ends, so any replica can lift it with no other state. */
-public final class Tainter {
-    public static final String KEY = "spillway.dev/memory-pressure";
+/**
+ * Keeps an evicted pod's replacement off its node, with a NoSchedule taint from just before the eviction until the
+ * scheduler has dealt with the replacement. The taint's value is the second at which it ends at the latest, so any
+ * replica can lift it with no other state. One thread writes all taints, so a lift never overtakes the taint after it.
+ */
+public final class Tainter implements AutoCloseable {
+    /** cluster-autoscaler takes any other taint to be on every new node of the group too, and stops adding them. */
+    public static final String KEY = "status-taint.cluster-autoscaler.kubernetes.io/spillway";
 
+    static final Duration PERIOD = Duration.ofSeconds(1);
+
+    /** Release 2's taint may stand at an upgrade, and nothing else would ever lift it. */
+    private static final Set<String> KEYS = Set.of(KEY, "spillway.dev/memory-pressure");
+
+    private static final String EFFECT = "NoSchedule";
     private static final long PAGE_NODES = 100;
+
+    /** The eviction matters more than where its replacement goes. */
+    private static final Duration LONGEST_DELAY = Duration.ofSeconds(1);
 
     private final KubernetesClient client;
     private final Supplier<Collection<NodeView>> nodes;
+    private final BiConsumer<String, Runnable> bestEffort;
+    private final Scheduler writer = Threads.blocking("tainting", 1);
 
-    /** Covers the moments before the node cache shows a new taint. */
-    private final Map<String, Long> justTaintedUntilMillis = new HashMap<>();
+    /** By each node that this replica has tainted. An empty list is a taint that is still to be lifted. */
+    private final Map<String, List<Replacement>> awaited = new ConcurrentHashMap<>();
 
-    Tainter(KubernetesClient client, Supplier<Collection<NodeView>> nodes) {
+    /** {@code bestEffort} runs a call to the API server, and reports its failure under that name. */
+    Tainter(KubernetesClient client, Supplier<Collection<NodeView>> nodes, BiConsumer<String, Runnable> bestEffort) {
         this.client = client;
         this.nodes = nodes;
+        this.bestEffort = bestEffort;
     }
 
-    /** Does nothing if one more tainted node would exceed the share. */
-    synchronized void taint(String node, long untilMillis, Share maxShare) {
-        Set<String> tainted = new HashSet<>(justTaintedUntilMillis.keySet());
-        nodes.get().stream().filter(view -> endOf(view).isPresent()).forEach(view -> tainted.add(view.name()));
+    /** Does nothing for a pod that tolerates the taint, or if the share of tainted nodes, rounded up, is reached. */
+    Runnable taint(Cluster.LivePod leaving, long untilMillis, Share maxShare) {
+        String node = requireNonNull(leaving.node());
+        Replacement replacement = new Replacement(leaving.facts(), Instant.now(), untilMillis);
+        if (leaving.demand().tolerates(new NodeView.Mark(KEY, "", EFFECT)) || !admit(node, replacement, maxShare)) {
+            return () -> {};
+        }
+        write("taint " + node, () -> apply(node));
+        return () -> forget(node, replacement);
+    }
+
+    private synchronized boolean admit(String node, Replacement replacement, Share maxShare) {
+        Set<String> tainted = new HashSet<>(awaited.keySet());
+        nodes.get().stream().filter(view -> ends(view).findAny().isPresent()).forEach(view -> tainted.add(view.name()));
         if (tainted.add(node)
-                && tainted.size() > maxShare.fraction() * nodes.get().size()) {
-            return;
+                && tainted.size() > Math.ceil(maxShare.fraction() * nodes.get().size())) {
+            return false;
         }
-        justTaintedUntilMillis.put(node, untilMillis);
-        update(client, node, taints -> {
-            taints.removeIf(taint -> KEY.equals(taint.getKey()));
-            taints.add(new TaintBuilder()
-                    .withKey(KEY)
-                    .withValue(Long.toString(untilMillis / 1000))
-                    .withEffect("NoSchedule")
-                    .build());
-        });
+        awaited.merge(
+                node,
+                List.of(replacement),
+                (earlier, added) ->
+                        Stream.concat(earlier.stream(), added.stream()).toList());
+        return true;
     }
 
-    synchronized void liftExpired(long nowMillis) {
-        justTaintedUntilMillis.values().removeIf(untilMillis -> untilMillis <= nowMillis);
-        for (NodeView node : nodes.get()) {
-            if (endOf(node).filter(value -> isOver(value, nowMillis)).isPresent()) {
-                update(
-                        client,
-                        node.name(),
-                        taints -> taints.removeIf(taint ->
-                                KEY.equals(taint.getKey()) && isOver(String.valueOf(taint.getValue()), nowMillis)));
+    private void forget(String node, Replacement replacement) {
+        awaited.computeIfPresent(
+                node,
+                (name, all) ->
+                        all.stream().filter(other -> !other.equals(replacement)).toList());
+    }
+
+    void liftWhatIsOver() {
+        long nowMillis = System.currentTimeMillis();
+        Map.copyOf(awaited).forEach((node, replacements) -> {
+            replacements.stream()
+                    .filter(replacement -> !isAwaited(replacement, nowMillis))
+                    .forEach(replacement -> forget(node, replacement));
+            if (List.of().equals(awaited.get(node))) {
+                write("lift the taint of " + node, () -> apply(node));
             }
-        }
+        });
+        nodes.get().stream()
+                .filter(node -> ends(node).anyMatch(end -> isOver(end, nowMillis)))
+                .forEach(node -> write(
+                        "lift the taint of " + node.name(),
+                        () -> update(
+                                client,
+                                node.name(),
+                                taints -> taints.removeIf(taint ->
+                                        isOurs(taint) && isOver(String.valueOf(taint.getValue()), nowMillis)))));
+    }
+
+    /** One that cannot be looked for may be Pending, so it is not waited for. */
+    private boolean isAwaited(Replacement replacement, long nowMillis) {
+        AtomicBoolean waiting = new AtomicBoolean();
+        bestEffort.accept(
+                "look for the replacement of " + replacement.evicted().ref().path(),
+                () -> waiting.set(nowMillis < replacement.untilMillis() && replacement.isAwaited(client)));
+        return waiting.get();
+    }
+
+    /** Gives the node the taint that the replacements now awaited call for, or none. */
+    private void apply(String node) {
+        Optional<Long> untilMillis = awaited.getOrDefault(node, List.of()).stream()
+                .map(Replacement::untilMillis)
+                .max(Long::compare);
+        update(client, node, taints -> {
+            taints.removeIf(Tainter::isOurs);
+            untilMillis.ifPresent(millis -> taints.add(new TaintBuilder()
+                    .withKey(KEY)
+                    .withValue(Long.toString(millis / 1000))
+                    .withEffect(EFFECT)
+                    .build()));
+        });
+        awaited.remove(node, List.of());
+    }
+
+    /** A write that has begun goes on when the wait for it ends. */
+    private void write(String what, Runnable change) {
+        Mono.fromRunnable(() -> bestEffort.accept(what, change))
+                .subscribeOn(writer)
+                .cache()
+                .timeout(LONGEST_DELAY, Threads.timers())
+                .onErrorComplete()
+                .block();
     }
 
     /** Lifts the taint from every node, whether or not it is over, and returns their names. */
@@ -81,19 +167,22 @@ public final class Tainter {
                             .build());
             page.getItems().stream()
                     .map(NodeView::of)
-                    .filter(node -> endOf(node).isPresent())
+                    .filter(node -> ends(node).findAny().isPresent())
                     .forEach(node -> tainted.add(node.name()));
             next = page.getMetadata().getContinue();
         } while (next != null && !next.isEmpty());
-        tainted.forEach(node -> update(client, node, taints -> taints.removeIf(taint -> KEY.equals(taint.getKey()))));
+        tainted.forEach(node -> update(client, node, taints -> taints.removeIf(Tainter::isOurs)));
         return tainted;
     }
 
-    private static Optional<String> endOf(NodeView node) {
+    private static boolean isOurs(Taint taint) {
+        return KEYS.contains(taint.getKey());
+    }
+
+    private static Stream<String> ends(NodeView node) {
         return node.taints().stream()
-                .filter(taint -> taint.key().equals(KEY))
-                .map(NodeView.Mark::value)
-                .findFirst();
+                .filter(taint -> KEYS.contains(taint.key()))
+                .map(NodeView.Mark::value);
     }
 
     private static boolean isOver(String endSeconds, long nowMillis) {
@@ -109,6 +198,9 @@ public final class Tainter {
             }
             List<Taint> taints = new ArrayList<>(node.getSpec().getTaints());
             change.accept(taints);
+            if (taints.equals(node.getSpec().getTaints())) {
+                return;
+            }
             String patch = client.getKubernetesSerialization()
                     .asJson(Map.of(
                             "metadata",
@@ -129,5 +221,10 @@ public final class Tainter {
                 }
             }
         }
+    }
+
+    @Override
+    public void close() {
+        writer.dispose();
     }
 }

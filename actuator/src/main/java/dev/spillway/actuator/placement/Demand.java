@@ -104,6 +104,10 @@ public record Demand(
                         .toList());
     }
 
+    public boolean tolerates(NodeView.Mark taint) {
+        return tolerations.stream().anyMatch(toleration -> toleration.tolerates(taint));
+    }
+
     /** For a binding that only the cgroup shows, such as the Memory Manager's. */
     public Demand boundToNuma() {
         return new Demand(facts, nodeSelector, affinity, tolerations, exclusiveCpus, true);

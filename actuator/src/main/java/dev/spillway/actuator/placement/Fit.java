@@ -54,8 +54,7 @@ public record Fit(
         unless.accept(
                 Obstacle.TAINT,
                 node.taints().stream()
-                        .allMatch(taint -> taint.effect().equals("PreferNoSchedule")
-                                || pod.tolerations().stream().anyMatch(toleration -> toleration.tolerates(taint))));
+                        .allMatch(taint -> taint.effect().equals("PreferNoSchedule") || pod.tolerates(taint)));
         unless.accept(
                 Obstacle.NODE_SELECTOR,
                 node.facts().labels().entrySet().containsAll(pod.nodeSelector().entrySet()));

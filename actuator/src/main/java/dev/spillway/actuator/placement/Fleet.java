@@ -39,19 +39,26 @@ public final class Fleet {
     /** Every node's fit: those that fit first, roomiest first. */
     public List<Fit> fits(Demand pod, Collection<NodeView> nodes, long nowMillis) {
         return nodes.stream()
-                .map(node -> {
-                    Logged<Capacity> record = capacities.get(node.name());
-                    return Fit.of(
-                            pod,
-                            node,
-                            record == null || nowMillis - record.timeMillis() > FRESH_FOR.toMillis()
-                                    ? null
-                                    : record.value());
-                })
+                .map(node -> fit(pod, node, nowMillis))
                 .sorted(Comparator.comparing((Fit fit) -> !fit.fits())
                         .thenComparing(fit -> -fit.copies())
                         .thenComparing(Fit::node))
                 .toList();
+    }
+
+    private Fit fit(Demand pod, NodeView node, long nowMillis) {
+        Logged<Capacity> record = capacities.get(node.name());
+        return Fit.of(
+                pod,
+                node,
+                record == null || nowMillis - record.timeMillis() > FRESH_FOR.toMillis() ? null : record.value());
+    }
+
+    /** It stops at the first node that fits, since an eviction is waiting. */
+    public boolean fitsElsewhere(Demand pod, String ownNode, Collection<NodeView> nodes, long nowMillis) {
+        return nodes.stream()
+                .anyMatch(node -> !node.name().equals(ownNode)
+                        && fit(pod, node, nowMillis).fits());
     }
 
     public FitSummary elsewhere(Demand pod, String ownNode, Collection<NodeView> nodes, long nowMillis) {

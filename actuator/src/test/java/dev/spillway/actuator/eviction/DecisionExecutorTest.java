@@ -156,7 +156,7 @@ class DecisionExecutorTest extends ExecutorRig {
 
         assertThat(results(needing(2, decision(bystander(pod("a")), bystander(pod("b")), bystander(pod("c"))))))
                 .containsExactly(refusal, Result.EVICTED, Result.EVICTED);
-        assertThat(cluster.events).containsExactly("EVICTED b", "EVICTED c");
+        assertThat(cluster.events).containsExactly("BLOCKED a", "EVICTED b", "EVICTED c");
     }
 
     @ParameterizedTest
@@ -309,24 +309,25 @@ class DecisionExecutorTest extends ExecutorRig {
                 "{enforcement: {namespaces: [apps], nodeSelector: {matchLabels: {pool: batch}}}, taint: {enabled: true}}");
         enforce = enforcing;
         cluster.labels = () -> Map.of("pool", pool);
+        roomElsewhere();
 
-        assertThat(outcomes(decision(cause(Pods.named(namespace, "a", "node")))))
+        assertThat(outcomes(decision(cause(replicated(Pods.named(namespace, "a", "node"))))))
                 .extracting(Outcome::dryRun)
                 .containsExactly(dryRun);
         assertThat(cluster.requests).containsExactly(new ScriptedCluster.Request("a", 30, dryRun));
         assertThat(cluster.events).hasSize(dryRun ? 0 : 1);
-        assertThat(cluster.taintedUntil).isEqualTo(dryRun ? Map.of() : Map.of("node", START_MILLIS + 300_000));
+        assertThat(cluster.taintedUntil).isEqualTo(dryRun ? Map.of() : Map.of("node", START_MILLIS + 60_000));
     }
 
     @Test
-    void givingUpOnAWorkloadIsAnnouncedOnce() {
+    void givingUpOnAWorkloadIsAnnouncedOnceAndIsThenARefusalLikeAnyOther() {
         policy("workloadBackoff: {giveUpAfter: 1}");
         Step.of(new PodRef("predecessor", "apps", "a", "Pod/a")).evict(journal);
-        for (int i = 0; i < 2; i++) {
+        for (int i = 0; i < 3; i++) {
             pass(60_000);
             assertThat(results(decision(cause(pod("a"))))).containsExactly(Result.GAVE_UP);
-            assertThat(cluster.events).containsExactly("GAVE_UP a");
         }
+        assertThat(cluster.events).containsExactly("GAVE_UP a", "BLOCKED a");
     }
 
     @ParameterizedTest

@@ -4,10 +4,14 @@ import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.actuator.placement.Fleet;
+import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.actuator.remedy.RemedyExecutor;
 import dev.spillway.model.Candidate;
+import dev.spillway.model.Capacity;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
+import dev.spillway.model.NodeFacts;
+import dev.spillway.model.NumaCapacity;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Annotations;
@@ -30,6 +34,7 @@ abstract class ExecutorRig {
     final ScriptedCluster cluster = new ScriptedCluster();
     final Fleet fleet = new Fleet();
     boolean enforce = true;
+    Announcer announcer = new Announcer(cluster, false);
     Confirmation confirmation = Confirmation.TRUSTING;
     private PolicySet policy = DEFAULT;
     private int decisions;
@@ -42,8 +47,28 @@ abstract class ExecutorRig {
         journal.advance(Duration.ofMillis(millis));
     }
 
+    /** Gives the cluster another node, with room for any pod. */
+    void roomElsewhere() {
+        cluster.nodes.add(new NodeView("other", NodeFacts.NONE, true, false, List.of(), 64 * GIB, 32_000, 110));
+        fleet.add(new Logged<>(
+                0,
+                0,
+                journal.nowMillis(),
+                new Capacity("other", 1, 0, 0, 0, 0, List.of(new NumaCapacity(0, 32 * GIB, 16, null)))));
+    }
+
     static PodBuilder pod(String name) {
         return Pods.named("apps", name, "node");
+    }
+
+    static PodBuilder replicated(PodBuilder pod) {
+        return pod.editMetadata()
+                .addNewOwnerReference()
+                .withKind("ReplicaSet")
+                .withName("web")
+                .withController(true)
+                .endOwnerReference()
+                .endMetadata();
     }
 
     static PodBuilder terminating(PodBuilder pod, long graceSeconds) {
@@ -81,8 +106,8 @@ abstract class ExecutorRig {
     /** What that decision adds to the journal, intents left out. Only the final record may end the decision, and it must. */
     List<Outcome> outcomes(Decision decision) {
         int before = journal.records().size();
-        ActuatorContext context = new ActuatorContext(
-                cluster, journal, fleet, () -> policy, enforce, new Announcer(cluster, false), confirmation);
+        ActuatorContext context =
+                new ActuatorContext(cluster, journal, fleet, () -> policy, enforce, announcer, confirmation);
         (decision.kind().isRemedy()
                         ? RemedyExecutor.execute(context, decision)
                         : DecisionExecutor.execute(context, decision))

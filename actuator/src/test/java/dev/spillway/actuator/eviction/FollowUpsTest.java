@@ -22,7 +22,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class FollowUpsTest extends ExecutorRig {
-    private Announcer announcer = new Announcer(cluster, false);
 
     private Decision naming(Kind kind, PodRef... causes) {
         return edited(decision(), json -> {

@@ -106,7 +106,8 @@ final class ScriptedCluster implements Cluster {
     }
 
     @Override
-    public void taint(String node, long untilMillis, Share maxShare) {
-        taintedUntil.put(node, untilMillis);
+    public Runnable taint(LivePod leaving, long untilMillis, Share maxShare) {
+        taintedUntil.put(leaving.node(), untilMillis);
+        return () -> taintedUntil.remove(leaving.node());
     }
 }

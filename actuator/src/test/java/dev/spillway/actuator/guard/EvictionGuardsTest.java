@@ -232,7 +232,8 @@ class EvictionGuardsTest {
         Refusal spent = new Refusal(
                 Result.BUDGET_EXCEEDED,
                 "the " + budget + " budget of 2 in " + Units.seconds(100.0) + " is spent",
-                ends);
+                ends,
+                Duration.ofMillis(1));
         replica(namespace, workload).on(node).relieves(1).evict(journal);
         pass(50_000);
         assertThat(refusal()).isEmpty();
@@ -313,7 +314,8 @@ class EvictionGuardsTest {
                             Result.BACKED_OFF,
                             "Deployment/web was evicted from this node " + times + " time(s); the next may follow in "
                                     + Units.seconds(5.0),
-                            false));
+                            false,
+                            Duration.ofSeconds(5)));
             pass(5_000);
             assertThat(refusal()).isEmpty();
         }

@@ -35,6 +35,8 @@ record Rights(
             new Right("collector", "create", "coordination.k8s.io", "leases", ""),
             new Right("collector", "patch", "coordination.k8s.io", "leases", ""),
             new Right("actuator", "get", "coordination.k8s.io", "leases", ""));
+    private static final List<Right> TAINT_RIGHTS =
+            List.of(new Right("actuator", "patch", "", "nodes", ""), new Right("actuator", "list", "", "pods", ""));
     private static final List<Right> REMEDY_RIGHTS = Stream.concat(
                     Stream.of("list", "watch").map(verb -> new Right("collector", verb, "", "configmaps", "")),
                     Stream.of("create", "update", "delete")
@@ -58,6 +60,13 @@ record Rights(
                 forRemedies.isEmpty()
                         ? "orders for remedies can be written and watched"
                         : "orders for remedies cannot be written or watched; only fences and moves need that, and collector.remedies=true grants it",
+                ""));
+        checks.add(new Check(
+                Area.RBAC,
+                Grade.OK,
+                TAINT_RIGHTS.stream().allMatch(this::isAllowed)
+                        ? "an evicted pod's replacement can be kept off its node"
+                        : "an evicted pod's replacement may come straight back; keeping it off needs the rights to patch nodes and list pods, and enforce=true grants them",
                 ""));
         if (missing.isEmpty()) {
             checks.add(new Check(

@@ -183,8 +183,9 @@ final class SimulatedCluster implements Cluster {
     }
 
     @Override
-    public void taint(String node, long untilMillis, Share maxShare) {
+    public Runnable taint(LivePod leaving, long untilMillis, Share maxShare) {
         dice.mayCrash(0.05);
+        return () -> {};
     }
 
     /** A write can fail, or land and lose its answer. */

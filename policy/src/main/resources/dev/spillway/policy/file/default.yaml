@@ -95,8 +95,8 @@ enforcement:
   enabled: true
   # namespaces and nodeSelector are left out, which means everywhere.
 taint:
-  enabled: false
-  duration: 5m
+  enabled: true
+  duration: 30s
   maxShare: 10%
 nodeFit: record
 remedies:
