@@ -4,6 +4,10 @@
 # true:   evict too. collector.remedies must then be stated.
 enforce: false
 
+# Before an eviction, the actuator checks that the node itself wrote the samples behind it; see docs/safety.md. That needs
+# Kubernetes 1.30, and an older cluster goes without. With true, so does any: one node can then have pods evicted on another.
+trustSamples: false
+
 # The policy file's content; see docs/policy.md. Changes are reloaded without a restart.
 policy:
   extends: default
@@ -87,6 +91,9 @@ collector:
   # Keep the JVM's code where a starving node cannot evict it, or the collector stalls when it is most needed. It does so
   # by writing to its own /proc/self/mem, which a runtime security agent may report.
   keepResident: true
+  # Only for a collector that runs as root. Under SELinux, an ordinary container may write neither cgroups nor the host's
+  # /run. Nodes without SELinux ignore this.
+  seLinuxOptions: {type: spc_t, level: s0}
   hostNetwork: false
   # The kubelet gives this class the OOM score of a Guaranteed pod, and never evicts it.
   priorityClassName: system-node-critical
@@ -171,7 +178,7 @@ topics:
   extraVolumeMounts: []
 
 rbac:
-  # The rights follow from what is turned on. The actuator may patch nodes only where the policy enables taints.
+  # The rights follow from what is turned on. The actuator may patch nodes and list pods only where it sets taints.
   create: true
 
 serviceAccount:

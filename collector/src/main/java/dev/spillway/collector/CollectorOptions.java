@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.collector.kernel.IdList;
 import dev.spillway.collector.kernel.KernelFiles;
+import dev.spillway.collector.lease.NodeLease;
 import dev.spillway.collector.pods.NodeClient;
 import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.PodWatch;
@@ -38,6 +39,7 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -81,7 +83,8 @@ public final class CollectorOptions {
     @Option(
             names = "--state-dir",
             paramLabel = "DIR",
-            description = "Where to keep the history of pods' growth across restarts. Default: nowhere.")
+            description =
+                    "Where to keep the history of pods' growth, and the collector's key, across restarts. Default: nowhere.")
     private @Nullable Path stateDir;
 
     @Option(
@@ -125,6 +128,7 @@ private boolean assumeRemedies;
             Kafka kafka,
             Supplier<PolicySet> policy,
             String namespace,
+            boolean trustSamples,
             Telemetry telemetry,
             Resources resources)
             throws IOException {
@@ -149,12 +153,16 @@ throw new BadInputException("--remedies writes to a live node, so it takes neith
                         0);
         PodSource pods;
 Instructions instructions = null;
+Map<String, String> keyHeaders = Map.of();
         if (podsFile != null) {
             pods = PodSource.of(PodFiles.read(podsFile, WatchedPod::of));
         } else {
             RetryAfter retryAfter = new RetryAfter(System::nanoTime);
             KubernetesClient client = resources.add(NodeClient.connect(Config.autoConfigure(null), retryAfter));
             pods = resources.add(new PodWatch(client, retryAfter, node, telemetry));
+            if (!trustSamples) {
+                keyHeaders = NodeLease.keep(client, retryAfter, namespace, node, stateDir, telemetry, resources);
+            }
             if (keepers != null) {
                 instructions = resources.add(Instructions.watch(client, retryAfter, namespace, node, telemetry));
 keepers.keepMoves(instructions.orders(), pods, policy, telemetry);
@@ -173,7 +181,8 @@ if (keepers != null) {
                 CollectorPipeline.Outboxes.on(
                         kafka,
                         resources.add(
-                                new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE, CollectorPipeline.LINGER))),
+                                new Publisher(kafka, CollectorPipeline.DELIVERY_DEADLINE, CollectorPipeline.LINGER)),
+                        keyHeaders),
                 thread,
                 telemetry);
         Frames frames = trace == null ? Frames.live(root.path()) : Frames.of(trace, pods);

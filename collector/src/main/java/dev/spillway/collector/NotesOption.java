@@ -26,4 +26,12 @@ public NodeRemedies open(RootOption root) {
         throw new BadInputException("--remedy-dir " + folder + " must be a folder that Spillway can write to: " + Failures.describe(e), e);
     }
 }
+
+/** A misspelt folder must not look like a node with nothing to release. */
+public NodeRemedies openExisting(RootOption root) {
+    if (!Files.isDirectory(folder)) {
+        throw new BadInputException("--remedy-dir " + folder + " must be a folder that Spillway can write to");
+    }
+    return open(root);
+}
 }

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** An actuator and a collector as processes, under the accounts that the chart renders with remedies on. The node is a copy of a recorded frame. */
+/** A ranker, with an actuator and a collector as processes, under the accounts that the chart renders with remedies on. The node is a copy of a recorded frame. */
 class RemedyPipelineTest {
     private final Resources resources = new Resources();
     private ControlPlane plane;
@@ -43,16 +43,20 @@ class RemedyPipelineTest {
     private Path folder;
     private Path frame;
     private Path fence;
+private Path policy;
     private PodRef leaker;
     private String node;
-    private int decisions;
+    private long uptimeSeconds;
+private long leakedBytes;
 
     @BeforeEach
     void startCluster() throws Exception {
         folder = Tools.scratch("remedies");
         kafka = Fixtures.kafka();
+// This reserve leaves NUMA node 0 no room, and nobody is evicted for it.
+policy = Files.writeString(folder.resolve("policy.yaml"), "{reserve: 700Mi + 10%, stuck: {enabled: false}}");
         plane = resources.add(new ControlPlane(folder));
-        plane.installChart("--set=collector.remedies=true,policy.extends=gentle");
+        plane.installChart("--set=collector.remedies=true");
         Trace trace = resources.add(Trace.open(Recording.ARCHIVE));
         Recording.install(trace, plane, "lab");
         node = trace.node();
@@ -71,7 +75,9 @@ class RemedyPipelineTest {
             fence = Files.writeString(found.findFirst().orElseThrow().resolve("memory.high"), "max\n");
         }
         Files.writeString(fence.getParent().getParent().resolveSibling("memory.high"), "max\n");
-        start("actuator", "--enforce").awaitReady();
+uptimeSeconds = HostReader.uptimeMillis(new KernelFiles(frame)) / 1000;
+        start("actuator").awaitReady();
+resources.add(RankerPipeline.start(kafka, () -> PolicyFiles.load(policy.toString()), new Telemetry("ranker"), sample -> {}));
     }
 
     @AfterEach
@@ -83,36 +89,48 @@ class RemedyPipelineTest {
         return resources.add(ServiceProcess.start(
                 service,
                 folder,
-                Map.of("KUBECONFIG", plane.kubeconfigOf(service).toString(), "SPILLWAY_POLICY", "gentle"),
+                Map.of(
+                        "KUBECONFIG",
+                        plane.kubeconfigOf(service).toString(),
+                        "SPILLWAY_POLICY",
+                        policy.toString(),
+                        "SPILLWAY_TRUST_SAMPLES",
+                        "true"),
                 List.of(),
                 Fixtures.flags(kafka, flags)));
     }
 
     private ServiceProcess startCollector() throws IOException {
-        return start("collector", "--remedies", "--root=" + frame, "--node-name=" + node, "--remedy-dir=" + folder)
-                .awaitReady();
+        return start("collector", "--remedies", "--root=" + frame, "--node-name=" + node, "--remedy-dir=" + folder).awaitReady();
     }
 
-    /** Each is a remedy of its own, and not a renewal of the last. */
-    private void hold() {
-        long sinceMillis = ++decisions;
-        Decision decision = Records.edited(
-                Records.remedy(
-                        "hold" + decisions, node, System.currentTimeMillis(), leaker, RemedyKind.HOLD, GIB, false),
-                Decision.class,
-                json -> json.withObject("/remedies/0").put("sinceUptimeMillis", sinceMillis));
-        try (Publisher publisher = new Publisher(kafka, Duration.ofSeconds(10))) {
-            publisher.append(
-                    kafka.decisions(), node, decision, decision.origin().timeMillis());
-        }
-        awaitFence(Long.toString(GIB));
-    }
+/** The recorded frame stands still, so the test moves its clock. The leaker grows by that much. */
+private void pass(long bytes) throws IOException {
+    leakedBytes += bytes;
+    WholeFile.replace(fence.resolveSibling("memory.stat"), out -> out.write(("anon " + (20 * MIB + leakedBytes) + "\n").getBytes(UTF_8)));
+    WholeFile.replace(fence.resolveSibling("memory.current"), out -> out.write((20 * MIB + leakedBytes + "\n").getBytes(UTF_8)));
+    uptimeSeconds++;
+    WholeFile.replace(frame.resolve("proc/uptime"), out -> out.write((uptimeSeconds + ".00 0\n").getBytes(UTF_8)));
+}
 
-    private void awaitFence(String value) {
-        Tools.await(
-                "memory.high to be " + value,
-                () -> Files.readString(fence).strip().equals(value));
-    }
+private void await(String what, Callable<Boolean> condition) {
+    Tools.await(what, () -> {
+        pass(MIB);
+        return condition.call();
+    });
+}
+
+private void hold() throws IOException {
+    await("a standing fence", () -> !isLifted());
+    pass(150 * MIB);
+    await("status to show the hold", () -> spillway(Fixtures.flags(kafka, "status")).contains("lab/leaker held at"));
+}
+
+private boolean isLifted() throws IOException {
+    return Files.readString(fence).strip().equals("max");
+}
+
+
 
     private String spillway(String... arguments) throws IOException {
         Ran ran = Fixtures.spillwayAs(plane.adminKubeconfig(), arguments);
@@ -120,68 +138,38 @@ class RemedyPipelineTest {
         return ran.out();
     }
 
-    @Test
-    void aHoldReachesTheNodeIsSeenAndEndsInEveryWay() throws Exception {
-        ServiceProcess collector = startCollector();
+@Test
+void theNodeHoldsByItselfTheAuditFollowsAndTheFenceEndsInEveryWay() throws Exception {
+    ServiceProcess collector = startCollector();
+    hold();
+    await("its Event", () -> plane.admin().events().v1().events().inNamespace("lab").list().getItems().stream().anyMatch(event -> event.getReason().equals("MemoryHeld")));
+    assertThat(spillway(Fixtures.flags(kafka, "audit"))).containsPattern("HOLD +AT_FENCE +lab/leaker +HELD +enforce");
+    assertThat(collector.metric("spillway_collector_remedies{kind=\"HOLD\"}")).isOne();
+    assertThat(plane.admin().configMaps().inNamespace("spillway").withLabel(OrderMaps.LABEL).list().getItems()).isEmpty();
+
+    for (String subject : List.of("lab/leaker", "--node=" + node, "--all")) {
+        spillway("release", subject);
+        await("the release", () -> isLifted() && !spillway(Fixtures.flags(kafka, "status")).contains("held at"));
+        spillway("resume");
         hold();
-        Tools.await(
-                "status to show it",
-                () -> spillway(Fixtures.flags(kafka, "status")).contains("lab/leaker held at 1024 MiB"));
-        Tools.await(
-                "its Event",
-                () -> plane.admin()
-                        .events()
-                        .v1()
-                        .events()
-                        .inNamespace("lab")
-                        .list()
-                        .getItems()
-                        .get(0)
-                        .getReason()
-                        .equals("MemoryHeld"));
-        assertThat(spillway(Fixtures.flags(kafka, "audit")))
-                .containsPattern("HOLD +RUNNING_OUT +lab/leaker +HELD +enforce");
-        assertThat(spillway(Fixtures.flags(kafka, "explain", "lab/leaker")))
-                .contains("HELD lab/leaker at 1024 MiB, for 120 s unless renewed");
-        assertThat(spillway("doctor", "--only=rbac", "--release=spillway"))
-                .contains("orders for remedies can be written");
-        assertThat(collector.metric("spillway_collector_remedies{kind=\"HOLD\"}"))
-                .isOne();
-
-        for (String[] release : List.of(
-                new String[] {"release", "lab/leaker"},
-                new String[] {"release", "--node=" + node},
-                new String[] {"release", "--all"})) {
-            assertThat(spillway(release)).contains("Removed the order to hold");
-            awaitFence("max");
-            assertThat(plane.admin()
-                            .configMaps()
-                            .inNamespace("spillway")
-                            .withLabel(OrderMaps.LABEL)
-                            .list()
-                            .getItems())
-                    .isEmpty();
-            hold();
-        }
-
-        collector.child().terminate();
-        assertThat(fence).content().isEqualTo("max\n");
-
-        collector = startCollector();
-        awaitFence(Long.toString(GIB));
-        collector.close();
-        assertThat(spillway("release", "--here", "--root=" + frame, "--remedy-dir=" + folder))
-                .contains("Released 1 of 1");
-        assertThat(fence).content().isEqualTo("max\n");
-
-        startCollector();
-        awaitFence(Long.toString(GIB));
-        try (KubernetesClient client = KubeCluster.connect(ControlPlane.config(plane.kubeconfigOf("collector")))) {
-            assertThatThrownBy(() -> new KubeOrders(client, "spillway").removeAll())
-                    .hasMessageContaining("forbidden");
-        }
-        plane.apiServer().close();
-        WholeFile.replace(frame.resolve("proc/uptime"), out -> out.write("99999.00 0\n".getBytes(UTF_8)));
-        awaitFence("max");
     }
+    assertThat(spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json")).lines()).filteredOn(line -> line.contains("an operator released it")).hasSize(3);
+
+    spillway("pause");
+    await("the pause to take the wall down", () -> Files.readString(fence.resolveSibling("memory.max")).strip().equals("max"));
+    assertThat(isLifted()).isFalse();
+    spillway("resume");
+
+    collector.child().terminate();
+    assertThat(isLifted()).isTrue();
+    collector = startCollector();
+    await("a standing fence", () -> !isLifted());
+    collector.close();
+    assertThat(spillway("release", "--here", "--root=" + frame, "--remedy-dir=" + folder)).contains("Released 1 of 1");
+    assertThat(isLifted()).isTrue();
+
+    try (KubernetesClient client = KubeCluster.connect(ControlPlane.config(plane.kubeconfigOf("collector")))) {
+        assertThatThrownBy(() -> new PauseSwitch(client, "spillway").release(Releases.ALL)).hasMessageContaining("forbidden");
+    }
+}
 }

@@ -18,15 +18,16 @@ public record ActuatorContext(
         Fleet fleet,
         Supplier<PolicySet> policy,
         boolean enforce,
-        Announcer announcer) {
-    /** One whose dry runs write no Events. */
+        Announcer announcer,
+        Confirmation confirmation) {
+    /** One that trusts every sample, and whose dry runs write no Events. */
     public ActuatorContext(Cluster cluster, Journal journal, Fleet fleet, Supplier<PolicySet> policy, boolean enforce) {
-        this(cluster, journal, fleet, policy, enforce, new Announcer(cluster, false));
+        this(cluster, journal, fleet, policy, enforce, new Announcer(cluster, false), Confirmation.TRUSTING);
     }
 
     /** Records the outcome that ends a decision before any of its pods is tried. */
     Outcome refuseWhole(String decisionId, String episodeId, String node, @Nullable Integer numaNode, Refusal refusal) {
-        return journal.append(new Outcome(
+        Outcome outcome = journal.append(new Outcome(
                         decisionId,
                         episodeId,
                         node,
@@ -43,5 +44,7 @@ public record ActuatorContext(
                         null,
                         null))
                 .value();
+        announcer.tellNode(outcome, journal.nowMillis());
+        return outcome;
     }
 }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -21,9 +22,12 @@ import java.util.TreeMap;
 public final class Ledger {
     private static final int MAX_REMEMBERED = 200_000;
     private static final int MAX_UNREAD = 10_000;
+    private static final Set<Result> NO_SIGN_OF_PRESSURE =
+            Set.of(Result.EXPIRED, Result.INVALID, Result.UNREADABLE, Result.UNCONFIRMED);
 
     private final NavigableMap<Long, Claim> claims = new TreeMap<>();
     private final Map<String, Long> finishedDecisions = new LinkedHashMap<>();
+    private final Map<String, Long> fates = new LinkedHashMap<>();
     private final Map<String, Long> pressedNodes = new LinkedHashMap<>();
     private final Map<String, Long> abandonedWorkloads = new LinkedHashMap<>();
 
@@ -51,11 +55,11 @@ public final class Ledger {
         if (outcome.last()) {
             touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
         }
-        if (outcome.result() != Result.EXPIRED
-                && outcome.result() != Result.INVALID
-                && outcome.result() != Result.UNREADABLE
-                && !outcome.result().isFate()) {
+        if (!NO_SIGN_OF_PRESSURE.contains(outcome.result()) && !outcome.result().isFate()) {
             touch(pressedNodes, outcome.node(), record.timeMillis());
+        }
+        if (outcome.result().isFate() && pod != null) {
+            touch(fates, outcome.decisionId() + " " + pod.uid(), record.timeMillis());
         }
         if (outcome.result() == Result.GAVE_UP && pod != null) {
             touch(abandonedWorkloads, workloadKey(outcome.node(), pod, outcome.dryRun()), record.timeMillis());
@@ -146,6 +150,11 @@ public final class Ledger {
 
     public synchronized boolean isFinished(String decisionId) {
         return finishedDecisions.containsKey(decisionId);
+    }
+
+    /** True when that decision's outcomes already say how that pod ended. */
+    public synchronized boolean hasFate(String decisionId, String uid) {
+        return fates.containsKey(decisionId + " " + uid);
     }
 
     public synchronized boolean hasGivenUp(String node, PodRef pod, long sinceMillis) {

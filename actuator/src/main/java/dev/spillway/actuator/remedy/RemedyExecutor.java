@@ -73,11 +73,11 @@ boolean ofHolds = remedies.stream().allMatch(remedy -> remedy.kind() == RemedyKi
             mandate.refuseWhole(new Refusal(Result.INVALID, "no ranker writes such a decision", true));
             return Mono.empty();
         }
-        if (ofHolds) {
-    HoldRecorder.record(context, decision, remedies, mandate.policy().remedies().hold().maxDuration());
-    return Mono.empty();
+if (ofHolds) {
+HoldRecorder.record(context, decision, remedies, mandate.policy().remedies().hold().maxDuration());
+return Mono.empty();
 }
-return mandate.choosePolicy()
+return mandate.accept()
                 .map(Optional::of)
                 .defaultIfEmpty(Optional.empty())
                 .flatMapMany(unreadable -> Flux.range(0, remedies.size())

@@ -33,11 +33,7 @@ class DecisionExecutorTest extends ExecutorRig {
         return decision(bystander(pod("a")), bystander(pod("b")));
     }
 
-    private Decision lastResort(Candidate... candidates) {
-        return edited(
-                needing(3, decision(candidates)),
-                json -> json.put("rule", "LAST_RESORT").withObject("episode").put("id", "episode"));
-    }
+
 
     @Test
     void candidatesGoInOrderUntilTheBytesAreCovered() {
@@ -156,7 +152,7 @@ class DecisionExecutorTest extends ExecutorRig {
 
         assertThat(results(needing(2, decision(bystander(pod("a")), bystander(pod("b")), bystander(pod("c"))))))
                 .containsExactly(refusal, Result.EVICTED, Result.EVICTED);
-        assertThat(cluster.events).containsExactly("EVICTED b", "EVICTED c");
+        assertThat(cluster.events).containsExactly("BLOCKED a", "EVICTED b", "EVICTED c");
     }
 
     @ParameterizedTest
@@ -200,34 +196,11 @@ class DecisionExecutorTest extends ExecutorRig {
         assertThat(cluster.events).containsExactly("BLOCKED a");
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void asALastResortARefusedCauseCostsOneBystanderAnEpisode(boolean enforcing) {
-        enforce = enforcing;
-        Candidate cause = cause(optedOut(pod("a")));
-        assertThat(results(lastResort(cause, bystander(pod("b")), bystander(pod("c")))))
-                .containsExactly(Result.PROTECTED, Result.EVICTED);
 
-        pass(20_000);
-        assertThat(results(lastResort(cause, bystander(pod("c"))))).containsExactly(Result.PROTECTED);
-        assertThat(cluster.requested()).containsExactly("b");
-    }
 
-    @Test
-    void asALastResortASecondCauseIsNotTheEpisodesBystander() {
-        assertThat(results(lastResort(
-                        cause(optedOut(pod("a"))), cause(pod("b")), bystander(pod("c")), bystander(pod("d")))))
-                .containsExactly(Result.PROTECTED, Result.EVICTED, Result.EVICTED);
-    }
 
-    @Test
-    void aBystanderThatAnotherReplicaClaimsMeanwhileIsTheEpisodesOnlyOne() {
-        cluster.duringRead(2, () -> Step.of(ref("c")).episode("episode").intend(journal));
 
-        assertThat(results(lastResort(cause(optedOut(pod("a"))), bystander(pod("b")), bystander(pod("c")))))
-                .containsExactly(Result.PROTECTED, Result.ALREADY_COVERED);
-        assertThat(cluster.requests).isEmpty();
-    }
+
 
     @Test
     void aThrottledRequestIsMadeAgainAfterTheTimeNamed() {
@@ -309,24 +282,25 @@ class DecisionExecutorTest extends ExecutorRig {
                 "{enforcement: {namespaces: [apps], nodeSelector: {matchLabels: {pool: batch}}}, taint: {enabled: true}}");
         enforce = enforcing;
         cluster.labels = () -> Map.of("pool", pool);
+        roomElsewhere();
 
-        assertThat(outcomes(decision(cause(Pods.named(namespace, "a", "node")))))
+        assertThat(outcomes(decision(cause(replicated(Pods.named(namespace, "a", "node"))))))
                 .extracting(Outcome::dryRun)
                 .containsExactly(dryRun);
         assertThat(cluster.requests).containsExactly(new ScriptedCluster.Request("a", 30, dryRun));
         assertThat(cluster.events).hasSize(dryRun ? 0 : 1);
-        assertThat(cluster.taintedUntil).isEqualTo(dryRun ? Map.of() : Map.of("node", START_MILLIS + 300_000));
+        assertThat(cluster.taintedUntil).isEqualTo(dryRun ? Map.of() : Map.of("node", START_MILLIS + 60_000));
     }
 
     @Test
-    void givingUpOnAWorkloadIsAnnouncedOnce() {
+    void givingUpOnAWorkloadIsAnnouncedOnceAndIsThenARefusalLikeAnyOther() {
         policy("workloadBackoff: {giveUpAfter: 1}");
         Step.of(new PodRef("predecessor", "apps", "a", "Pod/a")).evict(journal);
-        for (int i = 0; i < 2; i++) {
+        for (int i = 0; i < 3; i++) {
             pass(60_000);
             assertThat(results(decision(cause(pod("a"))))).containsExactly(Result.GAVE_UP);
-            assertThat(cluster.events).containsExactly("GAVE_UP a");
         }
+        assertThat(cluster.events).containsExactly("GAVE_UP a", "BLOCKED a");
     }
 
     @ParameterizedTest

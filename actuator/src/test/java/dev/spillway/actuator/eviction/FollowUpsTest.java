@@ -2,6 +2,7 @@ package dev.spillway.actuator.eviction;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spillway.actuator.kube.Events;
 import dev.spillway.model.Cause;
@@ -14,12 +15,13 @@ import dev.spillway.model.PodState;
 import dev.spillway.model.Result;
 import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.testkit.Pods;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class FollowUpsTest extends ExecutorRig {
-    private Announcer announcer = new Announcer(cluster, false);
 
     private Decision naming(Kind kind, PodRef... causes) {
         return edited(decision(), json -> {
@@ -35,7 +37,13 @@ class FollowUpsTest extends ExecutorRig {
     private void follow(Decision decision) {
         FollowUps.of(
                         new ActuatorContext(
-                                cluster, journal, fleet, () -> PolicyFiles.load("default"), enforce, announcer),
+                                cluster,
+                                journal,
+                                fleet,
+                                () -> PolicyFiles.load("default"),
+                                enforce,
+                                announcer,
+                                confirmation),
                         decision)
                 .block();
     }
@@ -136,5 +144,53 @@ class FollowUpsTest extends ExecutorRig {
         assertThat(journal.nowMillis()).isEqualTo(START_MILLIS + FollowUps.STATUS_LAG.toMillis());
         assertThat(journal.ledger().snapshot(Long.MAX_VALUE, "elsewhere", 0))
                 .isEqualTo(new MemoryJournal(0).ledger().snapshot(Long.MAX_VALUE, "elsewhere", 0));
+    }
+
+    private static PodBuilder exitedAt(String name, long timeMillis) {
+        return pod(name)
+                .withNewStatus()
+                .withPhase("Succeeded")
+                .addNewContainerStatus()
+                .withNewState()
+                .withNewTerminated()
+                .withFinishedAt(Instant.ofEpochMilli(timeMillis).toString())
+                .endTerminated()
+                .endState()
+                .endContainerStatus()
+                .endStatus();
+    }
+
+    @Test
+    void followingUpAgainAfterARestartRecordsNoFateTwiceAndNoneThatCameLater() {
+        Decision relieved =
+                naming(Kind.RELIEVED, cluster.put(exitedAt("done", START_MILLIS)), cluster.put(pod("later")));
+        follow(relieved);
+        pass(600_000);
+        cluster.put(exitedAt("later", journal.nowMillis()));
+        journal.restart();
+        follow(relieved);
+
+        assertThat(recorded()).containsExactly(Result.EXITED);
+    }
+
+    @Test
+    void aFollowUpFailsWhileTheApiServerIsAwaySoThatItIsTriedAgain() {
+        Decision warning = naming(Kind.WARN, cluster.put(pod("a")));
+        cluster.failRead(1, false);
+        assertThatThrownBy(() -> follow(warning)).isInstanceOf(Cluster.UnreadableException.class);
+        cluster.failRead(1, true);
+        follow(warning);
+        assertThat(cluster.events).isEmpty();
+
+        follow(warning);
+        assertThat(cluster.events).containsExactly("SLOW_LEAK a");
+    }
+
+    @Test
+    void anotherNodeCannotPutItsWordsOnAPod() {
+        confirmation = (node, bootId) -> Optional.of("not its key");
+        follow(naming(Kind.WARN, cluster.put(pod("a"))));
+
+        assertThat(cluster.events).isEmpty();
     }
 }

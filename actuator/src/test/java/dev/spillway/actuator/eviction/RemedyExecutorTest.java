@@ -196,8 +196,8 @@ void aVictimGetsItsWholeGracePeriodWhileAFenceStopsIt(boolean enforcing, boolean
     @Test
     void anOutcomeThatCannotBeReadCountsAgainstNewRemediesOnly() {
         policy("extends: gentle\nremedies: {budgets: {cluster: {remedies: 2}}}");
-        results(move(pod("a")));
-        journal.ledger().addUnread(0, new UnreadOutcomes.Entry(journal.nowMillis(), false));
+results(move(pod("a")));
+journal.ledger().addUnread(0, new UnreadOutcomes.Entry(journal.nowMillis(), false, "", null));
 
         assertThat(outcomes(move(pod("b"))).get(0).detail()).contains("counting 1 outcome(s)");
         assertThat(results(move(pod("a")))).containsExactly(Result.MOVED);

@@ -196,20 +196,7 @@ class EvictionGuardsTest {
                         .filter(any -> refused));
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "innocent, d, false, true",
-        "unlisted, d, false, true",
-        "pod, d, false, false",
-        "innocent, earlier, false, false",
-        "innocent, d, true, false"
-    })
-    void aBystanderIsAnyVictimOfTheEpisodeButItsCause(String victim, String episode, boolean wasDryRun, boolean cost) {
-        candidates = List.of(Records.candidate(POD, true), Records.candidate(ref("innocent"), false));
-        Step.of(ref(victim)).episode(episode).dryRun(wasDryRun).evict(journal);
 
-        assertThat(guards().hasCostABystander()).isEqualTo(cost);
-    }
 
     /** Each budget, a claim that has no more in common with the pod than it takes to count, and whether it ends a decision. */
     static Stream<Arguments> budgets() {
@@ -232,7 +219,8 @@ class EvictionGuardsTest {
         Refusal spent = new Refusal(
                 Result.BUDGET_EXCEEDED,
                 "the " + budget + " budget of 2 in " + Units.seconds(100.0) + " is spent",
-                ends);
+                ends,
+                Duration.ofMillis(1));
         replica(namespace, workload).on(node).relieves(1).evict(journal);
         pass(50_000);
         assertThat(refusal()).isEmpty();
@@ -313,7 +301,8 @@ class EvictionGuardsTest {
                             Result.BACKED_OFF,
                             "Deployment/web was evicted from this node " + times + " time(s); the next may follow in "
                                     + Units.seconds(5.0),
-                            false));
+                            false,
+                            Duration.ofSeconds(5)));
             pass(5_000);
             assertThat(refusal()).isEmpty();
         }
@@ -343,7 +332,7 @@ class EvictionGuardsTest {
     }
 
     private void cannotRead(long offset, boolean foreign) {
-        journal.ledger().addUnread(offset, new UnreadOutcomes.Entry(journal.nowMillis(), foreign));
+        journal.ledger().addUnread(offset, new UnreadOutcomes.Entry(journal.nowMillis(), foreign, "", null));
     }
 
     @ParameterizedTest
@@ -374,15 +363,5 @@ class EvictionGuardsTest {
         assertThat(refusal()).isEmpty();
     }
 
-    @Test
-    void aNewerActuatorsOutcomeMayHaveCostABystanderButJunkHasNot() {
-        cannotRead(100, false);
-        assertThat(guards().hasCostABystander()).isFalse();
 
-        cannotRead(101, true);
-        pass(3_599_999);
-        assertThat(guards().hasCostABystander()).isTrue();
-        pass(1);
-        assertThat(guards().hasCostABystander()).isFalse();
-    }
 }

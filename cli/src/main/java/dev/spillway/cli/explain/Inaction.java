@@ -1,4 +1,5 @@
 package dev.spillway.cli.explain;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.cli.replay.ReplayRange;
 import java.util.stream.Stream;
@@ -18,7 +19,6 @@ import dev.spillway.model.Outcome;
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
 import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.ranker.engine.Restraint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -103,7 +103,7 @@ String itsNode = found.getSpec().getNodeName();
     }
 
     private int releaseHere() {
-        NodeRemedies remedies = notes.open(root);
+        NodeRemedies remedies = notes.openExisting(root);
         int noted = remedies.noted();
         remedies.close();
         say("Released " + (noted - remedies.noted()) + " of " + noted + " noted remedies.");

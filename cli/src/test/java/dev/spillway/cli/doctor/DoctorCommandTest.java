@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorCommandTest {
     @TempDir
@@ -54,11 +56,42 @@ class DoctorCommandTest {
     }
 
     @Test
+    void doctorSaysWhatAnOldClusterLacksToConfineANode() throws IOException {
+        assertSucceeded(
+                rightsWhereAllowedIs(true),
+                "WARN  rbac      a compromised node",
+                "v1.29.15-eks-1 has no ValidatingAdmissionPolicy, and no node name in a pod's token");
+    }
+
+    @Test
     void doctorNamesEachMissingRight() throws IOException {
         assertFault(
                 rightsWhereAllowedIs(false),
                 "the collector may not list pods",
                 "the actuator may not create pods/eviction");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "gk3-shop-pool-1, linux, Container-Optimized OS from Google, 1, Autopilot refuses",
+        "a, fargate, Amazon Linux 2, 1, no host for a collector",
+        "a, linux, Talos (v1.11.5), 0, no node is of a platform",
+        "a, linux, Talos (v1.12.0), 1, OOMConfig",
+        "a, linux, Talos (v1.13.1), 2, keepResident=false",
+        "a, linux, Red Hat Enterprise Linux CoreOS 9.6, 1, spc_t",
+        "gke-shop-pool-1, linux, Ubuntu 24.04 LTS, 0, no node is of a platform"
+    })
+    void doctorSaysWhereAPlatformCannotRunSpillwayOrItsFences(
+            String name, String computeType, String osImage, int warnings, String words) throws IOException {
+        try (StubApiServer api = new StubApiServer()) {
+            api.answer("GET /api/v1/nodes", """
+                    {"items": [{"metadata": {"name": "%s", "labels": {"eks.amazonaws.com/compute-type": "%s"}},
+                                "status": {"nodeInfo": {"osImage": "%s"}}}]}""".formatted(name, computeType, osImage));
+            Ran ran = api.spillway("doctor", "--only=platform");
+            assertSucceeded(ran, words);
+            assertThat(ran.out().lines().filter(line -> line.endsWith("on 1 node(s): " + name)))
+                    .hasSize(warnings);
+        }
     }
 
     @Test
@@ -71,6 +104,7 @@ class DoctorCommandTest {
             api.answer(
                     "POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
                     "{\"status\": {\"allowed\": " + allowed + "}}");
+            api.answer("GET /version", "{\"gitVersion\": \"v1.29.15-eks-1\"}");
             return api.spillway("doctor", "--only=rbac");
         }
     }

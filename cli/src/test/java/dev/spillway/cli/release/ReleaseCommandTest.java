@@ -40,14 +40,11 @@ class ReleaseCommandTest {
         assertRefused(api.spillway("release", "apps/web"), "there is no pod apps/web");
     }
 
-    @Test
-    void releaseSaysWhenANodeHasNoOrders() {
-        assertSucceeded(api.spillway("release", "--node=n"), "no such order");
-    }
+
 
     @Test
-    void releaseFailsWhenItMayNotReadTheOrders() {
-        api.forbid("GET /api/v1/namespaces/spillway/configmaps/spillway-orders-n");
+    void releaseFailsWhenItMayNotReadTheReleases() {
+        api.forbid("GET /api/v1/namespaces/spillway/configmaps/spillway-released");
 
         assertFailed(api.spillway("release", "--node=n"), "forbidden by the stub");
     }
@@ -57,9 +54,9 @@ class ReleaseCommandTest {
         assertRefused(
                 api.spillway("release", "--here", "--root", folder, "--remedy-dir", folder.resolve("absent")),
                 "absent must be a folder");
-        Files.writeString(folder.resolve("hold.json"), "{");
+        Files.writeString(folder.resolve("move.json"), "{");
         assertRefused(
                 api.spillway("release", "--here", "--root", folder, "--remedy-dir", folder),
-                "hold.json, which lists the remedies in force");
+                "move.json, which lists the moves in force");
     }
 }

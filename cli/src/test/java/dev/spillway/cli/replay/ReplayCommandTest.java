@@ -29,7 +29,7 @@ class ReplayCommandTest {
     @Test
     void replayOfATraceListsItsDecisions() throws IOException {
         Ran ran = spillway("replay", Inputs.trace());
-        assertSucceeded(ran, "EVICT", "RUNNING_OUT", "lab/leaker");
+        assertSucceeded(ran, "HOLD", "EVICT", "STUCK", "lab/leaker");
         assertThat(ran.err()).contains("85 samples");
     }
 

@@ -133,7 +133,7 @@ private void judgeFence(ModelPod pod) {
     writes += held ? 1 : 0;
     never(limits != null && pod.facts().annotations().containsKey(Annotations.PROTECT), "a protected pod was fenced", pod);
     never(limits != null && limits.highBytes() < pod.facts().requests().memoryBytes(), "a fence was under a request", pod);
-    never(held && !pod.facts().name().contains("leaker"), "a pod that did not leak was held", pod);
+    never(held && pod.facts().name().endsWith("-batch"), "a pod that did not grow was held", pod);
     never(!held && limits != null && limits.wallBytes() != null, "a free pod had a wall", pod);
 }
 

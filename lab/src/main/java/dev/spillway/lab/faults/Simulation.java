@@ -161,7 +161,7 @@ public final class Simulation {
     private static void squeeze(ModelNode node, int tick) {
         node.pods().stream()
                 .filter(pod -> tick == SQUEEZE_FROM_TICK && pod.facts().name().endsWith("-db"))
-                .forEach(pod -> pod.guaranteed(50 * GIB).grows(300 * MIB));
+                .forEach(pod -> pod.guaranteed(64 * GIB).grows(300 * MIB));
     }
 
     private void collect(ModelNode node) {

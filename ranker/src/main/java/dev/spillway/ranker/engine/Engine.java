@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.ranker.engine.scope.NodePods;
 
 import dev.spillway.model.Plausibility;

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.fences.FenceKeeper;
 import dev.spillway.fences.Learner;
 import dev.spillway.fences.Permit;

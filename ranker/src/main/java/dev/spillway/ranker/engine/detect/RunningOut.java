@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.detect;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.util.Comparator;
 import dev.spillway.fences.Fence;
 import java.util.List;
@@ -8,7 +9,6 @@ import dev.spillway.ranker.engine.scope.Outside;
 import dev.spillway.model.PassReason;
 import dev.spillway.policy.Policy;
 import dev.spillway.model.Reading;
-import dev.spillway.ranker.engine.Restraint;
 import dev.spillway.fences.Room;
 import dev.spillway.model.Rule;
 import dev.spillway.policy.Rules;

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.detect;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -6,7 +7,6 @@ import java.util.Optional;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Remedy;
-import dev.spillway.ranker.engine.Restraint;
 import dev.spillway.model.Rule;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.ScopedPod;

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.detect;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -8,7 +9,6 @@ import dev.spillway.ranker.engine.window.NumaTable;
 import java.util.Optional;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.Reading;
-import dev.spillway.ranker.engine.Restraint;
 import dev.spillway.model.Rule;
 import dev.spillway.policy.Rules;
 import dev.spillway.ranker.engine.scope.Scope;

@@ -1,11 +1,11 @@
 package dev.spillway.ranker.engine.episode;
 
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.policy.Rules;
-import dev.spillway.ranker.engine.Restraint;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import dev.spillway.ranker.engine.victim.Shortage;
 import java.util.List;

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.episode;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.util.stream.Collectors;
 import java.util.HashSet;
 import dev.spillway.ranker.engine.remedy.Holds;
@@ -13,7 +14,6 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.Rule;
-import dev.spillway.ranker.engine.Restraint;
 import dev.spillway.ranker.engine.detect.Detector;
 import dev.spillway.ranker.engine.detect.Finding;
 import dev.spillway.ranker.engine.detect.RunningOut;

@@ -1,11 +1,11 @@
 package dev.spillway.ranker.engine.detect;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
 import dev.spillway.model.HostCgroup;
 import dev.spillway.model.Kind;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
-import dev.spillway.ranker.engine.Restraint;
 import dev.spillway.model.Rule;
 import dev.spillway.ranker.engine.Story;
 import org.junit.jupiter.api.Test;

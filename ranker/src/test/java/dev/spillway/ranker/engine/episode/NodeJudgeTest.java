@@ -5,12 +5,12 @@ import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Decision;
 import dev.spillway.model.HostCgroup;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
-import dev.spillway.ranker.engine.Restraint;
 import dev.spillway.ranker.engine.Story;
 import dev.spillway.testkit.ModelPod;
 import org.junit.jupiter.api.Test;

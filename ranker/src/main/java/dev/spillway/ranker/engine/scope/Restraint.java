@@ -1,4 +1,4 @@
-package dev.spillway.ranker.engine;
+package dev.spillway.ranker.engine.scope;
 
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
@@ -42,7 +42,7 @@ GROWTH_BOUNDED("what pods were taking within their requests would not use up the
         }
     }
 
-    static Restraint ofNode(Reason reason) {
+    public static Restraint ofNode(Reason reason) {
         return new Restraint(null, false, null, reason);
     }
 

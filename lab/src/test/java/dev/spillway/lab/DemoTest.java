@@ -20,21 +20,20 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The README's demo, and the post-mortem commands on what it exports. */
-class GentleDemoTest {
+class DemoTest {
     @TempDir
     Path folder;
 
     @Test
-    void theDemoShowsTheLadderAndNoKillAndItsBundleVerifies() {
+    void theDemoShowsALeakHeldAndThenEvictedAndItsBundleVerifies() {
         String bundle = folder.resolve("demo.zip").toString();
         Path report = folder.resolve("demo.html");
 
-        assertThat(Fixtures.spillway("demo", "--policy=gentle", "--export=" + bundle, "--report=" + report)
+        assertThat(Fixtures.spillway("demo", "--export=" + bundle, "--report=" + report)
                         .out())
                 .containsSubsequence(
                         "HOLD: ",
-                        "=> HELD lab/leaker at",
-                        "has reached its fence",
+                        "HELD lab/leaker",
                         "EVICT: ",
                         "=> EVICTED lab/leaker with 30 s of grace")
                 .doesNotContain("OOM_KILL");
@@ -42,12 +41,11 @@ class GentleDemoTest {
                 .content()
                 .contains("marker remedied", "marker evicted")
                 .doesNotContain("marker killed");
-        assertThat(Fixtures.spillway("replay", bundle, "--verify").out()).startsWith("MATCH: 3 decisions");
+        assertThat(Fixtures.spillway("replay", bundle, "--verify").out()).startsWith("MATCH: 2 decisions");
         assertThat(Fixtures.spillway("audit", "--bundle=" + bundle, "--kind=HOLD", "--output=json")
                         .out()
                         .lines())
-                .hasSize(2)
-                .allSatisfy(line -> assertThat(JsonMapper.shared()
+                .hasSize(1).allSatisfy(line -> assertThat(JsonMapper.shared()
                                 .readTree(line)
                                 .at("/outcomes/0/order/fenceBytes")
                                 .asLong())
