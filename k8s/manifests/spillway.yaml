@@ -311,6 +311,8 @@ spec:
             - {name: SPILLWAY_TOPIC_PREFIX, value: "spillway."}
             - {name: SPILLWAY_ROOT, value: /host}
             - {name: SPILLWAY_STATE_DIR, value: /tmp}
+            - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
+            - {name: SPILLWAY_ASSUME_REMEDIES, value: "true"}
             - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
             - {name: SPILLWAY_INTERVAL, value: "1s"}
             - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
@@ -320,12 +322,14 @@ spec:
             - {name: proc, mountPath: /host/proc, readOnly: true}
             - {name: sys, mountPath: /host/sys, readOnly: true}
             - {name: cgroup, mountPath: /host/sys/fs/cgroup, readOnly: true}
+            - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
       volumes:
         # Kafka's compression unpacks a native library here, and a collector keeps its pods' history.
         - {name: tmp, emptyDir: {sizeLimit: 64Mi}}
         - {name: proc, hostPath: {path: /proc, type: Directory}}
         - {name: sys, hostPath: {path: /sys, type: Directory}}
         - {name: cgroup, hostPath: {path: /sys/fs/cgroup, type: Directory}}
+        - {name: policy, configMap: {name: spillway-policy}}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -1,11 +1,4 @@
 package dev.spillway.cli;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.Pod;
-import tools.jackson.dataformat.yaml.YAMLMapper;
-import org.apache.kafka.common.utils.Utils;
-import java.nio.charset.Charset;
 
 import static dev.spillway.cli.Cli.assertFailed;
 import static dev.spillway.cli.Cli.assertRefused;
@@ -17,19 +10,26 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.spillway.platform.options.KafkaOptions;
 import dev.spillway.policy.pods.PodFiles;
 import dev.spillway.testkit.Ran;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Files as people really hand them over. */
 class EverydayInputsTest {
@@ -174,16 +174,23 @@ class EverydayInputsTest {
     @ParameterizedTest
     @ValueSource(strings = {"ISO-8859-1", "UTF-8"})
     void kafkaSettingsMeanWhatTheyMeanToKafkasOwnTools(String charset) throws IOException {
-        Path file = Files.writeString(folder.resolve("client.properties"), "ssl.key.password=pässword\\u20ac", Charset.forName(charset));
+        Path file = Files.writeString(
+                folder.resolve("client.properties"), "ssl.key.password=pässword\\u20ac", Charset.forName(charset));
 
-        assertThat(CommandLine.populateCommand(new KafkaOptions(), "--kafka-config=" + file).kafka().settings())
-                .containsEntry("ssl.key.password", Utils.loadProps(file.toString()).getProperty("ssl.key.password"));
+        assertThat(CommandLine.populateCommand(new KafkaOptions(), "--kafka-config=" + file)
+                        .kafka()
+                        .settings())
+                .containsEntry(
+                        "ssl.key.password", Utils.loadProps(file.toString()).getProperty("ssl.key.password"));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"UTF-16", "UTF-16LE", "x-UTF-16LE-BOM"})
     void kafkaSettingsInUtf16AreRefusedUnshown(String charset) throws IOException {
-        Path file = Files.writeString(folder.resolve("client.properties"), "# ours\r\nssl.key.password=hunter2\r\n", Charset.forName(charset));
+        Path file = Files.writeString(
+                folder.resolve("client.properties"),
+                "# ours\r\nssl.key.password=hunter2\r\n",
+                Charset.forName(charset));
 
         Ran ran = spillway("status", "--kafka-config", file);
 
@@ -193,7 +200,8 @@ class EverydayInputsTest {
 
     @Test
     void aPolicyThatIsNotInUtf8IsRefusedWithWhatToDo() throws IOException {
-        Path file = Files.writeString(folder.resolve("p.yaml"), "# café\nextends: default", Charset.forName("windows-1252"));
+        Path file = Files.writeString(
+                folder.resolve("p.yaml"), "# café\nextends: default", Charset.forName("windows-1252"));
 
         Ran ran = spillway("policy", "check", file);
 
@@ -205,11 +213,18 @@ class EverydayInputsTest {
     void aPodListIsTheSameInYamlAndInJsonHoweverThatIsIndentedOrEncoded() throws IOException {
         JsonNode list = JsonMapper.shared().readTree(Inputs.pods());
         ((ObjectNode) list.at("/items/0/metadata")).withObject("/annotations").put("note", "é 😀 a/b: #c\n\t");
-        List<Pod> expected = list.path("items").valueStream().map(pod -> JsonMapper.shared().treeToValue(pod, Pod.class)).toList();
+        List<Pod> expected = list.path("items")
+                .valueStream()
+                .map(pod -> JsonMapper.shared().treeToValue(pod, Pod.class))
+                .toList();
 
-        for (String text : List.of(YAMLMapper.shared().writeValueAsString(list), list.toString().replace("/", "\\/"), list.toPrettyString().replace("  ", "\t"))) {
+        for (String text : List.of(
+                YAMLMapper.shared().writeValueAsString(list),
+                list.toString().replace("/", "\\/"),
+                list.toPrettyString().replace("  ", "\t"))) {
             for (String charset : List.of("UTF-8", "x-UTF-16LE-BOM")) {
-                assertThat(PodFiles.read(Files.writeString(folder.resolve("pods"), text, Charset.forName(charset)))).isEqualTo(expected);
+                assertThat(PodFiles.read(Files.writeString(folder.resolve("pods"), text, Charset.forName(charset))))
+                        .isEqualTo(expected);
             }
         }
     }

@@ -46,6 +46,11 @@ public final class CollectorCommand extends ServiceCommand {
     @Override
     protected void start(Telemetry telemetry, Resources resources) throws IOException {
         options.start(
-kafkaOptions.kafka(), policy.watch(telemetry, resources), namespace.name(), trust.trustsSamples(), telemetry, resources);
+                kafkaOptions.kafka(),
+                policy.watch(telemetry, resources),
+                namespace.name(),
+                trust.trustsSamples(),
+                telemetry,
+                resources);
     }
 }

@@ -1,5 +1,4 @@
 package dev.spillway.collector;
-import dev.spillway.collector.remedy.Instructions;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +10,7 @@ import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.PodWatch;
 import dev.spillway.collector.pods.RetryAfter;
 import dev.spillway.collector.pods.WatchedPod;
+import dev.spillway.collector.remedy.Instructions;
 import dev.spillway.collector.remedy.NodeRemedies;
 import dev.spillway.collector.sampling.CpuManager;
 import dev.spillway.collector.sampling.FloorStore;
@@ -105,8 +105,10 @@ public final class CollectorOptions {
                     "Keep fences on this node, and apply its orders to move pods, as --policy allows. It needs root and a writable cgroup mount. Without this, nothing is written.")
     private boolean remedies;
 
-@Option(names = "--assume-remedies", description = "For a dry run: write nothing, but have the ranker decide as it would with --remedies.")
-private boolean assumeRemedies;
+    @Option(
+            names = "--assume-remedies",
+            description = "For a dry run: write nothing, but have the ranker decide as it would with --remedies.")
+    private boolean assumeRemedies;
 
     @Option(
             names = "--whole-samples",
@@ -123,7 +125,6 @@ private boolean assumeRemedies;
     @Mixin
     private NotesOption notes;
 
-    
     public void start(
             Kafka kafka,
             Supplier<PolicySet> policy,
@@ -134,8 +135,9 @@ private boolean assumeRemedies;
             throws IOException {
         requireUsableInterval();
         if (remedies && (traceFile != null || assumeRemedies)) {
-throw new BadInputException("--remedies writes to a live node, so it takes neither --trace nor --assume-remedies");
-}
+            throw new BadInputException(
+                    "--remedies writes to a live node, so it takes neither --trace nor --assume-remedies");
+        }
         // Opened first, so that what a crash left is undone however badly the rest starts.
         NodeRemedies keepers = remedies ? resources.add(notes.open(root)) : null;
         if (keepers != null) {
@@ -146,14 +148,21 @@ throw new BadInputException("--remedies writes to a live node, so it takes neith
         Trace trace = traceFile == null ? null : resources.add(Trace.open(traceFile));
         String node = nodeName != null ? nodeName : trace != null ? trace.node() : hostName();
         // Fails now, with the file and the mount, and not once a second in a log.
-        new Sampler(node, PodSource.fixed(List.of()), pageSizeBytes, root.cgroupRoot(), new FloorStore(), RemedyState.SWITCHED_OFF, policy)
+        new Sampler(
+                        node,
+                        PodSource.fixed(List.of()),
+                        pageSizeBytes,
+                        root.cgroupRoot(),
+                        new FloorStore(),
+                        RemedyState.SWITCHED_OFF,
+                        policy)
                 .next(
                         new KernelFiles(
                                 trace == null ? root.path() : trace.frames().get(0)),
                         0);
         PodSource pods;
-Instructions instructions = null;
-Map<String, String> keyHeaders = Map.of();
+        Instructions instructions = null;
+        Map<String, String> keyHeaders = Map.of();
         if (podsFile != null) {
             pods = PodSource.of(PodFiles.read(podsFile, WatchedPod::of));
         } else {
@@ -165,17 +174,18 @@ Map<String, String> keyHeaders = Map.of();
             }
             if (keepers != null) {
                 instructions = resources.add(Instructions.watch(client, retryAfter, namespace, node, telemetry));
-keepers.keepMoves(instructions.orders(), pods, policy, telemetry);
+                keepers.keepMoves(instructions.orders(), pods, policy, telemetry);
             }
         }
-        RemedyState state =
-                requireNonNullElse(keepers, trace == null && !assumeRemedies ? RemedyState.SWITCHED_OFF : RemedyState.ASSUMED);
-Sampler sampler = new Sampler(node, pods, pageSizeBytes, root.cgroupRoot(), floors, state, policy);
-if (keepers != null) {
-    keepers.keepFences(sampler, instructions, telemetry);
-}
+        RemedyState state = requireNonNullElse(
+                keepers, trace == null && !assumeRemedies ? RemedyState.SWITCHED_OFF : RemedyState.ASSUMED);
+        Sampler sampler = new Sampler(node, pods, pageSizeBytes, root.cgroupRoot(), floors, state, policy);
+        if (keepers != null) {
+            keepers.keepFences(sampler, instructions, telemetry);
+        }
         Scheduler thread = Threads.blocking("sampling", 1);
-        CollectorPipeline pipeline = new CollectorPipeline(sampler,
+        CollectorPipeline pipeline = new CollectorPipeline(
+                sampler,
                 cpuManager,
                 new Outgoing(!wholeSamples),
                 CollectorPipeline.Outboxes.on(

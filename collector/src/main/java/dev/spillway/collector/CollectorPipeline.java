@@ -32,7 +32,6 @@ public final class CollectorPipeline {
     /** A sample that the broker has not taken by then is dropped. */
     public static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(5);
 
-
     private static final long CAPACITY_PERIOD_MILLIS = 30_000;
 
     /** Long enough to hand the producer a batch, and all the delay that batching adds. */
@@ -79,7 +78,8 @@ public final class CollectorPipeline {
     public Flux<Logged<Sample>> flow(Duration interval, Frames frames, Mono<Void> stop) {
         // Overflow: one batch is in flight at most. Of the ticks that come meanwhile, only the latest is kept.
         // A hold that begins or ends is a tick too, though never so many that the ranker's window would overflow.
-return Flux.merge(Threads.ticks(interval), sampler.remedies().news().transform(CollectorPipeline::spaced)).onBackpressureLatest()
+        return Flux.merge(Threads.ticks(interval), sampler.remedies().news().transform(CollectorPipeline::spaced))
+                .onBackpressureLatest()
                 .concatMap(
                         tick -> Mono.defer(() -> Mono.justOrEmpty(frames.next()))
                                 .doFirst(metrics::ticked)
@@ -93,10 +93,15 @@ return Flux.merge(Threads.ticks(interval), sampler.remedies().news().transform(C
     }
 
     private static Flux<Long> spaced(Flux<Long> signals) {
-    return signals.onBackpressureLatest().concatMap(signal -> Mono.just(signal).concatWith(Mono.delay(SampleInterval.SHORTEST, Threads.timers()).then(Mono.empty())), 0);
-}
+        return signals.onBackpressureLatest()
+                .concatMap(
+                        signal -> Mono.just(signal)
+                                .concatWith(Mono.delay(SampleInterval.SHORTEST, Threads.timers())
+                                        .then(Mono.empty())),
+                        0);
+    }
 
-/** Reads the kernel's files under that root. */
+    /** Reads the kernel's files under that root. */
     public Mono<Sample> read(Path root) {
         return Threads.call(thread, () -> {
             KernelFiles files = new KernelFiles(root);
@@ -114,7 +119,7 @@ return Flux.merge(Threads.ticks(interval), sampler.remedies().news().transform(C
                 .flatMap(batch -> send(() -> outboxes.samples().apply(batch))
                         .doOnNext(stored -> {
                             outgoing.delivered(stored.partition());
-sampler.remedies().delivered(sample.holds());
+                            sampler.remedies().delivered(sample.holds());
                             metrics.published(batch.size());
                         })
                         .doOnError(error -> {

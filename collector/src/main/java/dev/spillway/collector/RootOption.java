@@ -1,6 +1,4 @@
 package dev.spillway.collector;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.collector.sampling.RemedyState;
 
 import dev.spillway.collector.kernel.CgroupLayout;
 import dev.spillway.collector.kernel.Cgroups;
@@ -9,8 +7,10 @@ import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.collector.sampling.FloorStore;
+import dev.spillway.collector.sampling.RemedyState;
 import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.model.Sample;
+import dev.spillway.policy.file.PolicyFiles;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,15 @@ public final class RootOption {
                 ? listed
                 : new Cgroups(files, CgroupLayout.find(files, cgroupRoot), host)
                         .uids().stream().map(WatchedPod::unnamed).toList();
-        return new Sampler("", PodSource.of(pods), null, cgroupRoot, new FloorStore(), RemedyState.ASSUMED, () -> PolicyFiles.load("default")).join(files, host, 0);
+        return new Sampler(
+                        "",
+                        PodSource.of(pods),
+                        null,
+                        cgroupRoot,
+                        new FloorStore(),
+                        RemedyState.ASSUMED,
+                        () -> PolicyFiles.load("default"))
+                .join(files, host, 0);
     }
 
     public Path path() {

@@ -1,7 +1,4 @@
 package dev.spillway.collector;
-import reactor.core.publisher.Flux;
-import java.util.stream.LongStream;
-import dev.spillway.policy.file.PolicyFiles;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +17,7 @@ import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.kafka.Outbox;
 import dev.spillway.platform.service.Telemetry;
+import dev.spillway.policy.file.PolicyFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,11 +26,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.test.StepVerifier;
@@ -77,7 +75,14 @@ class CollectorPipelineTest {
             return Optional.of(folder);
         };
         CollectorPipeline pipeline = new CollectorPipeline(
-                new Sampler("n", PodSource.fixed(List.of()), null, null, new FloorStore(), remedies, () -> PolicyFiles.load("default")),
+                new Sampler(
+                        "n",
+                        PodSource.fixed(List.of()),
+                        null,
+                        null,
+                        new FloorStore(),
+                        remedies,
+                        () -> PolicyFiles.load("default")),
                 CpuManager.NONE,
                 new Outgoing(compact),
                 new CollectorPipeline.Outboxes(
@@ -220,30 +225,30 @@ class CollectorPipelineTest {
         assertThat(sendSeconds).containsExactly(0L);
     }
 
-@Test
-void aHoldIsPublishedAtOnceAndAFloodOfThemAtMostFiveTimesASecond() {
-    Sinks.Many<Long> news = Sinks.many().multicast().directBestEffort();
-    fallKibibytesPerMilli = 200;
-    remedies = new RemedyState() {
-        @Override
-        public RemedySupport support(KernelFiles files, CgroupLayout layout) {
-            return RemedySupport.READY;
-        }
+    @Test
+    void aHoldIsPublishedAtOnceAndAFloodOfThemAtMostFiveTimesASecond() {
+        Sinks.Many<Long> news = Sinks.many().multicast().directBestEffort();
+        fallKibibytesPerMilli = 200;
+        remedies = new RemedyState() {
+            @Override
+            public RemedySupport support(KernelFiles files, CgroupLayout layout) {
+                return RemedySupport.READY;
+            }
 
-        @Override
-        public Flux<Long> news() {
-            return news.asFlux();
-        }
-    };
-    offsets()
-        .thenAwait(Duration.ofMillis(2100))
-        .then(() -> LongStream.range(0, 50).forEach(news::tryEmitNext))
-        .thenAwait(Duration.ofSeconds(2))
-        .then(stop::tryEmitEmpty)
-        .thenConsumeWhile(offset -> true)
-        .verifyComplete();
+            @Override
+            public Flux<Long> news() {
+                return news.asFlux();
+            }
+        };
+        offsets()
+                .thenAwait(Duration.ofMillis(2100))
+                .then(() -> LongStream.range(0, 50).forEach(news::tryEmitNext))
+                .thenAwait(Duration.ofSeconds(2))
+                .then(stop::tryEmitEmpty)
+                .thenConsumeWhile(offset -> true)
+                .verifyComplete();
 
-    assertThat(sendSeconds).filteredOn(second -> second == 2).hasSize(3);
-    assertThat(sendSeconds).filteredOn(second -> second == 3).hasSize(1);
-}
+        assertThat(sendSeconds).filteredOn(second -> second == 2).hasSize(3);
+        assertThat(sendSeconds).filteredOn(second -> second == 3).hasSize(1);
+    }
 }

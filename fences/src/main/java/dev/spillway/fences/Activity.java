@@ -1,11 +1,12 @@
 package dev.spillway.fences;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
 import dev.spillway.model.Sample;
-
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one pod has been doing over the last seconds: whether it still asks for memory, and how fast it refaults.
@@ -28,7 +29,8 @@ record Activity(long askedMillis, long askedBytes, long countedMillis, PodUsage 
             return this;
         }
         PodUsage usage = requireNonNull(pod.usage());
-        boolean asks = Fence.wantsMore(pod.footprintBytes() - askedBytes, (double) rise(usage, PodUsage::someStallMicros) / 1e6 / seconds);
+        boolean asks = Fence.wantsMore(
+                pod.footprintBytes() - askedBytes, (double) rise(usage, PodUsage::someStallMicros) / 1e6 / seconds);
         // A pod at its own limit or fence refaults however much room there is.
         long refaultPages = rise(usage, PodUsage::limitEvents) > 0 ? 0 : rise(usage, PodUsage::refaultPages);
         return new Activity(

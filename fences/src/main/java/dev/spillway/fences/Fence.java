@@ -1,9 +1,10 @@
 package dev.spillway.fences;
-import dev.spillway.model.HoldEnd;
-import java.util.Optional;
-import dev.spillway.model.PodSample;
+
 import static dev.spillway.model.Units.MIB;
 
+import dev.spillway.model.HoldEnd;
+import dev.spillway.model.PodSample;
+import java.util.Optional;
 
 /**
  * The size to which one pod may grow. Sizes count held and swapped memory together, and leave out page cache.
@@ -14,11 +15,12 @@ import static dev.spillway.model.Units.MIB;
  * @param passed true when it has taken more than there was room for
  */
 public record Fence(PodSample pod, Room room, long roomBytes, long keptBytes, boolean passed) {
-private static final double LEAST_STALL_SHARE = 0.1;
+    private static final double LEAST_STALL_SHARE = 0.1;
 
     /** A pod is owed its request. */
     public static long owedBytes(PodSample pod) {
-        return Math.max(pod.facts().requests().memoryBytes(), pod.facts().requests().reclaimedMemoryBytes());
+        return Math.max(
+                pod.facts().requests().memoryBytes(), pod.facts().requests().reclaimedMemoryBytes());
     }
 
     /** True when it has less than its request even with its page cache counted. */

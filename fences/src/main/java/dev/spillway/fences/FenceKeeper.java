@@ -1,21 +1,22 @@
 package dev.spillway.fences;
-import java.util.IdentityHashMap;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Hold;
 import dev.spillway.model.HoldEnd;
-import java.util.List;
-import java.util.Map;
 import dev.spillway.model.MemoryKind;
-import java.util.Optional;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
 import dev.spillway.policy.Policy;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Decides what a node writes for each pod, and remembers which pods it holds.
@@ -41,28 +42,39 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
     public record Step(FenceKeeper keeper, Map<String, PodLimits> limits, List<Hold> ended) {}
 
     public List<Hold> holds() {
-        return heldByUid.values().stream().map(Held::hold).sorted(Comparator.comparing(hold -> hold.pod().uid())).toList();
+        return heldByUid.values().stream()
+                .map(Held::hold)
+                .sorted(Comparator.comparing(hold -> hold.pod().uid()))
+                .toList();
     }
 
     public Step next(Fences fences, Policy policy, Permit permit, long uptimeMillis) {
         Map<String, Held> held = new HashMap<>();
         List<Hold> ended = new ArrayList<>();
-        new TreeMap<>(heldByUid).forEach((uid, own) -> fences.of(uid)
-                .map(fence -> end(own, fence, policy, permit, uptimeMillis))
-                .orElse(Optional.of(HoldEnd.GONE))
-                .ifPresentOrElse(why -> ended.add(own.hold().endedAt(uptimeMillis, why)), () -> held.put(uid, own)));
+        new TreeMap<>(heldByUid)
+                .forEach((uid, own) -> fences.of(uid)
+                        .map(fence -> end(own, fence, policy, permit, uptimeMillis))
+                        .orElse(Optional.of(HoldEnd.GONE))
+                        .ifPresentOrElse(
+                                why -> ended.add(own.hold().endedAt(uptimeMillis, why)), () -> held.put(uid, own)));
 
-        long sharers = Math.max(1, fences.byUid().values().stream().filter(Fence::passed).count());
-Map<String, PodLimits> limits = new HashMap<>();
+        long sharers = Math.max(
+                1, fences.byUid().values().stream().filter(Fence::passed).count());
+        Map<String, PodLimits> limits = new HashMap<>();
         Map<Room, List<Fence>> heldByScope = new IdentityHashMap<>(0);
         fences.byUid().forEach((uid, fence) -> {
-            boolean mayFence = !permit.paused() && permit.objectionTo(fence.pod().facts(), policy).isEmpty();
+            boolean mayFence = !permit.paused()
+                    && permit.objectionTo(fence.pod().facts(), policy).isEmpty();
             // The kernel slows a pod that is over its fence, however much more another has taken.
-            if (mayFence && !heldByUid.containsKey(uid) && (fence.passed() || fence.pod().footprintBytes() > fence.bytes())) {
+            if (mayFence
+                    && !heldByUid.containsKey(uid)
+                    && (fence.passed() || fence.pod().footprintBytes() > fence.bytes())) {
                 held.put(uid, Held.of(fence, uptimeMillis, sharers));
             }
             if (held.containsKey(uid)) {
-                heldByScope.computeIfAbsent(fence.room(), room -> new ArrayList<>()).add(fence);
+                heldByScope
+                        .computeIfAbsent(fence.room(), room -> new ArrayList<>())
+                        .add(fence);
             } else if (mayFence && !fitsUnder(fence)) {
                 limits.put(uid, ofFree(fence));
             }
@@ -70,14 +82,21 @@ Map<String, PodLimits> limits = new HashMap<>();
         heldByScope.forEach((room, own) -> {
             long overBytes = own.stream().mapToLong(Fence::overBytes).sum();
             // The last of the slack is kept back, since the kernel starts killing before headroom is quite gone.
-long unclaimedBytes = Math.max(0, room.headroomBytes() - Math.max(0, room.claims().swingBytes()) - room.slackBytes());
-long leftBytes = Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimedBytes));
+            long unclaimedBytes =
+                    Math.max(0, room.headroomBytes() - Math.max(0, room.claims().swingBytes()) - room.slackBytes());
+            long leftBytes = Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimedBytes));
             for (Fence fence : own) {
                 String uid = fence.pod().facts().uid();
-                Held lifted = requireNonNull(held.get(uid)).withRoomToStop(fence, Math.max(unclaimedBytes, room.headroomBytes() / 2), uptimeMillis);
+                Held lifted = requireNonNull(held.get(uid))
+                        .withRoomToStop(fence, Math.max(unclaimedBytes, room.headroomBytes() / 2), uptimeMillis);
                 Held walled = permit.paused() || growsInTmpfs(fence.pod())
                         ? lifted.withWall(null)
-                        : lifted.withWall(fence, (long) ((double) leftBytes * (double) fence.overBytes() / (double) Math.max(1, overBytes)), own.size());
+                        : lifted.withWall(
+                                fence,
+                                (long) ((double) leftBytes
+                                        * (double) fence.overBytes()
+                                        / (double) Math.max(1, overBytes)),
+                                own.size());
                 held.put(uid, walled);
                 limits.put(uid, ofHeld(walled, fence, policy, uptimeMillis));
             }
@@ -88,7 +107,9 @@ long leftBytes = Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimed
     private static Optional<HoldEnd> end(Held held, Fence fence, Policy policy, Permit permit, long uptimeMillis) {
         return permit.objectionTo(fence.pod().facts(), policy)
                 .or(() -> held.end(fence))
-                .or(() -> Optional.of(HoldEnd.PAUSED).filter(why -> permit.paused() && held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis)));
+                .or(() -> Optional.of(HoldEnd.PAUSED)
+                        .filter(why -> permit.paused()
+                                && held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis)));
     }
 
     private static boolean fitsUnder(Fence fence) {
@@ -111,19 +132,28 @@ long leftBytes = Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimed
 
     private static PodLimits ofHeld(Held held, Fence fence, Policy policy, long uptimeMillis) {
         Long wallBytes = held.hold().wallBytes();
-        boolean givenUp = wallBytes != null && (held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis) || isOutOfGrace(fence.pod(), uptimeMillis));
+        boolean givenUp = wallBytes != null
+                && (held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis)
+                        || isOutOfGrace(fence.pod(), uptimeMillis));
         long toleranceBytes = fence.room().slackBytes() / TOLERANCE_PART;
-        return new PodLimits(givenUp ? requireNonNull(wallBytes) + 2 * toleranceBytes : held.highBytes(fence.pod()), toleranceBytes, wallBytes);
+        return new PodLimits(
+                givenUp ? requireNonNull(wallBytes) + 2 * toleranceBytes : held.highBytes(fence.pod()),
+                toleranceBytes,
+                wallBytes);
     }
 
     /** From Linux 5.18 to 6.7, a process that was killed behind a fence can stick in reclaim. */
-private static boolean isOutOfGrace(PodSample pod, long uptimeMillis) {
-    Long sinceMillis = pod.terminatingSinceUptimeMillis();
-    return sinceMillis != null && uptimeMillis - sinceMillis > 1000 * requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L);
-}
+    private static boolean isOutOfGrace(PodSample pod, long uptimeMillis) {
+        Long sinceMillis = pod.terminatingSinceUptimeMillis();
+        return sinceMillis != null
+                && uptimeMillis - sinceMillis
+                        > 1000 * requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L);
+    }
 
-/** memory.high leaves out what is swapped. It is never under the pod's request. */
+    /** memory.high leaves out what is swapped. It is never under the pod's request. */
     static long residentBytes(long footprintBytes, PodSample pod) {
-        return Math.max(Fence.owedBytes(pod), footprintBytes - requireNonNullElse(requireNonNull(pod.usage()).swapBytes(), 0L));
+        return Math.max(
+                Fence.owedBytes(pod),
+                footprintBytes - requireNonNullElse(requireNonNull(pod.usage()).swapBytes(), 0L));
     }
 }

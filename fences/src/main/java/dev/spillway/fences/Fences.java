@@ -1,20 +1,21 @@
 package dev.spillway.fences;
-import java.util.IdentityHashMap;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.model.Plausibility;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.Policy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.spillway.model.Plausibility;
-import dev.spillway.model.PodSample;
-import dev.spillway.policy.Policy;
-import dev.spillway.model.Sample;
 import java.util.function.ToLongFunction;
-
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every pod's fence at one moment. The collector writes these, and the ranker judges by them.
@@ -45,13 +46,15 @@ public record Fences(List<Room> rooms, Map<String, Fence> byUid) {
             if (fence != null) {
                 byUid.put(pod.facts().uid(), fence);
                 if (fence.roomBytes() <= 0 && fence.overBytes() > 0) {
-                    over.computeIfAbsent(fence.room(), room -> new ArrayList<>()).add(fence);
+                    over.computeIfAbsent(fence.room(), room -> new ArrayList<>())
+                            .add(fence);
                 }
             }
         }
         over.forEach((room, fences) -> passing(fences, room.slackBytes())
                 .forEach(fence -> byUid.put(
-                        fence.pod().facts().uid(), new Fence(fence.pod(), room, fence.roomBytes(), fence.keptBytes(), true))));
+                        fence.pod().facts().uid(),
+                        new Fence(fence.pod(), room, fence.roomBytes(), fence.keptBytes(), true))));
         return new Fences(rooms, Collections.unmodifiableMap(byUid));
     }
 
@@ -77,21 +80,26 @@ public record Fences(List<Room> rooms, Map<String, Fence> byUid) {
         if (tightest == null) {
             return null;
         }
-        long keptBytes = pod.habits() == null || leastBytes > tightest.slackBytes() ? 0 : pod.habits().keptBytes();
+        long keptBytes = pod.habits() == null || leastBytes > tightest.slackBytes()
+                ? 0
+                : pod.habits().keptBytes();
         if (keptBytes == 0 && leastBytes <= 0) {
             keptBytes = Math.max(1, earlierBytes.applyAsLong(pod));
         }
         return new Fence(pod, tightest, leastBytes, keptBytes, false);
     }
 
-/** The slack is shared. Many small pods that use it up together have passed their fences as one large pod would. */
-private static List<Fence> passing(List<Fence> over, long slackBytes) {
-    long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
-    LongSummaryStatistics small = over.stream().mapToLong(Fence::overBytes).filter(bytes -> bytes <= slackBytes).summaryStatistics();
-    return over.stream()
-        .filter(fence -> fence.overBytes() > slackBytes
-            ? CAUSE_PART * fence.overBytes() >= largestBytes
-            : small.getSum() > slackBytes && CAUSE_PART * fence.overBytes() >= small.getMax())
-        .toList();
-}
+    /** The slack is shared. Many small pods that use it up together have passed their fences as one large pod would. */
+    private static List<Fence> passing(List<Fence> over, long slackBytes) {
+        long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
+        LongSummaryStatistics small = over.stream()
+                .mapToLong(Fence::overBytes)
+                .filter(bytes -> bytes <= slackBytes)
+                .summaryStatistics();
+        return over.stream()
+                .filter(fence -> fence.overBytes() > slackBytes
+                        ? CAUSE_PART * fence.overBytes() >= largestBytes
+                        : small.getSum() > slackBytes && CAUSE_PART * fence.overBytes() >= small.getMax())
+                .toList();
+    }
 }

@@ -1,14 +1,15 @@
 package dev.spillway.fences;
-import java.time.Duration;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Hold;
 import dev.spillway.model.HoldEnd;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.ScopeId;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pod at its fence, as its node keeps it.
@@ -27,7 +28,15 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
         PodSample pod = fence.pod();
         ScopeId scope = fence.room().idFor(pod);
         return new Held(
-                new Hold(pod.facts().ref(), scope.numaNode(), scope.podsLimit(), fence.heldAtBytes(), null, uptimeMillis, null, null),
+                new Hold(
+                        pod.facts().ref(),
+                        scope.numaNode(),
+                        scope.podsLimit(),
+                        fence.heldAtBytes(),
+                        null,
+                        uptimeMillis,
+                        null,
+                        null),
                 Math.min(pod.cacheBytes(), fence.room().slackBytes() / sharers),
                 0,
                 oomKills(pod));
@@ -52,16 +61,21 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
         long halfGraceMillis = 500 * requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L);
         if (sinceMillis == null
                 || lifts > 1
-                || uptimeMillis - sinceMillis < (lifts == 0 ? FIRST_LIFT_MILLIS : Math.max(halfGraceMillis, 2 * FIRST_LIFT_MILLIS))) {
+                || uptimeMillis - sinceMillis
+                        < (lifts == 0 ? FIRST_LIFT_MILLIS : Math.max(halfGraceMillis, 2 * FIRST_LIFT_MILLIS))) {
             return this;
         }
         long liftBytes = Math.min(fence.room().reserveBytes() / LIFT_PART, leftBytes);
-        return new Held(hold.at(Math.max(hold.fenceBytes(), pod.footprintBytes() + liftBytes), hold.wallBytes()), allowanceBytes, lifts + 1, oomKills);
+        return new Held(
+                hold.at(Math.max(hold.fenceBytes(), pod.footprintBytes() + liftBytes), hold.wallBytes()),
+                allowanceBytes,
+                lifts + 1,
+                oomKills);
     }
 
     /** A wall never closes in to less than the pod's part of the slack, or another's growth could kill a pod that stands still. */
-Held withWall(Fence fence, long shareBytes, int sharers) {
-long slackBytes = fence.room().slackBytes() / sharers;
+    Held withWall(Fence fence, long shareBytes, int sharers) {
+        long slackBytes = fence.room().slackBytes() / sharers;
         long residentBytes = requireNonNull(fence.pod().usage()).heldBytes();
         long nearestBytes = Math.min(residentBytes + slackBytes, requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE));
         long aboveFenceBytes = highBytes(fence.pod()) + slackBytes / 2;

@@ -1,16 +1,17 @@
 package dev.spillway.fences;
-import java.util.stream.Collectors;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Habits;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.Policy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import dev.spillway.model.PodSample;
-import dev.spillway.policy.Policy;
-import dev.spillway.model.Sample;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Follows one node's pods from sample to sample, and gives each its {@link Habits}. Samples carry those, so that the fences
@@ -39,7 +40,11 @@ public record Learner(Map<String, Learner.Known> byUid) {
 
         Habits habits(long uptimeMillis) {
             long usualBytes = peaks.usualBytes(uptimeMillis);
-            return new Habits(usualBytes, usualBytes == 0 ? 0 : crestBytes, isShort ? keptBytes : 0, activity.refaultBytesPerSecond());
+            return new Habits(
+                    usualBytes,
+                    usualBytes == 0 ? 0 : crestBytes,
+                    isShort ? keptBytes : 0,
+                    activity.refaultBytesPerSecond());
         }
     }
 
@@ -66,7 +71,8 @@ public record Learner(Map<String, Learner.Known> byUid) {
                 .forEach(group -> noteCrest(group, known, nowMillis));
 
         Fences before = fences(withHabits(sample, known), policy, known);
-        before.byUid().forEach((uid, fence) -> known.put(uid, settle(requireNonNull(known.get(uid)), fence, nowMillis)));
+        before.byUid()
+                .forEach((uid, fence) -> known.put(uid, settle(requireNonNull(known.get(uid)), fence, nowMillis)));
         Sample learned = withHabits(sample, known);
         return new Step(new Learner(Map.copyOf(known)), learned, fences(learned, policy, known));
     }
@@ -74,8 +80,14 @@ public record Learner(Map<String, Learner.Known> byUid) {
     /** A size that ended in a kill is no peak to return to, so a pod starts afresh after one. */
     private static Known observe(@Nullable Known before, PodSample pod, Sample sample) {
         return before == null || before.activity().wasKilledBy(requireNonNull(pod.usage()))
-                ? new Known(Peaks.startingAt(pod.footprintBytes()), Activity.of(pod, sample.uptimeMillis()), 0, 0, false)
-                : new Known(before.peaks(), before.activity().next(pod, sample), before.crestBytes(), before.keptBytes(), before.isShort());
+                ? new Known(
+                        Peaks.startingAt(pod.footprintBytes()), Activity.of(pod, sample.uptimeMillis()), 0, 0, false)
+                : new Known(
+                        before.peaks(),
+                        before.activity().next(pod, sample),
+                        before.crestBytes(),
+                        before.keptBytes(),
+                        before.isShort());
     }
 
     /** Only pods that have come down from a peak count, and only up to that peak, or a leak would make every moment a crest. */
@@ -92,7 +104,8 @@ public record Learner(Map<String, Learner.Known> byUid) {
             aboveCrestBytes += bytes - crestBytes;
         }
         if (aboveCrestBytes > 0) {
-            sizes.forEach((uid, bytes) -> known.put(uid, requireNonNull(known.get(uid)).withCrest(bytes)));
+            sizes.forEach((uid, bytes) ->
+                    known.put(uid, requireNonNull(known.get(uid)).withCrest(bytes)));
         }
     }
 
@@ -101,12 +114,16 @@ public record Learner(Map<String, Learner.Known> byUid) {
         long keptBytes = fence.keptBytes();
         if (!fence.isShort() || known.keptBytes() == 0) {
             long recentPeakBytes = requireNonNullElse(pod.growth().peakBytes(), 0L);
-// A pod that has come down before will pass its last peak by a hair now and then.
-if (recentPeakBytes > pod.footprintBytes() || known.peaks().seenBytes(nowMillis) > 0) {
-    recentPeakBytes += fence.room().slackBytes() / RETURN_PART;
-}
-            keptBytes = Math.max(pod.footprintBytes(), Math.min(recentPeakBytes, pod.footprintBytes() + fence.room().reserveBytes() / RETURN_PART));
-        } else if (nowMillis - known.activity().askedMillis() >= QUIET_MILLIS && fence.roomBytes() > -fence.room().reserveBytes() / 2) {
+            // A pod that has come down before will pass its last peak by a hair now and then.
+            if (recentPeakBytes > pod.footprintBytes() || known.peaks().seenBytes(nowMillis) > 0) {
+                recentPeakBytes += fence.room().slackBytes() / RETURN_PART;
+            }
+            keptBytes = Math.max(
+                    pod.footprintBytes(),
+                    Math.min(
+                            recentPeakBytes, pod.footprintBytes() + fence.room().reserveBytes() / RETURN_PART));
+        } else if (nowMillis - known.activity().askedMillis() >= QUIET_MILLIS
+                && fence.roomBytes() > -fence.room().reserveBytes() / 2) {
             // Not past half of the reserve, or a very slow leak would be forgiven step by step.
             keptBytes = Math.max(keptBytes, pod.footprintBytes());
         }
@@ -119,12 +136,18 @@ if (recentPeakBytes > pod.footprintBytes() || known.peaks().seenBytes(nowMillis)
     }
 
     private static Fences fences(Sample sample, Policy policy, Map<String, Known> known) {
-        return Fences.of(policy.withBelievedBindings(sample), policy, pod -> requireNonNull(known.get(pod.facts().uid())).keptBytes());
+        return Fences.of(
+                policy.withBelievedBindings(sample),
+                policy,
+                pod -> requireNonNull(known.get(pod.facts().uid())).keptBytes());
     }
 
     private static Sample withHabits(Sample sample, Map<String, Known> known) {
         return sample.withPods(requireNonNull(sample.pods()).stream()
-                .map(pod -> pod.usage() == null ? pod : pod.withHabits(requireNonNull(known.get(pod.facts().uid())).habits(sample.uptimeMillis())))
+                .map(pod -> pod.usage() == null
+                        ? pod
+                        : pod.withHabits(
+                                requireNonNull(known.get(pod.facts().uid())).habits(sample.uptimeMillis())))
                 .toList());
     }
 }

@@ -1,9 +1,10 @@
 package dev.spillway.fences;
+
+import static dev.spillway.model.Units.MIB;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
-import static dev.spillway.model.Units.MIB;
-
 
 /**
  * Learns one pod's usual peak from its rises and falls. A size is usual once the pod has reached it twice, with a fall between,
@@ -57,7 +58,10 @@ record Peaks(long lowBytes, long highBytes, boolean unfit, List<Peak> seen, List
             if (earlier.untilMillis() > nowMillis && earlier.bytes() >= highBytes - riseBytes / 2) {
                 long periodMillis = nowMillis - (earlier.untilMillis() - LONGEST_PERIOD_MILLIS);
                 long repeatedBytes = Math.min(earlier.bytes(), highBytes) + riseBytes / TOLERANCE_PART;
-                habits = with(usual, new Peak(Math.min(repeatedBytes, ceilingBytes), nowMillis + PERIODS_KEPT * periodMillis), nowMillis);
+                habits = with(
+                        usual,
+                        new Peak(Math.min(repeatedBytes, ceilingBytes), nowMillis + PERIODS_KEPT * periodMillis),
+                        nowMillis);
                 break;
             }
         }

@@ -1,12 +1,12 @@
 package dev.spillway.fences;
+
 import dev.spillway.model.HoldEnd;
+import dev.spillway.model.PodFacts;
+import dev.spillway.model.RemedyKind;
+import dev.spillway.policy.Policy;
 import java.util.Map;
 import java.util.Optional;
-import dev.spillway.model.PodFacts;
-import dev.spillway.policy.Policy;
 import java.util.function.Predicate;
-import dev.spillway.model.RemedyKind;
-
 
 /**
  * What operators allow on a node, besides the policy's protections.
@@ -18,7 +18,8 @@ public record Permit(Map<String, String> nodeLabels, boolean paused, Predicate<S
 
     /** Why nothing may be written for that pod, if so. */
     Optional<HoldEnd> objectionTo(PodFacts pod, Policy policy) {
-        if (policy.objectionTo(RemedyKind.HOLD, pod).isPresent() || !policy.enforcement().covers(pod.namespace(), nodeLabels)) {
+        if (policy.objectionTo(RemedyKind.HOLD, pod).isPresent()
+                || !policy.enforcement().covers(pod.namespace(), nodeLabels)) {
             return Optional.of(HoldEnd.NOT_ALLOWED);
         }
         return released.test(pod.uid()) ? Optional.of(HoldEnd.BY_OPERATOR) : Optional.empty();

@@ -1,6 +1,6 @@
 package dev.spillway.fences;
-import org.jspecify.annotations.Nullable;
 
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one pod's cgroup should be set to.
@@ -9,4 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param toleranceBytes how far the value in force may be from that, so that not every change costs a write
  * @param wallBytes its memory.max; null without a wall
  */
-public record PodLimits(long highBytes, long toleranceBytes, @Nullable Long wallBytes) {}
+public record PodLimits(
+        long highBytes, long toleranceBytes, @Nullable Long wallBytes) {}

@@ -1,15 +1,16 @@
 package dev.spillway.fences;
+
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Binding;
-import java.util.Comparator;
 import dev.spillway.model.Habits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
 import dev.spillway.model.ScopeId;
-
-import static java.util.Objects.requireNonNullElse;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much more one scope can lend. A scope is the machine, the pods' shared limit, a NUMA node, or the NUMA nodes that
@@ -67,7 +68,8 @@ public record Room(
 
     private long less(long hotCacheBytes, long swingBytes) {
         long unclaimedBytes = Math.min(
-                headroomBytes + claims.swapBytes() - hotCacheBytes, requireNonNullElse(kubeletRoomBytes, Long.MAX_VALUE));
+                headroomBytes + claims.swapBytes() - hotCacheBytes,
+                requireNonNullElse(kubeletRoomBytes, Long.MAX_VALUE));
         long bytes = unclaimedBytes - reserveBytes - Math.max(0, swingBytes);
         return claims.refaulting() ? Math.min(0, bytes) : bytes;
     }
@@ -100,7 +102,8 @@ public record Room(
         // A binding that lists every NUMA node comes from containers that are each confined to their own.
         return pod.binding() != Binding.NONE
                 && !bound.isEmpty()
-                && (numaNodes.containsAll(bound) || (numaNodes.size() == 1 && bound.size() == pod.numa().size()));
+                && (numaNodes.containsAll(bound)
+                        || (numaNodes.size() == 1 && bound.size() == pod.numa().size()));
     }
 
     /** True when the pod cannot spill over into another scope. */
@@ -160,10 +163,20 @@ public record Room(
         Habits habits = pod.habits();
         return habits == null || habits.usualPeakBytes() == 0 || !confines(pod)
                 ? 0
-                : Math.min(habits.crestBytes(), habits.usualPeakBytes()) - Math.min(pod.footprintBytes(), habits.usualPeakBytes());
+                : Math.min(habits.crestBytes(), habits.usualPeakBytes())
+                        - Math.min(pod.footprintBytes(), habits.usualPeakBytes());
     }
 
     Room with(Claims counted) {
-        return new Room(id, numaNodes, sizeBytes, headroomBytes, freeBytes, watermarkBytes, reserveBytes, kubeletRoomBytes, counted);
+        return new Room(
+                id,
+                numaNodes,
+                sizeBytes,
+                headroomBytes,
+                freeBytes,
+                watermarkBytes,
+                reserveBytes,
+                kubeletRoomBytes,
+                counted);
     }
 }

@@ -1,21 +1,22 @@
 package dev.spillway.fences;
-import java.util.ArrayList;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Binding;
-import java.util.List;
 import dev.spillway.model.MachineReading;
-import org.jspecify.annotations.Nullable;
 import dev.spillway.model.NumaReading;
-import java.util.Optional;
 import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
 import dev.spillway.model.PodsLimit;
-import dev.spillway.policy.Policy;
 import dev.spillway.model.Sample;
 import dev.spillway.model.ScopeId;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import dev.spillway.policy.Policy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a sample's scopes, and adds up what the pods claim of each. A scope whose headroom the kernel does not give is left out. */
 final class Rooms {
@@ -27,29 +28,48 @@ final class Rooms {
                 .filter(node -> node.usableBytes() > 0 && (!node.deviceMemory() || policy.includeDeviceMemory()))
                 .toList();
         List<Room> rooms = new ArrayList<>();
-        nodes.forEach(node -> over(new ScopeId(node.id(), false), List.of(node), policy, null).ifPresent(rooms::add));
+        nodes.forEach(node ->
+                over(new ScopeId(node.id(), false), List.of(node), policy, null).ifPresent(rooms::add));
         pods.stream()
-                .filter(pod -> pod.binding() == Binding.MEMORY && pod.boundNumaNodes().size() > 1)
-                .map(pod -> nodes.stream().filter(node -> pod.boundNumaNodes().contains(node.id())).toList())
+                .filter(pod ->
+                        pod.binding() == Binding.MEMORY && pod.boundNumaNodes().size() > 1)
+                .map(pod -> nodes.stream()
+                        .filter(node -> pod.boundNumaNodes().contains(node.id()))
+                        .toList())
                 .filter(set -> set.size() > 1 && set.size() < nodes.size())
                 .distinct()
-                .forEach(set -> over(new ScopeId(set.get(0).id(), false), set, policy, null).ifPresent(rooms::add));
+                .forEach(set -> over(new ScopeId(set.get(0).id(), false), set, policy, null)
+                        .ifPresent(rooms::add));
         MachineReading machine = sample.machine();
-        over(ScopeId.MACHINE, nodes, policy, kubeletRoomBytes(policy, machine.totalBytes(), machine.freeBytes(), machine.inactiveCacheBytes()))
+        over(
+                        ScopeId.MACHINE,
+                        nodes,
+                        policy,
+                        kubeletRoomBytes(
+                                policy, machine.totalBytes(), machine.freeBytes(), machine.inactiveCacheBytes()))
                 .ifPresent(rooms::add);
         PodsLimit limit = Plausibility.podsLimit(sample);
         if (limit != null) {
             long freeBytes = limit.limitBytes() - limit.usageBytes();
-            rooms.add(new Room(ScopeId.PODS_LIMIT, List.of(), limit.limitBytes(), limit.headroomBytes(), freeBytes, 0,
+            rooms.add(new Room(
+                    ScopeId.PODS_LIMIT,
+                    List.of(),
+                    limit.limitBytes(),
+                    limit.headroomBytes(),
+                    freeBytes,
+                    0,
                     policy.reserve().of(limit.limitBytes()),
                     kubeletRoomBytes(policy, machine.totalBytes(), freeBytes, limit.inactiveCacheBytes()),
                     Room.Claims.NONE));
         }
         long swapFreeBytes = Math.max(0, requireNonNullElse(machine.swapFreeBytes(), 0L));
-        return rooms.stream().map(room -> room.with(claims(room, pods, swapFreeBytes, policy))).toList();
+        return rooms.stream()
+                .map(room -> room.with(claims(room, pods, swapFreeBytes, policy)))
+                .toList();
     }
 
-    private static Optional<Room> over(ScopeId id, List<NumaReading> nodes, Policy policy, @Nullable Long kubeletRoomBytes) {
+    private static Optional<Room> over(
+            ScopeId id, List<NumaReading> nodes, Policy policy, @Nullable Long kubeletRoomBytes) {
         long sizeBytes = 0;
         long headroomBytes = 0;
         long freeBytes = 0;
@@ -64,15 +84,28 @@ final class Rooms {
             freeBytes += node.freeBytes();
             watermarkBytes += requireNonNullElse(node.highWatermarkBytes(), 0L);
         }
-        return nodes.isEmpty() ? Optional.empty() : Optional.of(new Room(id, nodes.stream().map(NumaReading::id).toList(), sizeBytes, headroomBytes,
-                freeBytes, watermarkBytes, policy.reserve().of(sizeBytes), kubeletRoomBytes, Room.Claims.NONE));
+        return nodes.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Room(
+                        id,
+                        nodes.stream().map(NumaReading::id).toList(),
+                        sizeBytes,
+                        headroomBytes,
+                        freeBytes,
+                        watermarkBytes,
+                        policy.reserve().of(sizeBytes),
+                        kubeletRoomBytes,
+                        Room.Claims.NONE));
     }
 
     /** The kubelet counts only free memory and inactive cache as available. */
-    private static @Nullable Long kubeletRoomBytes(Policy policy, long machineBytes, long freeBytes, @Nullable Long inactiveCacheBytes) {
+    private static @Nullable Long kubeletRoomBytes(
+            Policy policy, long machineBytes, long freeBytes, @Nullable Long inactiveCacheBytes) {
         return policy.kubeletEvictionThreshold().isZero() || inactiveCacheBytes == null
                 ? null
-                : freeBytes + inactiveCacheBytes - policy.kubeletEvictionThreshold().of(machineBytes);
+                : freeBytes
+                        + inactiveCacheBytes
+                        - policy.kubeletEvictionThreshold().of(machineBytes);
     }
 
     private static Room.Claims claims(Room room, List<PodSample> pods, long swapFreeBytes, Policy policy) {
@@ -93,7 +126,9 @@ final class Rooms {
         }
         boolean refaulting = room.isFull((double) room.freeBytes())
                 && room.headroomBytes() < policy.thrashing().headroomBelow().of(room.sizeBytes())
-                && refaultBytesPerSecond >= policy.thrashing().refaultsPerSecond().of(room.sizeBytes());
-        return new Room.Claims(refaulting ? 0 : Math.min(swapFreeBytes, swapBytes), hotCacheBytes, swingBytes, refaulting);
+                && refaultBytesPerSecond
+                        >= policy.thrashing().refaultsPerSecond().of(room.sizeBytes());
+        return new Room.Claims(
+                refaulting ? 0 : Math.min(swapFreeBytes, swapBytes), hotCacheBytes, swingBytes, refaulting);
     }
 }

@@ -1,21 +1,22 @@
 package dev.spillway.fences;
-import dev.spillway.policy.Annotations;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.function.Consumer;
+
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Hold;
 import dev.spillway.model.HoldEnd;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.Annotations;
+import dev.spillway.testkit.ModelPod;
+import dev.spillway.testkit.Records;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.testkit.Records;
-import dev.spillway.model.Sample;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The leaker's fence stands at 4,170 MiB, and it is held at 4,200. */
 class FenceKeeperTest {
@@ -35,7 +36,9 @@ class FenceKeeperTest {
     void aFreePodsFenceRidesAboveItsCacheAndHasNoWall() {
         leaker.holds(0, 1000 * MIB).caches(2500 * MIB);
 
-        assertThat(rig.run(1).limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly((4170 + 2500) * MIB, null);
+        assertThat(rig.run(1).limits("leaker"))
+                .extracting(PodLimits::highBytes, PodLimits::wallBytes)
+                .containsExactly((4170 + 2500) * MIB, null);
     }
 
     @Test
@@ -50,7 +53,9 @@ class FenceKeeperTest {
         hold();
         rig.through(leaker, 4300, 4400);
 
-        assertThat(rig.limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, 4870 * MIB);
+        assertThat(rig.limits("leaker"))
+                .extracting(PodLimits::highBytes, PodLimits::wallBytes)
+                .containsExactly(4200 * MIB, 4870 * MIB);
     }
 
     @Test
@@ -60,7 +65,8 @@ class FenceKeeperTest {
         rig.through(leaker, 4250);
 
         assertThat(rig.held()).containsExactly("flat", "leaker");
-        assertThat(rig.limits("flat").wallBytes() + rig.limits("leaker").wallBytes()).isEqualTo(9870 * MIB);
+        assertThat(rig.limits("flat").wallBytes() + rig.limits("leaker").wallBytes())
+                .isEqualTo(9870 * MIB);
     }
 
     @Test
@@ -76,9 +82,14 @@ class FenceKeeperTest {
         rig.run(1);
         leaker.holds(0, 4210 * MIB).grows(1);
         rig.node.advance(1000);
-        rig.take(Records.edited(rig.node.sample(true), Sample.class, json -> json.withObject("/pods/1/grew").put("kind", "SHARED")));
+        rig.take(Records.edited(
+                rig.node.sample(true),
+                Sample.class,
+                json -> json.withObject("/pods/1/grew").put("kind", "SHARED")));
 
-        assertThat(rig.limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, null);
+        assertThat(rig.limits("leaker"))
+                .extracting(PodLimits::highBytes, PodLimits::wallBytes)
+                .containsExactly(4200 * MIB, null);
     }
 
     @Test
@@ -100,7 +111,8 @@ class FenceKeeperTest {
         hold();
         assertThat(rig.run(599).limits("leaker").highBytes()).isEqualTo(4200 * MIB);
 
-        assertThat(rig.run(1).limits("leaker").highBytes()).isGreaterThan(rig.limits("leaker").wallBytes());
+        assertThat(rig.run(1).limits("leaker").highBytes())
+                .isGreaterThan(rig.limits("leaker").wallBytes());
     }
 
     @Test
@@ -108,11 +120,15 @@ class FenceKeeperTest {
         leaker.stalls(0.9);
         hold();
         leaker.terminating(30);
-        assertThat(rig.run(2).limits("leaker").highBytes()).as("until its signal has been seen").isEqualTo(4200 * MIB);
+        assertThat(rig.run(2).limits("leaker").highBytes())
+                .as("until its signal has been seen")
+                .isEqualTo(4200 * MIB);
         assertThat(rig.run(1).limits("leaker").highBytes()).isEqualTo(4410 * MIB);
-        assertThat(rig.through(leaker, 4410).run(12).limits("leaker").highBytes()).isEqualTo(4610 * MIB);
+        assertThat(rig.through(leaker, 4410).run(12).limits("leaker").highBytes())
+                .isEqualTo(4610 * MIB);
 
-        assertThat(rig.through(leaker, 4610).run(10).limits("leaker").highBytes()).isEqualTo(4610 * MIB);
+        assertThat(rig.through(leaker, 4610).run(10).limits("leaker").highBytes())
+                .isEqualTo(4610 * MIB);
         assertThat(rig.limits("leaker").wallBytes()).isGreaterThan(4610 * MIB);
     }
 
@@ -122,7 +138,9 @@ class FenceKeeperTest {
         hold();
         rig.permit = new Permit(Map.of(), true, uid -> false);
 
-        assertThat(rig.run(1).limits("leaker")).extracting(PodLimits::highBytes, PodLimits::wallBytes).containsExactly(4200 * MIB, null);
+        assertThat(rig.run(1).limits("leaker"))
+                .extracting(PodLimits::highBytes, PodLimits::wallBytes)
+                .containsExactly(4200 * MIB, null);
         assertThat(rig.limits("flat")).isNull();
         assertThat(rig.run(600).limits("leaker")).isNull();
         assertThat(ends()).containsExactly(HoldEnd.PAUSED);
@@ -156,7 +174,8 @@ class FenceKeeperTest {
 
     @ParameterizedTest
     @MethodSource("pods")
-    void aPodThatIsOnlySparedEvictionIsFencedAndAProtectedOneIsNeverTouched(boolean fenced, String policy, Consumer<ModelPod> edit) {
+    void aPodThatIsOnlySparedEvictionIsFencedAndAProtectedOneIsNeverTouched(
+            boolean fenced, String policy, Consumer<ModelPod> edit) {
         rig = new Rig(1, policy);
         flat = rig.pod("flat", 5000);
         leaker = rig.pod("leaker", 4100);

@@ -1,20 +1,21 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
-import net.jqwik.api.ForAll;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
-import net.jqwik.api.Property;
-import java.util.Random;
-import dev.spillway.testkit.Records;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Sample;
 import dev.spillway.model.ScopeId;
+import dev.spillway.testkit.ModelPod;
+import dev.spillway.testkit.Records;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FencesTest {
     private Rig rig = new Rig(1, "");
@@ -43,7 +44,9 @@ class FencesTest {
         rig.pod("db", 3000).requests(request * MIB).caches(1500 * MIB, activeShare);
 
         assertThat(rig.run(1).fenceMebibytes("a")).isEqualTo(6170 - keptBack);
-        assertThat(rig.fence("db").roomBytes()).as("its own cache does not count against it").isEqualTo(5170 * MIB);
+        assertThat(rig.fence("db").roomBytes())
+                .as("its own cache does not count against it")
+                .isEqualTo(5170 * MIB);
     }
 
     @Test
@@ -55,7 +58,9 @@ class FencesTest {
         rig.pod("free", 1000).cpusOn(0);
         rig.run(1);
 
-        assertThat(List.of("one", "two", "each", "free")).map(name -> rig.fence(name).roomBytes() / MIB).containsExactly(5170L, 15_140L, 5170L, 25_110L);
+        assertThat(List.of("one", "two", "each", "free"))
+                .map(name -> rig.fence(name).roomBytes() / MIB)
+                .containsExactly(5170L, 15_140L, 5170L, 25_110L);
     }
 
     @Test
@@ -78,7 +83,10 @@ class FencesTest {
         rig.node.cache(0, 2000 * MIB);
         rig.pod("a", 1000);
 
-        rig.take(Records.edited(rig.node.sample(true), Sample.class, json -> json.withObject("/machine").put("inactiveCacheBytes", 500 * MIB)));
+        rig.take(Records.edited(
+                rig.node.sample(true),
+                Sample.class,
+                json -> json.withObject("/machine").put("inactiveCacheBytes", 500 * MIB)));
 
         assertThat(rig.fenceMebibytes("a")).isEqualTo(1000 + (7000 + 500) - 600 - 800);
     }
@@ -92,8 +100,12 @@ class FencesTest {
         assertThat(rig.fence("leaker").passed()).isFalse();
         rig.through(leaker, 4600);
 
-        assertThat(rig.fences.byUid().values()).filteredOn(Fence::passed).extracting(fence -> fence.pod().facts().name()).containsExactly("leaker");
-        assertThat(List.of(rig.fenceMebibytes("leaker"), rig.fenceMebibytes("flat"))).containsExactly(4200L, 5100L);
+        assertThat(rig.fences.byUid().values())
+                .filteredOn(Fence::passed)
+                .extracting(fence -> fence.pod().facts().name())
+                .containsExactly("leaker");
+        assertThat(List.of(rig.fenceMebibytes("leaker"), rig.fenceMebibytes("flat")))
+                .containsExactly(4200L, 5100L);
     }
 
     @Test
@@ -110,7 +122,9 @@ class FencesTest {
         rig.node.cache(0, 10_000 * MIB);
         rig.pod("a", 5000);
         ModelPod db = rig.pod("db", 1000).requests(4000 * MIB).refaults(100 * MIB, true);
-        assertThat(rig.run(3).fence("a").roomBytes()).as("its own limit explains these").isPositive();
+        assertThat(rig.run(3).fence("a").roomBytes())
+                .as("its own limit explains these")
+                .isPositive();
 
         db.refaults(100 * MIB, false);
 
@@ -122,7 +136,9 @@ class FencesTest {
         Random random = new Random(seed);
         Rig own = new Rig(2, "");
         for (int i = 0; i < 6; i++) {
-            ModelPod pod = own.pod((i < 3 ? "flat" : "grower") + i, random.nextInt(1500)).requests(random.nextInt(1000) * MIB).grows(i < 3 ? 0 : random.nextInt(400) * MIB);
+            ModelPod pod = own.pod((i < 3 ? "flat" : "grower") + i, random.nextInt(1500))
+                    .requests(random.nextInt(1000) * MIB)
+                    .grows(i < 3 ? 0 : random.nextInt(400) * MIB);
             if (random.nextBoolean()) {
                 pod.boundTo(0);
             }

@@ -1,11 +1,12 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
 
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.spillway.testkit.ModelPod;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LearnerTest {
     private final Rig rig = new Rig(1, "");
@@ -17,8 +18,12 @@ class LearnerTest {
 
     @Test
     void oneFallIsNoHabitAndTwoAre() {
-        assertThat(rig.through(heap, 1000, 1800, 1000, 1000)).extracting(done -> usualMebibytes()).isEqualTo(0L);
-        assertThat(rig.through(heap, 1800, 1000)).extracting(done -> usualMebibytes()).isEqualTo(1900L);
+        assertThat(rig.through(heap, 1000, 1800, 1000, 1000))
+                .extracting(done -> usualMebibytes())
+                .isEqualTo(0L);
+        assertThat(rig.through(heap, 1800, 1000))
+                .extracting(done -> usualMebibytes())
+                .isEqualTo(1900L);
     }
 
     @Test

@@ -1,15 +1,16 @@
 package dev.spillway.fences;
-import java.util.ArrayList;
-import dev.spillway.model.Hold;
-import java.util.List;
-import java.util.Map;
-import dev.spillway.testkit.ModelNode;
-import dev.spillway.testkit.ModelPod;
-import dev.spillway.policy.Policy;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.model.Sample;
+
 import static dev.spillway.model.Units.MIB;
 
+import dev.spillway.model.Hold;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.ModelPod;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /** A modelled node under the learner and the keeper. Each NUMA node has 10,000 MiB, a reserve of 800, a slack of 100 and a low watermark of 30. */
 final class Rig {

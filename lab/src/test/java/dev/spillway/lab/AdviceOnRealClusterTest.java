@@ -1,44 +1,44 @@
 package dev.spillway.lab;
-import java.util.ArrayList;
-import dev.spillway.cli.history.BundleWriter;
-import dev.spillway.lab.rig.Child;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.spillway.lab.rig.ControlPlane;
-import dev.spillway.cli.history.Coverage;
-import dev.spillway.model.Decision;
-import dev.spillway.policy.pods.Facts;
-import java.util.HashMap;
-import dev.spillway.cli.history.History;
-import java.io.IOException;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import dev.spillway.model.Logged;
-import java.util.Map;
-import dev.spillway.testkit.ModelNode;
-import tools.jackson.databind.node.ObjectNode;
-import dev.spillway.model.Outcome;
-import java.nio.file.Path;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import dev.spillway.model.PodFacts;
-import dev.spillway.testkit.Records;
-import dev.spillway.model.Sample;
-import dev.spillway.cli.history.Span;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import dev.spillway.lab.rig.Tools;
-import dev.spillway.collector.pods.WatchedPod;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.cli.history.BundleWriter;
+import dev.spillway.cli.history.Coverage;
+import dev.spillway.cli.history.History;
+import dev.spillway.cli.history.Span;
+import dev.spillway.collector.pods.WatchedPod;
+import dev.spillway.lab.rig.Child;
+import dev.spillway.lab.rig.ControlPlane;
+import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.PodFacts;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.pods.Facts;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.Records;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /**
@@ -78,8 +78,8 @@ class AdviceOnRealClusterTest {
                uses: 3072, told: 3384, manual: this Rollout, spec: {containers: [MAIN_1GI]}}
             - {name: kruise, owner: {kind: StatefulSet, apiVersion: apps.kruise.io/v1beta1, name: kruise},
                uses: 3072, told: 3384, manual: does not know where, spec: {containers: [MAIN_1GI]}}
-            """
-            .replace("MAIN_1GI", "{name: main, image: x, resources: {requests: {memory: 1Gi}}}")
+            """.replace(
+                    "MAIN_1GI", "{name: main, image: x, resources: {requests: {memory: 1Gi}}}")
             .replace("INIT_4GI", "{name: migrate, image: x, resources: {requests: {memory: 4Gi}}}")
             .replace("MAIN", "{name: main, image: x}");
 
@@ -93,15 +93,17 @@ class AdviceOnRealClusterTest {
     Stream<DynamicTest> everyCommandIsAcceptedAndGivesTheSuggestedRequest() throws Exception {
         plane = Fixtures.plane();
         plane.namespace(namespace, "baseline");
-        create("{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: sandbox}, handler: x, overhead: {podFixed: {memory: 120Mi}}}");
+        create(
+                "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: sandbox}, handler: x, overhead: {podFixed: {memory: 120Mi}}}");
         List<JsonNode> cases = YAMLMapper.shared().readTree(CASES).valueStream().toList();
         Map<String, Pod> pods = new HashMap<>();
         for (JsonNode each : cases) {
             createWorkload(each);
             pods.put(each.path("name").asString(), admittedPod(each));
         }
-        Map<String, JsonNode> advice = Fixtures.spillway("advise", dayOf(cases, pods).toString(), "-o=json").json().stream()
-                .collect(Collectors.toMap(line -> line.path("name").asString(), line -> line));
+        Map<String, JsonNode> advice =
+                Fixtures.spillway("advise", dayOf(cases, pods).toString(), "-o=json").json().stream()
+                        .collect(Collectors.toMap(line -> line.path("name").asString(), line -> line));
 
         assertThat(advice.keySet()).isEqualTo(pods.keySet());
         return cases.stream().map(each -> {
@@ -114,21 +116,36 @@ class AdviceOnRealClusterTest {
         long suggestedBytes = advice.path("suggestedRequestBytes").asLong();
         assertThat(suggestedBytes).as("%s", advice).isEqualTo(each.path("told").asLong() * MIB);
         if (each.has("manual")) {
-            assertThat(advice.path("command").isNull() && advice.path("patch").isNull()).as("%s", advice).isTrue();
-            assertThat(advice.path("advice").asString()).contains(each.path("manual").asString());
+            assertThat(advice.path("command").isNull() && advice.path("patch").isNull())
+                    .as("%s", advice)
+                    .isTrue();
+            assertThat(advice.path("advice").asString())
+                    .contains(each.path("manual").asString());
             return;
         }
 
         Child.run(
-                Map.of("KUBECONFIG", plane.adminKubeconfig().toString(), "KUBECACHEDIR", folder.resolve("cache").toString(),
-                        "PATH", Path.of(Tools.program("kubectl")).getParent().toString()),
-                "/bin/sh", "-c", advice.path("command").asString());
+                Map.of(
+                        "KUBECONFIG",
+                        plane.adminKubeconfig().toString(),
+                        "KUBECACHEDIR",
+                        folder.resolve("cache").toString(),
+                        "PATH",
+                        Path.of(Tools.program("kubectl")).getParent().toString()),
+                "/bin/sh",
+                "-c",
+                advice.path("command").asString());
 
         PodFacts after = Facts.of(admittedPod(each));
-        String newClass = after.qosClass() == Facts.of(before).qosClass() ? null : after.qosClass().name();
+        String newClass = after.qosClass() == Facts.of(before).qosClass()
+                ? null
+                : after.qosClass().name();
         assertThat(after.requests().memoryBytes()).isEqualTo(suggestedBytes);
-        assertThat(advice.path("newQosClass").stringValue(null)).isEqualTo(newClass).isEqualTo(each.path("class").stringValue(null));
-        assertThat(advice.path("advice").asString().contains("changes its QoS class")).isEqualTo(newClass != null);
+        assertThat(advice.path("newQosClass").stringValue(null))
+                .isEqualTo(newClass)
+                .isEqualTo(each.path("class").stringValue(null));
+        assertThat(advice.path("advice").asString().contains("changes its QoS class"))
+                .isEqualTo(newClass != null);
     }
 
     private static String kindOf(JsonNode each) {
@@ -144,11 +161,18 @@ class AdviceOnRealClusterTest {
         String template = "template: {metadata: {labels: {a: b}}, spec: " + each.path("spec") + "}";
         String spec = switch (kindOf(each)) {
             case "CronJob" -> "schedule: '@daily', suspend: true, jobTemplate: {spec: {" + template + "}}";
-            case "DaemonSet" -> "selector: {matchLabels: {a: b}}, " + template.replace("spec: {", "spec: {nodeSelector: {none: such}, ");
+            case "DaemonSet" ->
+                "selector: {matchLabels: {a: b}}, "
+                        + template.replace("spec: {", "spec: {nodeSelector: {none: such}, ");
             default -> "replicas: 0, selector: {matchLabels: {a: b}}, " + template;
         };
         create("{apiVersion: %s, kind: %s, metadata: {namespace: %s, name: %s}, spec: {%s}}"
-                .formatted(apiVersionOf(each), kindOf(each), namespace, each.path("name").asString(), spec));
+                .formatted(
+                        apiVersionOf(each),
+                        kindOf(each),
+                        namespace,
+                        each.path("name").asString(),
+                        spec));
     }
 
     private void create(String yaml) {
@@ -158,11 +182,17 @@ class AdviceOnRealClusterTest {
     /** What the API server would make of the workload's template now, with its defaults, overhead and class. */
     private Pod admittedPod(JsonNode each) {
         String name = each.path("name").asString();
-        GenericKubernetesResource workload = plane.admin().genericKubernetesResources(apiVersionOf(each), kindOf(each)).inNamespace(namespace).withName(name).get();
-        ObjectNode spec = (ObjectNode) JsonMapper.shared().valueToTree(workload).findValue("template").path("spec");
+        GenericKubernetesResource workload = plane.admin()
+                .genericKubernetesResources(apiVersionOf(each), kindOf(each))
+                .inNamespace(namespace)
+                .withName(name)
+                .get();
+        ObjectNode spec = (ObjectNode)
+                JsonMapper.shared().valueToTree(workload).findValue("template").path("spec");
         for (String list : List.of("containers", "initContainers")) {
             if (each.path("inject").has(list)) {
-                ObjectNode added = spec.withArrayProperty(list).insertObject(each.at("/inject/at").asInt())
+                ObjectNode added = spec.withArrayProperty(list)
+                        .insertObject(each.at("/inject/at").asInt())
                         .put("name", each.path("inject").path(list).asString())
                         .put("image", "x")
                         .put("restartPolicy", list.equals("containers") ? null : "Always");
@@ -171,7 +201,8 @@ class AdviceOnRealClusterTest {
         }
         boolean deployment = kindOf(each).equals("Deployment");
         JsonNode owner = each.path("owner");
-        return plane.admin().resource(new PodBuilder()
+        return plane.admin()
+                .resource(new PodBuilder()
                         .withNewMetadata()
                         .withNamespace(namespace)
                         .withName(name + "-x")
@@ -193,18 +224,22 @@ class AdviceOnRealClusterTest {
     /** A bundle of one day, in which those pods use what their cases say. */
     private Path dayOf(List<JsonNode> cases, Map<String, Pod> pods) throws IOException {
         ModelNode node = new ModelNode("node", 1, 512 * GIB);
-        cases.forEach(each -> node.pod(each.path("name").asString()).holds(0, each.path("uses").asLong() * MIB));
+        cases.forEach(each -> node.pod(each.path("name").asString())
+                .holds(0, each.path("uses").asLong() * MIB));
         Path bundle = folder.resolve("day.zip");
         List<Logged<Sample>> samples = new ArrayList<>();
         for (int hour = 0; hour < 24; hour++) {
             node.advance(3_600_000);
-            samples.add(new Logged<>(0, hour, node.uptimeMillis(), Records.edited(node.sample(true), Sample.class, json -> {
-                for (JsonNode pod : json.path("pods")) {
-                    WatchedPod watched = WatchedPod.of(pods.get(pod.at("/facts/name").asString()));
-                    ((ObjectNode) pod).set("facts", JsonMapper.shared().valueToTree(watched.facts()));
-                    ((ObjectNode) pod).set("containers", JsonMapper.shared().valueToTree(watched.containers()));
-                }
-            })));
+            samples.add(new Logged<>(
+                    0, hour, node.uptimeMillis(), Records.edited(node.sample(true), Sample.class, json -> {
+                        for (JsonNode pod : json.path("pods")) {
+                            WatchedPod watched =
+                                    WatchedPod.of(pods.get(pod.at("/facts/name").asString()));
+                            ((ObjectNode) pod).set("facts", JsonMapper.shared().valueToTree(watched.facts()));
+                            ((ObjectNode) pod)
+                                    .set("containers", JsonMapper.shared().valueToTree(watched.containers()));
+                        }
+                    })));
         }
         BundleWriter.write(new SamplesOnly(samples), Span.ALL, bundle);
         return bundle;
@@ -212,16 +247,24 @@ class AdviceOnRealClusterTest {
 
     private record SamplesOnly(List<Logged<Sample>> all) implements History {
         @Override
-        public Span span() { return Span.ALL; }
+        public Span span() {
+            return Span.ALL;
+        }
 
         @Override
-        public long nowMillis() { return all.get(all.size() - 1).timeMillis(); }
+        public long nowMillis() {
+            return all.get(all.size() - 1).timeMillis();
+        }
 
         @Override
-        public Coverage coverage() { return new Coverage(Map.of(), 0); }
+        public Coverage coverage() {
+            return new Coverage(Map.of(), 0);
+        }
 
         @Override
-        public void samples(Span span, Consumer<Logged<Sample>> sink) { all.forEach(sink); }
+        public void samples(Span span, Consumer<Logged<Sample>> sink) {
+            all.forEach(sink);
+        }
 
         @Override
         public void decisions(Span span, Consumer<Logged<Decision>> sink) {}

@@ -28,7 +28,11 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.spillway");
     private static final String[] PURE = {
-        "dev.spillway.model..", "dev.spillway.policy", "dev.spillway.fences", "dev.spillway.ranker.engine..", "dev.spillway.actuator.guard"
+        "dev.spillway.model..",
+        "dev.spillway.policy",
+        "dev.spillway.fences",
+        "dev.spillway.ranker.engine..",
+        "dev.spillway.actuator.guard"
     };
 
     @ParameterizedTest

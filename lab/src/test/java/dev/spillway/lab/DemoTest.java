@@ -31,11 +31,7 @@ class DemoTest {
 
         assertThat(Fixtures.spillway("demo", "--export=" + bundle, "--report=" + report)
                         .out())
-                .containsSubsequence(
-                        "HOLD: ",
-                        "HELD lab/leaker",
-                        "EVICT: ",
-                        "=> EVICTED lab/leaker with 30 s of grace")
+                .containsSubsequence("HOLD: ", "HELD lab/leaker", "EVICT: ", "=> EVICTED lab/leaker with 30 s of grace")
                 .doesNotContain("OOM_KILL");
         assertThat(report)
                 .content()
@@ -45,7 +41,8 @@ class DemoTest {
         assertThat(Fixtures.spillway("audit", "--bundle=" + bundle, "--kind=HOLD", "--output=json")
                         .out()
                         .lines())
-                .hasSize(1).allSatisfy(line -> assertThat(JsonMapper.shared()
+                .hasSize(1)
+                .allSatisfy(line -> assertThat(JsonMapper.shared()
                                 .readTree(line)
                                 .at("/outcomes/0/order/fenceBytes")
                                 .asLong())

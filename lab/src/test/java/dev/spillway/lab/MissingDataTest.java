@@ -1,43 +1,43 @@
 package dev.spillway.lab;
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import dev.spillway.cli.history.BundleWriter;
-import dev.spillway.model.Decision;
-import java.time.Duration;
-import dev.spillway.lab.rig.FleetLoad;
-import dev.spillway.cli.history.History;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.spillway.platform.kafka.Kafka;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import dev.spillway.model.Kind;
-import dev.spillway.cli.history.Limits;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.spillway.policy.file.PolicyFiles;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.spillway.platform.kafka.Publisher;
-import dev.spillway.testkit.Ran;
-import dev.spillway.lab.rig.Recording;
-import dev.spillway.testkit.Records;
-import dev.spillway.model.Sample;
-import dev.spillway.model.section.SectionPacker;
-import dev.spillway.cli.history.Span;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.spillway.collector.trace.Trace;
-import dev.spillway.cli.history.TraceHistory;
 
 import static dev.spillway.lab.Fixtures.flags;
 import static dev.spillway.lab.Fixtures.spillway;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.cli.history.BundleWriter;
+import dev.spillway.cli.history.History;
+import dev.spillway.cli.history.Limits;
+import dev.spillway.cli.history.Span;
+import dev.spillway.cli.history.TraceHistory;
+import dev.spillway.collector.trace.Trace;
+import dev.spillway.lab.rig.FleetLoad;
+import dev.spillway.lab.rig.Recording;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Sample;
+import dev.spillway.model.section.SectionPacker;
+import dev.spillway.platform.kafka.Kafka;
+import dev.spillway.platform.kafka.Publisher;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.Ran;
+import dev.spillway.testkit.Records;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the commands say when samples have expired or were lost. */
 class MissingDataTest {
@@ -78,7 +78,9 @@ class MissingDataTest {
     void anExportAfterARetentionCutHasAllThatIsLeftAndOpens() throws Exception {
         Kafka kafka = publishedWithout(-1);
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", kafka.bootstrapServers()))) {
-            admin.deleteRecords(Map.of(new TopicPartition(kafka.samples().name(), 0), RecordsToDelete.beforeOffset(10))).all().get();
+            admin.deleteRecords(Map.of(new TopicPartition(kafka.samples().name(), 0), RecordsToDelete.beforeOffset(10)))
+                    .all()
+                    .get();
         }
         String bundle = folder.resolve("cut.zip").toString();
 
@@ -90,7 +92,8 @@ class MissingDataTest {
         Ran diff = spillway("replay", bundle, "--diff", "--policy=default", "--exit-code");
         assertThat(diff.err()).contains("Left out: all before", "Nothing was compared");
         assertThat(diff.exitCode()).isOne();
-        assertThat(spillway(flags(kafka, "explain", "--node=guest", "--at=now")).out()).contains("have expired");
+        assertThat(spillway(flags(kafka, "explain", "--node=guest", "--at=now")).out())
+                .contains("have expired");
     }
 
     @Test
@@ -103,7 +106,8 @@ class MissingDataTest {
                         spillway(flags(kafka, "explain", "--node=guest", "--at=now")),
                         spillway("explain", "--node=guest", "--at=now", "--bundle", bundle)))
                 .allSatisfy(ran -> assertThat(ran.out()).contains("A sample was lost", "Samples are missing"));
-        assertThat(spillway(flags(publishedWithout(-1), "explain", "--node=guest", "--at=now")).out())
+        assertThat(spillway(flags(publishedWithout(-1), "explain", "--node=guest", "--at=now"))
+                        .out())
                 .contains(SAMPLES.size() + " samples")
                 .doesNotContain("lost", "missing");
     }
@@ -112,39 +116,61 @@ class MissingDataTest {
     void anEvictionWhoseSamplesAreGoneIsLeftOutAndNotCalledDropped() throws IOException {
         Path bundle = folder.resolve("early.zip");
         BundleWriter.write(
-                new AlteredHistory(recording, record -> record.value() instanceof Sample && record.offset() > 5 ? null : record.value()),
+                new AlteredHistory(
+                        recording,
+                        record -> record.value() instanceof Sample && record.offset() > 5 ? null : record.value()),
                 Span.ALL,
                 bundle);
 
         Ran diff = spillway("replay", bundle.toString(), "--diff", "--policy=default", "-o=json");
 
         assertThat(diff.out()).isEmpty();
-        assertThat(diff.err()).contains("Left out: " + (recording.decisionList(Span.ALL).size() - 1) + " recorded decisions");
+        assertThat(diff.err())
+                .contains("Left out: " + (recording.decisionList(Span.ALL).size() - 1) + " recorded decisions");
     }
 
     @Test
     void aDiffSaysWhenTheRecordedNodeCouldNotHaveAppliedARemedy() throws IOException {
         Path bundle = folder.resolve("off.zip");
         BundleWriter.write(
-                new AlteredHistory(recording, record -> record.value() instanceof Sample sample && sample.pods() != null
-                        ? Records.edited(sample, Sample.class, json -> json.putObject("remedies").put("hold", "CGROUP_V1").put("move", "CGROUP_V1"))
-                        : record.value()),
+                new AlteredHistory(
+                        recording,
+                        record -> record.value() instanceof Sample sample && sample.pods() != null
+                                ? Records.edited(
+                                        sample,
+                                        Sample.class,
+                                        json -> json.putObject("remedies")
+                                                .put("hold", "CGROUP_V1")
+                                                .put("move", "CGROUP_V1"))
+                                : record.value()),
                 Span.ALL,
                 bundle);
 
-        assertThat(spillway("replay", bundle.toString(), "--diff", "--policy=gentle").err())
-                .contains("could not have applied a hold (it needs cgroup v2): guest.", "could not have applied a move");
+        assertThat(spillway("replay", bundle.toString(), "--diff", "--policy=gentle")
+                        .err())
+                .contains(
+                        "could not have applied a hold (it needs cgroup v2): guest.", "could not have applied a move");
     }
 
     @Test
     void explainAnswersAmongMoreDecisionsThanReplayWouldHold() throws IOException {
-        Decision eviction = recording.decisionList(Span.ALL).stream().filter(decision -> decision.kind() == Kind.EVICT).findFirst().orElseThrow();
-        Decision filler = Records.edited(Records.evict("", "guest", eviction.origin().timeMillis()), Decision.class, json -> json.put("kind", "WARN"));
+        Decision eviction = recording.decisionList(Span.ALL).stream()
+                .filter(decision -> decision.kind() == Kind.EVICT)
+                .findFirst()
+                .orElseThrow();
+        Decision filler = Records.edited(
+                Records.evict("", "guest", eviction.origin().timeMillis()),
+                Decision.class,
+                json -> json.put("kind", "WARN"));
         Kafka kafka = Fixtures.kafka(Fixtures.bootstrapServers(), 1);
         try (KafkaProducer<byte[], byte[]> raw = FleetLoad.producer(kafka)) {
-            Stream.concat(Stream.of(eviction), IntStream.range(0, Limits.MAX_HELD_DECISIONS + 2_000)
-                            .mapToObj(i -> Records.edited(filler, Decision.class, json -> json.put("id", "w" + i))))
-                    .forEach(decision -> raw.send(new ProducerRecord<>(kafka.decisions().name(), kafka.decisions().codec().encode(decision))));
+            Stream.concat(
+                            Stream.of(eviction),
+                            IntStream.range(0, Limits.MAX_HELD_DECISIONS + 2_000)
+                                    .mapToObj(i ->
+                                            Records.edited(filler, Decision.class, json -> json.put("id", "w" + i))))
+                    .forEach(decision -> raw.send(new ProducerRecord<>(
+                            kafka.decisions().name(), kafka.decisions().codec().encode(decision))));
         }
 
         assertThat(spillway(flags(kafka, "explain", "lab/leaker")).out()).contains("EVICT " + eviction.id());

@@ -1,35 +1,37 @@
 package dev.spillway.lab;
 
-import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spillway.actuator.kube.KubeCluster;
-import dev.spillway.actuator.kube.KubeOrders;
+import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.cli.history.WholeFile;
+import dev.spillway.collector.kernel.HostReader;
+import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.collector.trace.Trace;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.Decision;
 import dev.spillway.model.PodRef;
-import dev.spillway.model.RemedyKind;
 import dev.spillway.platform.kafka.Kafka;
-import dev.spillway.platform.kafka.Publisher;
 import dev.spillway.platform.service.Resources;
+import dev.spillway.platform.service.Telemetry;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.orders.OrderMaps;
+import dev.spillway.policy.pause.Releases;
 import dev.spillway.policy.pods.Facts;
+import dev.spillway.ranker.RankerPipeline;
 import dev.spillway.testkit.Ran;
-import dev.spillway.testkit.Records;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,18 +45,18 @@ class RemedyPipelineTest {
     private Path folder;
     private Path frame;
     private Path fence;
-private Path policy;
+    private Path policy;
     private PodRef leaker;
     private String node;
     private long uptimeSeconds;
-private long leakedBytes;
+    private long leakedBytes;
 
     @BeforeEach
     void startCluster() throws Exception {
         folder = Tools.scratch("remedies");
         kafka = Fixtures.kafka();
-// This reserve leaves NUMA node 0 no room, and nobody is evicted for it.
-policy = Files.writeString(folder.resolve("policy.yaml"), "{reserve: 700Mi + 10%, stuck: {enabled: false}}");
+        // This reserve leaves NUMA node 0 no room, and nobody is evicted for it.
+        policy = Files.writeString(folder.resolve("policy.yaml"), "{reserve: 700Mi + 10%, stuck: {enabled: false}}");
         plane = resources.add(new ControlPlane(folder));
         plane.installChart("--set=collector.remedies=true");
         Trace trace = resources.add(Trace.open(Recording.ARCHIVE));
@@ -75,9 +77,10 @@ policy = Files.writeString(folder.resolve("policy.yaml"), "{reserve: 700Mi + 10%
             fence = Files.writeString(found.findFirst().orElseThrow().resolve("memory.high"), "max\n");
         }
         Files.writeString(fence.getParent().getParent().resolveSibling("memory.high"), "max\n");
-uptimeSeconds = HostReader.uptimeMillis(new KernelFiles(frame)) / 1000;
+        uptimeSeconds = HostReader.uptimeMillis(new KernelFiles(frame)) / 1000;
         start("actuator").awaitReady();
-resources.add(RankerPipeline.start(kafka, () -> PolicyFiles.load(policy.toString()), new Telemetry("ranker"), sample -> {}));
+        resources.add(RankerPipeline.start(
+                kafka, () -> PolicyFiles.load(policy.toString()), new Telemetry("ranker"), sample -> {}));
     }
 
     @AfterEach
@@ -101,36 +104,41 @@ resources.add(RankerPipeline.start(kafka, () -> PolicyFiles.load(policy.toString
     }
 
     private ServiceProcess startCollector() throws IOException {
-        return start("collector", "--remedies", "--root=" + frame, "--node-name=" + node, "--remedy-dir=" + folder).awaitReady();
+        return start("collector", "--remedies", "--root=" + frame, "--node-name=" + node, "--remedy-dir=" + folder)
+                .awaitReady();
     }
 
-/** The recorded frame stands still, so the test moves its clock. The leaker grows by that much. */
-private void pass(long bytes) throws IOException {
-    leakedBytes += bytes;
-    WholeFile.replace(fence.resolveSibling("memory.stat"), out -> out.write(("anon " + (20 * MIB + leakedBytes) + "\n").getBytes(UTF_8)));
-    WholeFile.replace(fence.resolveSibling("memory.current"), out -> out.write((20 * MIB + leakedBytes + "\n").getBytes(UTF_8)));
-    uptimeSeconds++;
-    WholeFile.replace(frame.resolve("proc/uptime"), out -> out.write((uptimeSeconds + ".00 0\n").getBytes(UTF_8)));
-}
+    /** The recorded frame stands still, so the test moves its clock. The leaker grows by that much. */
+    private void pass(long bytes) throws IOException {
+        leakedBytes += bytes;
+        WholeFile.replace(
+                fence.resolveSibling("memory.stat"),
+                out -> out.write(("anon " + (20 * MIB + leakedBytes) + "\n").getBytes(UTF_8)));
+        WholeFile.replace(
+                fence.resolveSibling("memory.current"),
+                out -> out.write((20 * MIB + leakedBytes + "\n").getBytes(UTF_8)));
+        uptimeSeconds++;
+        WholeFile.replace(frame.resolve("proc/uptime"), out -> out.write((uptimeSeconds + ".00 0\n").getBytes(UTF_8)));
+    }
 
-private void await(String what, Callable<Boolean> condition) {
-    Tools.await(what, () -> {
-        pass(MIB);
-        return condition.call();
-    });
-}
+    private void await(String what, Callable<Boolean> condition) {
+        Tools.await(what, () -> {
+            pass(MIB);
+            return condition.call();
+        });
+    }
 
-private void hold() throws IOException {
-    await("a standing fence", () -> !isLifted());
-    pass(150 * MIB);
-    await("status to show the hold", () -> spillway(Fixtures.flags(kafka, "status")).contains("lab/leaker held at"));
-}
+    private void hold() throws IOException {
+        await("a standing fence", () -> !isLifted());
+        pass(150 * MIB);
+        await(
+                "status to show the hold",
+                () -> spillway(Fixtures.flags(kafka, "status")).contains("lab/leaker held at"));
+    }
 
-private boolean isLifted() throws IOException {
-    return Files.readString(fence).strip().equals("max");
-}
-
-
+    private boolean isLifted() throws IOException {
+        return Files.readString(fence).strip().equals("max");
+    }
 
     private String spillway(String... arguments) throws IOException {
         Ran ran = Fixtures.spillwayAs(plane.adminKubeconfig(), arguments);
@@ -138,38 +146,61 @@ private boolean isLifted() throws IOException {
         return ran.out();
     }
 
-@Test
-void theNodeHoldsByItselfTheAuditFollowsAndTheFenceEndsInEveryWay() throws Exception {
-    ServiceProcess collector = startCollector();
-    hold();
-    await("its Event", () -> plane.admin().events().v1().events().inNamespace("lab").list().getItems().stream().anyMatch(event -> event.getReason().equals("MemoryHeld")));
-    assertThat(spillway(Fixtures.flags(kafka, "audit"))).containsPattern("HOLD +AT_FENCE +lab/leaker +HELD +enforce");
-    assertThat(collector.metric("spillway_collector_remedies{kind=\"HOLD\"}")).isOne();
-    assertThat(plane.admin().configMaps().inNamespace("spillway").withLabel(OrderMaps.LABEL).list().getItems()).isEmpty();
-
-    for (String subject : List.of("lab/leaker", "--node=" + node, "--all")) {
-        spillway("release", subject);
-        await("the release", () -> isLifted() && !spillway(Fixtures.flags(kafka, "status")).contains("held at"));
-        spillway("resume");
+    @Test
+    void theNodeHoldsByItselfTheAuditFollowsAndTheFenceEndsInEveryWay() throws Exception {
+        ServiceProcess collector = startCollector();
         hold();
+        await(
+                "its Event",
+                () -> plane.admin().events().v1().events().inNamespace("lab").list().getItems().stream()
+                        .anyMatch(event -> event.getReason().equals("MemoryHeld")));
+        assertThat(spillway(Fixtures.flags(kafka, "audit")))
+                .containsPattern("HOLD +AT_FENCE +lab/leaker +HELD +enforce");
+        assertThat(collector.metric("spillway_collector_remedies{kind=\"HOLD\"}"))
+                .isOne();
+        assertThat(plane.admin()
+                        .configMaps()
+                        .inNamespace("spillway")
+                        .withLabel(OrderMaps.LABEL)
+                        .list()
+                        .getItems())
+                .isEmpty();
+
+        for (String subject : List.of("lab/leaker", "--node=" + node, "--all")) {
+            spillway("release", subject);
+            await(
+                    "the release",
+                    () -> isLifted()
+                            && !spillway(Fixtures.flags(kafka, "status")).contains("held at"));
+            spillway("resume");
+            hold();
+        }
+        assertThat(spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json"))
+                        .lines())
+                .filteredOn(line -> line.contains("an operator released it"))
+                .hasSize(3);
+
+        spillway("pause");
+        await(
+                "the pause to take the wall down",
+                () -> Files.readString(fence.resolveSibling("memory.max"))
+                        .strip()
+                        .equals("max"));
+        assertThat(isLifted()).isFalse();
+        spillway("resume");
+
+        collector.child().terminate();
+        assertThat(isLifted()).isTrue();
+        collector = startCollector();
+        await("a standing fence", () -> !isLifted());
+        collector.close();
+        assertThat(spillway("release", "--here", "--root=" + frame, "--remedy-dir=" + folder))
+                .contains("Released 1 of 1");
+        assertThat(isLifted()).isTrue();
+
+        try (KubernetesClient client = KubeCluster.connect(ControlPlane.config(plane.kubeconfigOf("collector")))) {
+            assertThatThrownBy(() -> new PauseSwitch(client, "spillway").release(Releases.ALL))
+                    .hasMessageContaining("forbidden");
+        }
     }
-    assertThat(spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json")).lines()).filteredOn(line -> line.contains("an operator released it")).hasSize(3);
-
-    spillway("pause");
-    await("the pause to take the wall down", () -> Files.readString(fence.resolveSibling("memory.max")).strip().equals("max"));
-    assertThat(isLifted()).isFalse();
-    spillway("resume");
-
-    collector.child().terminate();
-    assertThat(isLifted()).isTrue();
-    collector = startCollector();
-    await("a standing fence", () -> !isLifted());
-    collector.close();
-    assertThat(spillway("release", "--here", "--root=" + frame, "--remedy-dir=" + folder)).contains("Released 1 of 1");
-    assertThat(isLifted()).isTrue();
-
-    try (KubernetesClient client = KubeCluster.connect(ControlPlane.config(plane.kubeconfigOf("collector")))) {
-        assertThatThrownBy(() -> new PauseSwitch(client, "spillway").release(Releases.ALL)).hasMessageContaining("forbidden");
-    }
-}
 }

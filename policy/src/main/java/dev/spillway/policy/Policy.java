@@ -1,10 +1,10 @@
 package dev.spillway.policy;
-import dev.spillway.model.PodSample;
-import dev.spillway.model.Sample;
 
 import dev.spillway.model.PodFacts;
+import dev.spillway.model.PodSample;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.RemedyKind;
+import dev.spillway.model.Sample;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,11 +12,14 @@ import java.util.Optional;
 public record Policy(
         boolean includeDeviceMemory,
         Rules.Freshness freshness,
-        Amount reserve, Amount kubeletEvictionThreshold, Rules.Stuck stuck, Rules.RunningOut runningOut,
+        Amount reserve,
+        Amount kubeletEvictionThreshold,
+        Rules.Stuck stuck,
+        Rules.RunningOut runningOut,
         Rules.Thrashing thrashing,
-        
+
         Rules.SlowLeak slowLeak,
-        
+
         Rules.Victims victims,
         KatalystRules katalyst,
         Protections protections,
@@ -30,11 +33,14 @@ public record Policy(
         Remedies remedies,
         List<String> numaAnnotationNamespaces) {
     private static final long WHOLE_CPU_MILLIS = 1000;
-private static final double LARGEST_RESERVE_SHARE = 0.5;
+    private static final double LARGEST_RESERVE_SHARE = 0.5;
 
     public Policy {
-        InvalidValueException.require(!reserve.isZero() && reserve.share() <= LARGEST_RESERVE_SHARE, "reserve", "must be above 0, and at most 50%");
-Protections.requireNamespaces(numaAnnotationNamespaces, "numaAnnotationNamespaces");
+        InvalidValueException.require(
+                !reserve.isZero() && reserve.share() <= LARGEST_RESERVE_SHARE,
+                "reserve",
+                "must be above 0, and at most 50%");
+        Protections.requireNamespaces(numaAnnotationNamespaces, "numaAnnotationNamespaces");
     }
 
     /** True when a pod of that namespace may claim a NUMA binding by annotation. */
@@ -43,14 +49,16 @@ Protections.requireNamespaces(numaAnnotationNamespaces, "numaAnnotationNamespace
     }
 
     /** Any tenant can write an annotation, and a binding gives a pod a claim against its neighbours. */
-public Sample withBelievedBindings(Sample sample) {
-    List<PodSample> pods = sample.pods();
-    return pods == null || pods.stream().allMatch(pod -> pod.unannotated() == null)
-        ? sample
-        : sample.withPods(pods.stream().map(pod -> believesNumaAnnotation(pod.facts().namespace()) ? pod : pod.asUnannotated()).toList());
-}
+    public Sample withBelievedBindings(Sample sample) {
+        List<PodSample> pods = sample.pods();
+        return pods == null || pods.stream().allMatch(pod -> pod.unannotated() == null)
+                ? sample
+                : sample.withPods(pods.stream()
+                        .map(pod -> believesNumaAnnotation(pod.facts().namespace()) ? pod : pod.asUnannotated())
+                        .toList());
+    }
 
-/** Why that pod may not get that remedy, if so. The ranker, the actuator and the collector each ask for themselves. */
+    /** Why that pod may not get that remedy, if so. The ranker, the actuator and the collector each ask for themselves. */
     public Optional<String> objectionTo(RemedyKind kind, PodFacts pod) {
         if (!remedies.enables(kind)) {
             return Optional.of("the policy has remedies." + kind.word() + " switched off");
@@ -60,19 +68,24 @@ public Sample withBelievedBindings(Sample sample) {
         if (!pod.annotations().getOrDefault(annotation, "true").strip().equalsIgnoreCase("true")) {
             return Optional.of("annotation " + annotation);
         }
-        return protections.of(pod).filter(protection -> kind == RemedyKind.MOVE || protection.forbidsFences()).map(Protection::text)
+        return protections
+                .of(pod)
+                .filter(protection -> kind == RemedyKind.MOVE || protection.forbidsFences())
+                .map(Protection::text)
                 .or(() -> kind == RemedyKind.MOVE ? tieToItsNumaNodes(pod) : Optional.empty());
     }
 
     /**
- * A move shrinks a process's interleave or bind mask, and the kernel never gives it back. Only a process that may trace the pod
- * can see whether it has one, so its owner has to say.
- */
-public static Optional<String> lackOfConsentToMove(PodFacts pod) {
-    return pod.annotations().containsKey(Annotations.MOVE) ? Optional.empty() : Optional.of("its owner has not allowed it with the annotation " + Annotations.MOVE + ": \"true\"");
-}
+     * A move shrinks a process's interleave or bind mask, and the kernel never gives it back. Only a process that may trace the pod
+     * can see whether it has one, so its owner has to say.
+     */
+    public static Optional<String> lackOfConsentToMove(PodFacts pod) {
+        return pod.annotations().containsKey(Annotations.MOVE)
+                ? Optional.empty()
+                : Optional.of("its owner has not allowed it with the annotation " + Annotations.MOVE + ": \"true\"");
+    }
 
-private static Optional<String> tieToItsNumaNodes(PodFacts pod) {
+    private static Optional<String> tieToItsNumaNodes(PodFacts pod) {
         if (pod.annotations().containsKey(Annotations.NUMA_NODES)
                 || "true".equals(pod.annotations().get(Annotations.NUMA_BINDING))) {
             return Optional.of("its memory is bound by annotation");

@@ -8,9 +8,9 @@ public enum Protection {
     SPILLWAY("Spillway itself"),
     OPT_OUT("annotation " + Annotations.PROTECT),
     KAFKA("Strimzi Kafka pod"),
-NAMESPACE("protected namespace"),
-SELECTOR("protected by label selector"),
-DAEMON_SET("DaemonSet pod"),
+    NAMESPACE("protected namespace"),
+    SELECTOR("protected by label selector"),
+    DAEMON_SET("DaemonSet pod"),
     SAFE_TO_EVICT("annotation safe-to-evict is false"),
     DO_NOT_DISRUPT("annotation do-not-disrupt"),
     OWNERLESS("no controller would replace it"),
@@ -26,8 +26,8 @@ DAEMON_SET("DaemonSet pod"),
         return text;
     }
 
-/** False for a pod that is only spared eviction. */
-public boolean forbidsFences() {
-    return compareTo(DAEMON_SET) < 0;
-}
+    /** False for a pod that is only spared eviction. */
+    public boolean forbidsFences() {
+        return compareTo(DAEMON_SET) < 0;
+    }
 }

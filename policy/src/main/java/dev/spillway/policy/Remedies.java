@@ -2,7 +2,6 @@ package dev.spillway.policy;
 
 import static dev.spillway.policy.InvalidValueException.requireBetween;
 
-import dev.spillway.model.PodFacts;
 import dev.spillway.model.RemedyKind;
 import java.time.Duration;
 
@@ -12,13 +11,10 @@ public record Remedies(Hold hold, Move move, Duration timeToLive, Budgets budget
         requireBetween(timeToLive, "timeToLive", "30s", "30m");
     }
 
-    public record Hold(
-            boolean enabled,
-            
-            Duration patience,
-            Duration maxDuration) {
+    public record Hold(boolean enabled, Duration patience, Duration maxDuration) {
+
         public Hold {
-            
+
             requireBetween(patience, "patience", "2s", "40s");
             requireBetween(maxDuration, "maxDuration", "1m", "24h");
         }
@@ -43,6 +39,4 @@ public record Remedies(Hold hold, Move move, Duration timeToLive, Budgets budget
     public boolean enables(RemedyKind kind) {
         return kind == RemedyKind.HOLD ? hold.enabled() : move.enabled();
     }
-
-
 }

@@ -1,9 +1,9 @@
 package dev.spillway.ranker;
 
-import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.service.Telemetry;
+import dev.spillway.ranker.engine.scope.Restraint;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;

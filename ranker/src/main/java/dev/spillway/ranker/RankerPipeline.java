@@ -1,6 +1,5 @@
 package dev.spillway.ranker;
 
-import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
@@ -17,6 +16,7 @@ import dev.spillway.platform.service.Telemetry;
 import dev.spillway.platform.service.Threads;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.ranker.engine.Engine;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.ranker.partition.KafkaLog;
 import dev.spillway.ranker.partition.PartitionJudge;
 import dev.spillway.wire.BadRecordException;

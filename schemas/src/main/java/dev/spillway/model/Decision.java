@@ -69,7 +69,9 @@ public record Decision(
                 .filter(remedy -> remedy.orderedBy() == kind
                         && remedy.decidedUptimeMillis() == origin.uptimeMillis()
                         && remedy.scope().equals(ScopeId.of(this))
- && candidates.stream().anyMatch(named -> named.pod().uid().equals(remedy.pod().uid())))
+                        && candidates.stream()
+                                .anyMatch(named ->
+                                        named.pod().uid().equals(remedy.pod().uid())))
                 .toList();
     }
 

@@ -1,4 +1,5 @@
 package dev.spillway.model;
+
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -33,4 +33,5 @@ public record MachineReading(
         @Nullable Long oomKills,
         @Nullable Long someStallMicros,
         @Nullable Long fullStallMicros,
-        @Nullable Long swapFreeBytes, @Nullable Long inactiveCacheBytes) {}
+        @Nullable Long swapFreeBytes,
+        @Nullable Long inactiveCacheBytes) {}

@@ -18,7 +18,7 @@ public final class Plausibility {
                 && sample.pageSizeBytes() > 0
                 && inRange(sample.numaNodes().size() - 1, Sample.MAX_NUMA_NODES - 1)
                 && (pods == null || pods.size() <= Sample.MAX_PODS)
-&& sample.holds().size() <= Hold.MAX_PER_SAMPLE;
+                && sample.holds().size() <= Hold.MAX_PER_SAMPLE;
         if (!shaped || !inRange(sample.machine().freeBytes(), sample.machine().totalBytes())) {
             return false;
         }
@@ -71,10 +71,14 @@ public final class Plausibility {
             return false;
         }
         Habits habits = pod.habits();
-if (habits != null && !(inRange(habits.usualPeakBytes(), LARGEST) && inRange(habits.crestBytes(), LARGEST) && inRange(habits.keptBytes(), LARGEST) && inRange(habits.refaultBytesPerSecond(), LARGEST))) {
-return false;
-}
-for (PodNuma residency : pod.numa()) {
+        if (habits != null
+                && !(inRange(habits.usualPeakBytes(), LARGEST)
+                        && inRange(habits.crestBytes(), LARGEST)
+                        && inRange(habits.keptBytes(), LARGEST)
+                        && inRange(habits.refaultBytesPerSecond(), LARGEST))) {
+            return false;
+        }
+        for (PodNuma residency : pod.numa()) {
             if (!inRange(residency.heldBytes(), machineBytes) || !inRange(residency.cacheBytes(), machineBytes)) {
                 return false;
             }

@@ -39,7 +39,7 @@ public record PodFacts(
         Map<String, String> labels,
         Map<String, String> annotations,
         boolean devices,
- @Nullable SpecFacts spec) {
+        @Nullable SpecFacts spec) {
 
     public PodRef ref() {
         return new PodRef(uid, namespace, name, ownerKind == null ? "Pod/" + name : ownerKind + "/" + ownerName);

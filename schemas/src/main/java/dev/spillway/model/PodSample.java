@@ -32,7 +32,8 @@ public record PodSample(
         @Nullable Long fenceBytes,
         List<Integer> movedTo,
         List<ContainerUsage> containers,
-        @Nullable MemorySource grew, @Nullable Habits habits) {
+        @Nullable MemorySource grew,
+        @Nullable Habits habits) {
 
     public @Nullable PodNuma on(int numaNode) {
         for (PodNuma residency : numa) {
@@ -64,7 +65,8 @@ public record PodSample(
                         fenceBytes,
                         movedTo,
                         containers,
-                        grew, habits);
+                        grew,
+                        habits);
     }
 
     /** Its page cache that can be dropped; zero when unknown. */
@@ -80,6 +82,19 @@ public record PodSample(
     }
 
     public PodSample withHabits(@Nullable Habits learned) {
-        return new PodSample(facts, binding, boundNumaNodes, terminatingSinceUptimeMillis, usage, numa, growth, unannotated, fenceBytes, movedTo, containers, grew, learned);
+        return new PodSample(
+                facts,
+                binding,
+                boundNumaNodes,
+                terminatingSinceUptimeMillis,
+                usage,
+                numa,
+                growth,
+                unannotated,
+                fenceBytes,
+                movedTo,
+                containers,
+                grew,
+                learned);
     }
 }

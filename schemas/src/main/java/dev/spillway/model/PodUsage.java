@@ -31,8 +31,22 @@ public record PodUsage(
         @Nullable Long someStallMicros,
         @Nullable Long oomKills,
         @Nullable Long unplacedBytes,
-        @Nullable Long swapRoomBytes, @Nullable Long mappedCacheBytes) {
+        @Nullable Long swapRoomBytes,
+        @Nullable Long mappedCacheBytes) {
     public PodUsage withLimit(@Nullable Long bytes) {
-        return new PodUsage(usageBytes, bytes, heldBytes, anonBytes, inactiveFileBytes, swapBytes, refaultPages, limitEvents, someStallMicros, oomKills, unplacedBytes, swapRoomBytes, mappedCacheBytes);
+        return new PodUsage(
+                usageBytes,
+                bytes,
+                heldBytes,
+                anonBytes,
+                inactiveFileBytes,
+                swapBytes,
+                refaultPages,
+                limitEvents,
+                someStallMicros,
+                oomKills,
+                unplacedBytes,
+                swapRoomBytes,
+                mappedCacheBytes);
     }
 }

@@ -17,7 +17,8 @@ public record PodsLimit(
         long usageBytes,
         long cacheBytes,
         long reclaimableSlabBytes,
-        @Nullable Long refaultPages, @Nullable Long inactiveCacheBytes) {
+        @Nullable Long refaultPages,
+        @Nullable Long inactiveCacheBytes) {
     /** What pods can still allocate. As on a NUMA node, only half of the reclaimable slab counts. */
     public long headroomBytes() {
         return limitBytes - usageBytes + cacheBytes + reclaimableSlabBytes / 2;

@@ -30,7 +30,8 @@ public record Remedy(
         long sinceUptimeMillis,
         long decidedUptimeMillis,
         @Nullable Long reachedUptimeMillis,
-        boolean released, boolean reported) {
+        boolean released,
+        boolean reported) {
     /** The most moves that one node may have. */
     public static final int MAX_PER_NODE = 100;
 
@@ -58,6 +59,7 @@ public record Remedy(
                 sinceUptimeMillis,
                 uptimeMillis,
                 reachedUptimeMillis,
-                ended, reported);
+                ended,
+                reported);
     }
 }

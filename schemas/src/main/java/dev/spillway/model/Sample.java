@@ -34,7 +34,8 @@ public record Sample(
         @Nullable PodsLimit podsLimit,
         List<HostCgroup> hostCgroups,
         @Nullable RemedySupport remedies,
-        @Nullable SectionChanges changes, List<Hold> holds) {
+        @Nullable SectionChanges changes,
+        List<Hold> holds) {
 
     /** The most pods that one sample may hold. */
     public static final int MAX_PODS = 2000;
@@ -61,7 +62,8 @@ public record Sample(
                 podsLimit,
                 hostCgroups,
                 remedies,
-                changes, holds);
+                changes,
+                holds);
     }
 
     public Sample withPods(List<PodSample> section) {
@@ -87,10 +89,25 @@ public record Sample(
                 podsLimit,
                 cgroups,
                 remedies,
-                differences, holds);
+                differences,
+                holds);
     }
 
     public Sample withHolds(List<Hold> reported) {
-        return new Sample(node, bootId, uptimeMillis, wallClockMillis, pageSizeBytes, machine, numaNodes, pods, nodeFacts, podsLimit, hostCgroups, remedies, changes, reported);
+        return new Sample(
+                node,
+                bootId,
+                uptimeMillis,
+                wallClockMillis,
+                pageSizeBytes,
+                machine,
+                numaNodes,
+                pods,
+                nodeFacts,
+                podsLimit,
+                hostCgroups,
+                remedies,
+                changes,
+                reported);
     }
 }

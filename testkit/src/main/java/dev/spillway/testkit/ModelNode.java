@@ -157,10 +157,10 @@ public final class ModelNode {
         uptimeMillis += millis;
         kswapdPages += kswapdPagesPerSecond * millis / 1000;
         for (ModelPod pod : pods) {
-    long killsBefore = pod.oomKills();
-    pod.advance(millis, numaNode -> unheldBytes(numaNode) - minWatermarkBytes);
-    oomKills += pod.oomKills() - killsBefore;
-}
+            long killsBefore = pod.oomKills();
+            pod.advance(millis, numaNode -> unheldBytes(numaNode) - minWatermarkBytes);
+            oomKills += pod.oomKills() - killsBefore;
+        }
     }
 
     private long unheldBytes(int numaNode) {
@@ -211,7 +211,8 @@ public final class ModelNode {
                 oomKills,
                 stallMicros,
                 stallMicros,
-                swapBytes - swappedBytes, null);
+                swapBytes - swappedBytes,
+                null);
         return new Sample(
                 name,
                 name + "-boot-" + boots,
@@ -233,9 +234,11 @@ public final class ModelNode {
                                 pods.stream().mapToLong(ModelPod::heldBytes).sum(),
                                 0,
                                 0,
-                                0L, null),
+                                0L,
+                                null),
                 withPods ? hostCgroups : List.of(),
                 withPods ? remedies : null,
-                null, List.of());
+                null,
+                List.of());
     }
 }

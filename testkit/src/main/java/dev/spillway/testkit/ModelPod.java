@@ -1,5 +1,4 @@
 package dev.spillway.testkit;
-import dev.spillway.model.SpecFacts;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNullElse;
@@ -17,6 +16,7 @@ import dev.spillway.model.PodUsage;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.QosLevel;
 import dev.spillway.model.Requests;
+import dev.spillway.model.SpecFacts;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -64,10 +64,10 @@ public final class ModelPod {
     private boolean readable = true;
     private Growth growth = Growth.UNKNOWN;
     private @Nullable Long fenceBytes;
-private @Nullable Long wallBytes;
-private boolean interleaved;
-private boolean hasPast;
-private double hotShare = 0.5;
+    private @Nullable Long wallBytes;
+    private boolean interleaved;
+    private boolean hasPast;
+    private double hotShare = 0.5;
     private List<Integer> movedTo = List.of();
 
     ModelPod(String name, String uid, int numaNodes) {
@@ -165,22 +165,22 @@ private double hotShare = 0.5;
     }
 
     public ModelPod longTerm(Growth value) {
-hasPast = true;
+        hasPast = true;
         growth = value;
         return this;
     }
 
     /** As {@link #longTerm}, unless that has given it a past. */
-public ModelPod measured(Growth value) {
-    growth = hasPast ? growth : value;
-    return this;
-}
+    public ModelPod measured(Growth value) {
+        growth = hasPast ? growth : value;
+        return this;
+    }
 
-public String uid() {
-    return uid;
-}
+    public String uid() {
+        return uid;
+    }
 
-public ModelPod annotated(String key, String value) {
+    public ModelPod annotated(String key, String value) {
         annotations.put(key, value);
         return this;
     }
@@ -208,36 +208,36 @@ public ModelPod annotated(String key, String value) {
     }
 
     /** Null takes it down. Past it, the pod is OOM-killed and stops growing. */
-public ModelPod walled(@Nullable Long bytes) {
-    wallBytes = bytes;
-    return this;
-}
+    public ModelPod walled(@Nullable Long bytes) {
+        wallBytes = bytes;
+        return this;
+    }
 
-/** It grows on every NUMA node that it may use, in proportion to what each has left. */
-public ModelPod interleaved() {
-    interleaved = true;
-    return this;
-}
+    /** It grows on every NUMA node that it may use, in proportion to what each has left. */
+    public ModelPod interleaved() {
+        interleaved = true;
+        return this;
+    }
 
-/** Cache of which that share is on the kernel's active list. */
-public ModelPod caches(long bytes, double activeShare) {
-    hotShare = activeShare;
-    return caches(bytes);
-}
+    /** Cache of which that share is on the kernel's active list. */
+    public ModelPod caches(long bytes, double activeShare) {
+        hotShare = activeShare;
+        return caches(bytes);
+    }
 
-/** Gives back the same share of what it has on each NUMA node. */
-public ModelPod shrinksTo(long bytes) {
-    double share = Math.min(1, (double) bytes / (double) Math.max(1, heldBytes()));
-    Arrays.setAll(heldBytes, id -> (long) ((double) heldBytes[id] * share));
-    Arrays.setAll(unplacedBytes, id -> (long) ((double) unplacedBytes[id] * share));
-    return this;
-}
+    /** Gives back the same share of what it has on each NUMA node. */
+    public ModelPod shrinksTo(long bytes) {
+        double share = Math.min(1, (double) bytes / (double) Math.max(1, heldBytes()));
+        Arrays.setAll(heldBytes, id -> (long) ((double) heldBytes[id] * share));
+        Arrays.setAll(unplacedBytes, id -> (long) ((double) unplacedBytes[id] * share));
+        return this;
+    }
 
-public long oomKills() {
-    return oomKills;
-}
+    public long oomKills() {
+        return oomKills;
+    }
 
-/** Its memory goes at once to the first of those NUMA nodes. None lifts the move. */
+    /** Its memory goes at once to the first of those NUMA nodes. None lifts the move. */
     public ModelPod movedTo(List<Integer> numaNodes) {
         movedTo = numaNodes;
         for (int id = 0; !numaNodes.isEmpty() && id < heldBytes.length; id++) {
@@ -290,16 +290,23 @@ public long oomKills() {
             wantedBytes = allowedBytes;
         }
         if (wallBytes != null && heldBytes() + wantedBytes > wallBytes) {
-    shrinksTo(0).grows(0).oomKill();
-    return;
-}
-if (interleaved && binding != Binding.MEMORY && wantedBytes > 0) {
-    long[] left = IntStream.range(0, heldBytes.length).mapToLong(id -> Math.max(0, roomBytes.applyAsLong(id))).toArray();
-    double share = Math.min(1, (double) wantedBytes / (double) Math.max(1, Arrays.stream(left).sum()));
-    Arrays.setAll(heldBytes, id -> heldBytes[id] + (long) (share * (double) left[id]));
-    wantedBytes = 0;
-}
-for (int step = 0; wantedBytes > 0 && step < (binding == Binding.MEMORY ? bound.size() : heldBytes.length); step++) {
+            shrinksTo(0).grows(0).oomKill();
+            return;
+        }
+        if (interleaved && binding != Binding.MEMORY && wantedBytes > 0) {
+            long[] left = IntStream.range(0, heldBytes.length)
+                    .mapToLong(id -> Math.max(0, roomBytes.applyAsLong(id)))
+                    .toArray();
+            double share = Math.min(
+                    1,
+                    (double) wantedBytes
+                            / (double) Math.max(1, Arrays.stream(left).sum()));
+            Arrays.setAll(heldBytes, id -> heldBytes[id] + (long) (share * (double) left[id]));
+            wantedBytes = 0;
+        }
+        for (int step = 0;
+                wantedBytes > 0 && step < (binding == Binding.MEMORY ? bound.size() : heldBytes.length);
+                step++) {
             int numaNode = (home + step) % heldBytes.length;
             long takenBytes = movedTo.isEmpty() || movedTo.contains(numaNode)
                     ? Math.min(wantedBytes, Math.max(0, roomBytes.applyAsLong(numaNode)))
@@ -337,7 +344,9 @@ for (int step = 0; wantedBytes > 0 && step < (binding == Binding.MEMORY ? bound.
                 deletionGraceSeconds,
                 false,
                 Map.copyOf(labels),
-                Map.copyOf(annotations), false, new SpecFacts(null, null, 0, limitBytes != null, ownerKind != null));
+                Map.copyOf(annotations),
+                false,
+                new SpecFacts(null, null, 0, limitBytes != null, ownerKind != null));
     }
 
     PodSample sample(long uptimeMillis, boolean countsRefaults) {
@@ -357,7 +366,8 @@ for (int step = 0; wantedBytes > 0 && step < (binding == Binding.MEMORY ? bound.
                 stallMicros,
                 oomKills,
                 Arrays.stream(unplacedBytes).sum(),
-                swapRoomBytes, null);
+                swapRoomBytes,
+                null);
         List<PodNuma> residency = IntStream.range(0, heldBytes.length)
                 .mapToObj(id -> new PodNuma(
                         id,
@@ -381,6 +391,7 @@ for (int step = 0; wantedBytes > 0 && step < (binding == Binding.MEMORY ? bound.
                 total > requestBytes
                                 && (growthBytesPerSecond > 0 || requireNonNullElse(growth.steadyBytesPerHour(), 0L) > 0)
                         ? new MemorySource("main", MemoryKind.ANONYMOUS)
-                        : null, null);
+                        : null,
+                null);
     }
 }

@@ -76,7 +76,8 @@ public final class Records {
                 1_000,
                 1_000,
                 null,
-                released, false);
+                released,
+                false);
         return new Decision(
                 id,
                 remedy.orderedBy(),

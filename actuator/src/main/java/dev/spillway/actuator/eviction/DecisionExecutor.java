@@ -53,7 +53,7 @@ public final class DecisionExecutor {
     private final Map<String, Long> credits = new HashMap<>();
     private final Mandate mandate;
     private final @Nullable Waiting waiting;
-    
+
     private long nextTryMillis;
 
     private DecisionExecutor(ActuatorContext context, Decision decision, @Nullable Waiting waiting) {
@@ -86,7 +86,7 @@ public final class DecisionExecutor {
 
     /** Goes down the candidates once, and gives the outcome that ends the decision. */
     private Mono<Outcome> round() {
-        
+
         nextTryMillis = Long.MAX_VALUE;
         return Flux.range(0, decision.candidates().size())
                 .concatMap(
@@ -136,14 +136,12 @@ public final class DecisionExecutor {
                 || (relieved
                         ? attempt.coversShortage()
                         : endsOnRefusal(candidate, decision.candidates().get(index + 1)));
-        
+
         attempt.mayPassIn()
                 .ifPresent(time -> nextTryMillis =
                         Math.min(nextTryMillis, context.journal().nowMillis() + time.toMillis()));
         return last;
     }
-
-
 
     /** Another cause may go instead, unless it is of the same workload, which what refused this one would cover too. */
     private static boolean endsOnRefusal(Candidate candidate, Candidate next) {

@@ -13,7 +13,6 @@ import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
-import dev.spillway.model.Remedy;
 import dev.spillway.model.Result;
 import dev.spillway.policy.GraceCaps;
 import dev.spillway.policy.Guards;
@@ -161,19 +160,28 @@ final class EvictionAttempt {
                 .or(() -> chooseGrace(requireNonNull(live).facts()));
     }
 
-/** A fence keeps the node safe, so a held pod gets its whole grace period, for as long as a hold may last. */
-private long graceSecondsFor(PodFacts facts) {
-    GraceCaps caps = mandate.policy().grace();
-    long seconds = caps.secondsFor(facts, decision.urgent());
-    if (decision.holdOf(facts.uid()).filter(hold -> hold.reported() || dryRun).isPresent()) {
-        return Math.max(seconds, Math.min(facts.graceSeconds(), mandate.policy().remedies().hold().maxDuration().toSeconds()));
+    /** A fence keeps the node safe, so a held pod gets its whole grace period, for as long as a hold may last. */
+    private long graceSecondsFor(PodFacts facts) {
+        GraceCaps caps = mandate.policy().grace();
+        long seconds = caps.secondsFor(facts, decision.urgent());
+        if (decision.holdOf(facts.uid())
+                .filter(hold -> hold.reported() || dryRun)
+                .isPresent()) {
+            return Math.max(
+                    seconds,
+                    Math.min(
+                            facts.graceSeconds(),
+                            mandate.policy().remedies().hold().maxDuration().toSeconds()));
+        }
+        if (decision.graceCapSeconds() != null && caps.mayShorten(facts)) {
+            long spentMillis = decision.rule().countsDown()
+                    ? Math.max(0, journal.nowMillis() - decision.origin().timeMillis())
+                    : 0;
+            seconds = Math.min(
+                    seconds, Math.max(caps.secondsFor(facts, true), decision.graceCapSeconds() - spentMillis / 1000));
+        }
+        return seconds;
     }
-    if (decision.graceCapSeconds() != null && caps.mayShorten(facts)) {
-        long spentMillis = decision.rule().countsDown() ? Math.max(0, journal.nowMillis() - decision.origin().timeMillis()) : 0;
-        seconds = Math.min(seconds, Math.max(caps.secondsFor(facts, true), decision.graceCapSeconds() - spentMillis / 1000));
-    }
-    return seconds;
-}
 
     private Optional<Refusal> chooseGrace(PodFacts facts) {
         GraceCaps caps = mandate.policy().grace();
@@ -193,8 +201,6 @@ private long graceSecondsFor(PodFacts facts) {
                                 && (intentOffset == null || claim.offset() < intentOffset));
         return Optional.empty();
     }
-
-
 
     /** Hastening a pod that this ledger has already paid for costs no further budget. */
     private Optional<Refusal> admit(long beforeOffset, long nowMillis) {

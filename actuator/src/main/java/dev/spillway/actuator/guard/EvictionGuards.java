@@ -40,9 +40,6 @@ public record EvictionGuards(
     /** An intent's request is answered, or given up on, within this time. */
     private static final long IN_FLIGHT_MILLIS = 20_000;
 
-    /** An unreadable outcome names no episode, so it is taken to belong to any for this long. */
-    private static final long UNREAD_EPISODE_MILLIS = Duration.ofHours(1).toMillis();
-
     public Optional<Refusal> refusal(PodRef pod, int fleetNodes) {
         return coverage(pod)
                 .or(this::unknownCoverage)
@@ -121,8 +118,6 @@ public record EvictionGuards(
                 && decision.candidates().stream()
                         .noneMatch(candidate -> candidate.pod().uid().equals(uid));
     }
-
-
 
     private boolean isOwn(Claim claim) {
         return claim.intent().decisionId().equals(decision.id());

@@ -109,7 +109,7 @@ public final class RemedyLedger {
         List<Entry> others = entries.entrySet().stream()
                 .filter(entry -> entry.getKey().dryRun() == dryRun
                         && entry.getKey().key().startsWith(Order.key(RemedyKind.MOVE, ""))
-&& !entry.getKey().equals(Id.of(order, dryRun))
+                        && !entry.getKey().equals(Id.of(order, dryRun))
                         && entry.getValue().firstOffset() < beforeOffset)
                 .map(Map.Entry::getValue)
                 .toList();

@@ -1,8 +1,8 @@
 package dev.spillway.actuator.kube;
-import dev.spillway.policy.pause.Releases;
 
 import dev.spillway.platform.service.Failures;
 import dev.spillway.policy.pause.Pause;
+import dev.spillway.policy.pause.Releases;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -47,27 +47,28 @@ public record PauseSwitch(KubernetesClient client, String namespace) {
     }
 
     /** Adds that key to the {@link Releases}. */
-public void release(String key) {
-    ConfigMap known = releases().get();
-    Resource<ConfigMap> next = client.configMaps().inNamespace(namespace).resource(Releases.with(known, key, Instant.now()));
-    if (known == null) {
-        next.create();
-    } else {
-        next.update();
+    public void release(String key) {
+        ConfigMap known = releases().get();
+        Resource<ConfigMap> next =
+                client.configMaps().inNamespace(namespace).resource(Releases.with(known, key, Instant.now()));
+        if (known == null) {
+            next.create();
+        } else {
+            next.update();
+        }
     }
-}
 
-/** Also ends the releases by hand. Returns false if there was no pause. */
-public boolean resume() {
-    if (releases().get() != null) {
-        releases().delete();
+    /** Also ends the releases by hand. Returns false if there was no pause. */
+    public boolean resume() {
+        if (releases().get() != null) {
+            releases().delete();
+        }
+        return !configMap().delete().isEmpty();
     }
-    return !configMap().delete().isEmpty();
-}
 
-private Resource<ConfigMap> releases() {
-    return client.configMaps().inNamespace(namespace).withName(Releases.NAME);
-}
+    private Resource<ConfigMap> releases() {
+        return client.configMaps().inNamespace(namespace).withName(Releases.NAME);
+    }
 
     /** Kubernetes tells a client its name only from 1.28 on, and a pause must not fail for want of one. */
     private String user() {

@@ -17,7 +17,6 @@ import dev.spillway.model.Remedy;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.Result;
 import dev.spillway.model.Sample;
-import dev.spillway.policy.Remedies;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +35,7 @@ import reactor.core.publisher.Mono;
  */
 public final class RemedyExecutor {
     private final ActuatorContext context;
-private final Cluster cluster;
+    private final Cluster cluster;
     private final Announcer announcer;
     private final Journal journal;
     private final Decision decision;
@@ -45,7 +44,7 @@ private final Cluster cluster;
 
     private RemedyExecutor(ActuatorContext context, Decision decision) {
         this.context = context;
-this.decision = decision;
+        this.decision = decision;
         cluster = context.cluster();
         announcer = context.announcer();
         journal = context.journal();
@@ -62,10 +61,10 @@ this.decision = decision;
     }
 
     private Mono<Void> run() {
-boolean ofHolds = remedies.stream().allMatch(remedy -> remedy.kind() == RemedyKind.HOLD);
+        boolean ofHolds = remedies.stream().allMatch(remedy -> remedy.kind() == RemedyKind.HOLD);
         if (remedies.isEmpty()
                 || remedies.size() > (ofHolds ? Sample.MAX_PODS : Remedy.MAX_PER_NODE)
-|| remedies.stream().map(Remedy::kind).distinct().count() > 1
+                || remedies.stream().map(Remedy::kind).distinct().count() > 1
                 || !mandate.hasSoundNames(remedies.stream().map(Remedy::pod))
                 || remedies.stream()
                         .anyMatch(remedy -> remedy.kind() == RemedyKind.MOVE
@@ -73,11 +72,15 @@ boolean ofHolds = remedies.stream().allMatch(remedy -> remedy.kind() == RemedyKi
             mandate.refuseWhole(new Refusal(Result.INVALID, "no ranker writes such a decision", true));
             return Mono.empty();
         }
-if (ofHolds) {
-HoldRecorder.record(context, decision, remedies, mandate.policy().remedies().hold().maxDuration());
-return Mono.empty();
-}
-return mandate.accept()
+        if (ofHolds) {
+            HoldRecorder.record(
+                    context,
+                    decision,
+                    remedies,
+                    mandate.policy().remedies().hold().maxDuration());
+            return Mono.empty();
+        }
+        return mandate.accept()
                 .map(Optional::of)
                 .defaultIfEmpty(Optional.empty())
                 .flatMapMany(unreadable -> Flux.range(0, remedies.size())
@@ -125,8 +128,7 @@ return mandate.accept()
                     : Mono.justOrEmpty(unreadablePool)
                             .switchIfEmpty(mandate.read(this::check).flatMap(Mono::justOrEmpty))
                             .switchIfEmpty(Mono.defer(() -> Mono.justOrEmpty(commit())))
-                            .switchIfEmpty(
-                                    publish(order, Result.MOVED));
+                            .switchIfEmpty(publish(order, Result.MOVED));
             return verdict.onErrorResume(
                             Cluster.UnreadableException.class, error -> Mono.just(Mandate.unreadable(error)))
                     .doOnNext(this::record)
@@ -219,8 +221,7 @@ return mandate.accept()
         /** A pod gets an Event when a remedy begins and when it ends, and none for the renewals between. */
         private void record(Refusal verdict) {
             Outcome outcome = journal.append(outcome(verdict, last)).value();
-            boolean begins = outcome.result() == Result.MOVED
-                    && standing == RemedyLedger.Standing.NEW;
+            boolean begins = outcome.result() == Result.MOVED && standing == RemedyLedger.Standing.NEW;
             if (begins || (outcome.result() == Result.RELEASED && standing == RemedyLedger.Standing.IN_FORCE)) {
                 announcer.tell(
                         decision,

@@ -24,7 +24,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The walk down a decision's candidates. */
@@ -32,8 +31,6 @@ class DecisionExecutorTest extends ExecutorRig {
     private Decision twoBystanders() {
         return decision(bystander(pod("a")), bystander(pod("b")));
     }
-
-
 
     @Test
     void candidatesGoInOrderUntilTheBytesAreCovered() {
@@ -195,12 +192,6 @@ class DecisionExecutorTest extends ExecutorRig {
         assertThat(results(decision(cause(pod("a")), bystander(pod("b"))))).containsExactly(Result.BLOCKED_BY_PDB);
         assertThat(cluster.events).containsExactly("BLOCKED a");
     }
-
-
-
-
-
-
 
     @Test
     void aThrottledRequestIsMadeAgainAfterTheTimeNamed() {

@@ -1,5 +1,4 @@
 package dev.spillway.actuator.eviction;
-import java.util.stream.Stream;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +16,7 @@ import dev.spillway.testkit.Records;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,54 +35,59 @@ class RemedyExecutorTest extends ExecutorRig {
         return Records.remedy("r" + ids++, "node", journal.nowMillis(), cluster.put(pod), kind, bytes, released);
     }
 
-private Decision move(PodBuilder pod) {
-    return order(pod, RemedyKind.MOVE, GIB, false);
-}
+    private Decision move(PodBuilder pod) {
+        return order(pod, RemedyKind.MOVE, GIB, false);
+    }
 
-private Decision hold(PodBuilder pod, boolean reported, boolean released) {
-    return edited(order(pod, RemedyKind.HOLD, GIB, released), json -> json.withObject("/remedies/0").put("reported", reported));
-}
+    private Decision hold(PodBuilder pod, boolean reported, boolean released) {
+        return edited(
+                order(pod, RemedyKind.HOLD, GIB, released),
+                json -> json.withObject("/remedies/0").put("reported", reported));
+    }
 
     private List<Order> published() {
         return cluster.orders().read("node");
     }
 
-@Test
-void aMoveHasItsIntentFirstThenItsOrderAndAnEventWhenItBeginsAndEnds() {
-    cluster.duringRead(2, () -> assertThat(recorded()).containsExactly(Result.ORDER_INTENT));
-    Decision first = move(pod("a"));
+    @Test
+    void aMoveHasItsIntentFirstThenItsOrderAndAnEventWhenItBeginsAndEnds() {
+        cluster.duringRead(2, () -> assertThat(recorded()).containsExactly(Result.ORDER_INTENT));
+        Decision first = move(pod("a"));
 
-    results(first);
-    assertThat(published()).extracting(Order::key, Order::decisionId, Order::expiresAtMillis).containsExactly(tuple("move.a", first.id(), START_MILLIS + 120_000));
-    assertThat(results(first)).isEmpty();
+        results(first);
+        assertThat(published())
+                .extracting(Order::key, Order::decisionId, Order::expiresAtMillis)
+                .containsExactly(tuple("move.a", first.id(), START_MILLIS + 120_000));
+        assertThat(results(first)).isEmpty();
 
-    pass(60_000);
-    results(move(pod("a")));
-    assertThat(published()).extracting(Order::expiresAtMillis).containsExactly(START_MILLIS + 180_000);
+        pass(60_000);
+        results(move(pod("a")));
+        assertThat(published()).extracting(Order::expiresAtMillis).containsExactly(START_MILLIS + 180_000);
 
-    assertThat(results(order(pod("a"), RemedyKind.MOVE, GIB, true))).containsExactly(Result.RELEASED);
-    assertThat(published()).isEmpty();
-    assertThat(cluster.events).containsExactly("MOVED a", "RELEASED a");
-    assertThat(cluster.requests).isEmpty();
-    assertThat(journal.ledger().claims()).isEmpty();
-}
+        assertThat(results(order(pod("a"), RemedyKind.MOVE, GIB, true))).containsExactly(Result.RELEASED);
+        assertThat(published()).isEmpty();
+        assertThat(cluster.events).containsExactly("MOVED a", "RELEASED a");
+        assertThat(cluster.requests).isEmpty();
+        assertThat(journal.ledger().claims()).isEmpty();
+    }
 
-@Test
-void aHoldIsRecordedAsTheNodeReportedItWithNoOrderWhateverThePauseAndTheBudgets() {
-    policy("extends: gentle\nremedies: {budgets: {node: {remedies: 1}}}");
-    enforce = false;
-    cluster.pause = Optional.of("paused");
+    @Test
+    void aHoldIsRecordedAsTheNodeReportedItWithNoOrderWhateverThePauseAndTheBudgets() {
+        policy("extends: gentle\nremedies: {budgets: {node: {remedies: 1}}}");
+        enforce = false;
+        cluster.pause = Optional.of("paused");
 
-    assertThat(Stream.of(hold(pod("a"), true, false), hold(pod("b"), false, false), hold(pod("a"), true, true)).flatMap(each -> outcomes(each).stream()))
-        .extracting(Outcome::result, Outcome::dryRun)
-        .containsExactly(tuple(Result.HELD, false), tuple(Result.HELD, true), tuple(Result.RELEASED, false));
-    assertThat(published()).isEmpty();
-    assertThat(cluster.events).containsExactly("HELD a", "RELEASED a");
+        assertThat(Stream.of(hold(pod("a"), true, false), hold(pod("b"), false, false), hold(pod("a"), true, true))
+                        .flatMap(each -> outcomes(each).stream()))
+                .extracting(Outcome::result, Outcome::dryRun)
+                .containsExactly(tuple(Result.HELD, false), tuple(Result.HELD, true), tuple(Result.RELEASED, false));
+        assertThat(published()).isEmpty();
+        assertThat(cluster.events).containsExactly("HELD a", "RELEASED a");
 
-    enforce = true;
-    cluster.pause = Optional.empty();
-    assertThat(results(move(pod("c")))).as("holds cost moves no budget").containsExactly(Result.MOVED);
-}
+        enforce = true;
+        cluster.pause = Optional.empty();
+        assertThat(results(move(pod("c")))).as("holds cost moves no budget").containsExactly(Result.MOVED);
+    }
 
     @Test
     void dryRunRecordsAndPublishesNothing() {
@@ -164,17 +169,24 @@ void aHoldIsRecordedAsTheNodeReportedItWithNoOrderWhateverThePauseAndTheBudgets(
         assertThat(published()).isEmpty();
     }
 
-@ParameterizedTest
-@CsvSource({"true, true, 300, 300", "true, true, 3600, 600", "true, false, 300, 60", "false, false, 300, 300"})
-void aVictimGetsItsWholeGracePeriodWhileAFenceStopsIt(boolean enforcing, boolean reported, long ownSeconds, long graceSeconds) {
-    PodBuilder slow = pod("a").editSpec().withTerminationGracePeriodSeconds(ownSeconds).endSpec();
-    enforce = enforcing;
-    Decision hold = hold(slow, reported, false);
+    @ParameterizedTest
+    @CsvSource({"true, true, 300, 300", "true, true, 3600, 600", "true, false, 300, 60", "false, false, 300, 300"})
+    void aVictimGetsItsWholeGracePeriodWhileAFenceStopsIt(
+            boolean enforcing, boolean reported, long ownSeconds, long graceSeconds) {
+        PodBuilder slow = pod("a").editSpec()
+                .withTerminationGracePeriodSeconds(ownSeconds)
+                .endSpec();
+        enforce = enforcing;
+        Decision hold = hold(slow, reported, false);
 
-    results(edited(decision(cause(slow)), json -> json.set("remedies", JsonMapper.shared().valueToTree(hold.remedies()))));
+        results(edited(
+                decision(cause(slow)),
+                json -> json.set("remedies", JsonMapper.shared().valueToTree(hold.remedies()))));
 
-    assertThat(cluster.requests).extracting(ScriptedCluster.Request::graceSeconds).containsExactly(graceSeconds);
-}
+        assertThat(cluster.requests)
+                .extracting(ScriptedCluster.Request::graceSeconds)
+                .containsExactly(graceSeconds);
+    }
 
     @Test
     void aRefusedEvictionIsCountedForTheAlertOnlyWhileThePodIsHeld() {
@@ -196,8 +208,8 @@ void aVictimGetsItsWholeGracePeriodWhileAFenceStopsIt(boolean enforcing, boolean
     @Test
     void anOutcomeThatCannotBeReadCountsAgainstNewRemediesOnly() {
         policy("extends: gentle\nremedies: {budgets: {cluster: {remedies: 2}}}");
-results(move(pod("a")));
-journal.ledger().addUnread(0, new UnreadOutcomes.Entry(journal.nowMillis(), false, "", null));
+        results(move(pod("a")));
+        journal.ledger().addUnread(0, new UnreadOutcomes.Entry(journal.nowMillis(), false, "", null));
 
         assertThat(outcomes(move(pod("b"))).get(0).detail()).contains("counting 1 outcome(s)");
         assertThat(results(move(pod("a")))).containsExactly(Result.MOVED);

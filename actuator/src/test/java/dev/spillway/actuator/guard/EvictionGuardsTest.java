@@ -196,8 +196,6 @@ class EvictionGuardsTest {
                         .filter(any -> refused));
     }
 
-
-
     /** Each budget, a claim that has no more in common with the pod than it takes to count, and whether it ends a decision. */
     static Stream<Arguments> budgets() {
         return Stream.of(
@@ -362,6 +360,4 @@ class EvictionGuardsTest {
         pass(1);
         assertThat(refusal()).isEmpty();
     }
-
-
 }

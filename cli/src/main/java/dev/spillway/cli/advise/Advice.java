@@ -1,19 +1,15 @@
 package dev.spillway.cli.advise;
-import java.util.stream.Collectors;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
 
-import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.MemorySource;
-import dev.spillway.model.PodFacts;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.Requests;
 import dev.spillway.model.Units;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -38,7 +34,7 @@ record Advice(
         long peakBytes,
         long seenSeconds,
         @Nullable Long suggestedRequestBytes,
-@Nullable QosClass newQosClass,
+        @Nullable QosClass newQosClass,
         boolean littleData,
         @Nullable MemorySource grew,
         String advice,
@@ -48,9 +44,9 @@ record Advice(
     static final Duration ENOUGH = Duration.ofHours(20);
 
     /** In less time than this, nearly every program is still warming up. */
-private static final Duration LEAST = Duration.ofSeconds(45);
+    private static final Duration LEAST = Duration.ofSeconds(45);
 
-private static final double MARGIN = 1.1;
+    private static final double MARGIN = 1.1;
     static final long STEP_BYTES = 8 * MIB;
 
     /** A request is too high when it is this many times all that a pod uses, cache included. */
@@ -62,16 +58,21 @@ private static final double MARGIN = 1.1;
         RAISE_REQUEST,
         WATCH,
         LOWER_REQUEST,
-TOO_LITTLE_DATA }
+        TOO_LITTLE_DATA
+    }
 
     static Optional<Advice> of(WorkloadUse use) {
         Shape shape = use.shape();
         long requestBytes = requestBytes(use.facts().requests());
         boolean past = use.peakBytes() - requestBytes >= STEP_BYTES;
         if (past && use.longestSeenMillis() < LEAST.toMillis() && !use.risesSteadily() && !use.wasKilled()) {
- return Optional.of(without(use, Change.TOO_LITTLE_DATA, "It was seen for " + Units.seconds(use.longestSeenMillis() / 1e3) + ", which is too little to advise on."));
-}
-if (shape == Shape.LEAK && (past || use.risesSteadily())) {
+            return Optional.of(without(
+                    use,
+                    Change.TOO_LITTLE_DATA,
+                    "It was seen for " + Units.seconds(use.longestSeenMillis() / 1e3)
+                            + ", which is too little to advise on."));
+        }
+        if (shape == Shape.LEAK && (past || use.risesSteadily())) {
             return Optional.of(without(
                     use,
                     Change.MEND_LEAK,
@@ -107,14 +108,19 @@ if (shape == Shape.LEAK && (past || use.risesSteadily())) {
     private static Advice raise(WorkloadUse use) {
         String past = use.containers().stream()
                 .filter(container -> use.peakBytes(container) > container.requestBytes())
-                .map(container -> " Its container " + container.name() + " requests " + Units.bytes((double) container.requestBytes())
-                        + " and holds up to " + Units.bytes((double) use.peakBytes(container)) + ".")
+                .map(container -> " Its container " + container.name() + " requests "
+                        + Units.bytes((double) container.requestBytes()) + " and holds up to "
+                        + Units.bytes((double) use.peakBytes(container)) + ".")
                 .collect(Collectors.joining());
         return suggest(use, Change.RAISE_REQUEST, use.peakBytes(), "It levels off past its request." + past);
     }
 
     private static Advice lower(WorkloadUse use) {
-        return suggest(use, Change.LOWER_REQUEST, use.peakUsageBytes(), "It uses at most " + Units.bytes((double) use.peakUsageBytes()) + ", cache included.");
+        return suggest(
+                use,
+                Change.LOWER_REQUEST,
+                use.peakUsageBytes(),
+                "It uses at most " + Units.bytes((double) use.peakUsageBytes()) + ", cache included.");
     }
 
     private static Advice suggest(WorkloadUse use, Change change, long neededBytes, String text) {
@@ -123,13 +129,30 @@ if (shape == Shape.LEAK && (past || use.risesSteadily())) {
             return with(use, change, withMargin(neededBytes), null, null, text + " " + ((Edits.None) answer).why());
         }
         Edit edit = found.edit();
-        JsonNode patch = Patches.of(use.workload(), requireNonNull(use.facts().spec()).builtInOwner(), edit);
-        String setting = (edit.container() == null ? "the pod-level request" : "the request of the container " + edit.container()) + " to " + Units.bytes((double) edit.bytes());
-        return with(use, change, edit.podBytes(), edit.newQosClass(), patch,
+        JsonNode patch =
+                Patches.of(use.workload(), requireNonNull(use.facts().spec()).builtInOwner(), edit);
+        String setting = (edit.container() == null
+                        ? "the pod-level request"
+                        : "the request of the container " + edit.container())
+                + " to " + Units.bytes((double) edit.bytes());
+        return with(
+                use,
+                change,
+                edit.podBytes(),
+                edit.newQosClass(),
+                patch,
                 text + " Set " + setting
-                        + (edit.container() != null && use.containers().size() > 1 ? ", which makes the pod's sum right." : ".")
-                        + (edit.newQosClass() == null ? "" : " That changes its QoS class from " + name(use.facts().qosClass()) + " to " + name(edit.newQosClass()) + ".")
-                        + (patch == null ? " Spillway does not know where this " + use.workload().kind() + " or its owner keeps that." : ""));
+                        + (edit.container() != null && use.containers().size() > 1
+                                ? ", which makes the pod's sum right."
+                                : ".")
+                        + (edit.newQosClass() == null
+                                ? ""
+                                : " That changes its QoS class from "
+                                        + name(use.facts().qosClass()) + " to " + name(edit.newQosClass()) + ".")
+                        + (patch == null
+                                ? " Spillway does not know where this "
+                                        + use.workload().kind() + " or its owner keeps that."
+                                : ""));
     }
 
     private static String name(QosClass qosClass) {
@@ -144,7 +167,13 @@ if (shape == Shape.LEAK && (past || use.risesSteadily())) {
         return with(use, change, null, null, null, text);
     }
 
-    private static Advice with(WorkloadUse use, Change change, @Nullable Long suggestedBytes, @Nullable QosClass newQosClass, @Nullable JsonNode patch, String text) {
+    private static Advice with(
+            WorkloadUse use,
+            Change change,
+            @Nullable Long suggestedBytes,
+            @Nullable QosClass newQosClass,
+            @Nullable JsonNode patch,
+            String text) {
         Workload workload = use.workload();
         return new Advice(
                 workload.namespace(),

@@ -1,6 +1,7 @@
 package dev.spillway.cli.advise;
-import org.jspecify.annotations.Nullable;
+
 import dev.spillway.model.QosClass;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one memory request in a pod's template that is to change.
@@ -9,4 +10,8 @@ import dev.spillway.model.QosClass;
  * @param podBytes the whole pod's request afterwards, as the scheduler counts it
  * @param newQosClass null if the class stays
  */
-record Edit(@Nullable String container, long bytes, long podBytes, @Nullable QosClass newQosClass) {}
+record Edit(
+        @Nullable String container,
+        long bytes,
+        long podBytes,
+        @Nullable QosClass newQosClass) {}

@@ -1,15 +1,16 @@
 package dev.spillway.cli.advise;
-import dev.spillway.model.ContainerUsage;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.spillway.model.PodFacts;
-import dev.spillway.model.QosClass;
-import java.util.Set;
-import dev.spillway.model.SpecFacts;
 
 import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.model.ContainerUsage;
+import dev.spillway.model.PodFacts;
+import dev.spillway.model.QosClass;
+import dev.spillway.model.SpecFacts;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out the edit that brings a pod's request to a target. Only the pod's sum counts, to the scheduler, the kubelet and
@@ -18,7 +19,8 @@ import static java.util.Objects.requireNonNullElse;
  */
 final class Edits {
     /** Webhooks append their containers, but these can be put first, so that they start before the program. */
-    private static final Set<String> INJECTED_FIRST = Set.of("istio-proxy", "linkerd-proxy", "kuma-sidecar", "consul-dataplane", "vault-agent");
+    private static final Set<String> INJECTED_FIRST =
+            Set.of("istio-proxy", "linkerd-proxy", "kuma-sidecar", "consul-dataplane", "vault-agent");
 
     /** An edit, or the reason why there is none. */
     sealed interface Answer {}
@@ -49,39 +51,57 @@ final class Edits {
         long podBytes = found.get().podBytes();
         long nowBytes = facts.requests().memoryBytes();
         if (podBytes < leastBytes || (targetBytes > nowBytes && podBytes <= nowBytes)) {
-            return new None("A memory limit keeps " + (found.get().container() == null ? "it" : "its container " + found.get().container())
+            return new None("A memory limit keeps "
+                    + (found.get().container() == null
+                            ? "it"
+                            : "its container " + found.get().container())
                     + " from requesting that much, so set its requests and limits yourself.");
         }
         if (targetBytes < nowBytes && podBytes >= nowBytes) {
-            return new None(spec.initPeakBytes() + overheadBytes >= nowBytes
-                    ? "An init container sets its request, and may not have been measured. Lower that one's request if it needs less."
-                    : "The requests of its other containers are what is too high.");
+            return new None(
+                    spec.initPeakBytes() + overheadBytes >= nowBytes
+                            ? "An init container sets its request, and may not have been measured. Lower that one's request if it needs less."
+                            : "The requests of its other containers are what is too high.");
         }
         return new Found(found.get());
     }
 
     private static Edit ofPod(WorkloadUse use, SpecFacts spec, long wantedBytes) {
         long limitBytes = requireNonNullElse(spec.podLimitBytes(), Long.MAX_VALUE);
-        long bytes = Math.min(limitBytes, Math.max(Math.max(wantedBytes, Advice.STEP_BYTES), Math.max(runningBytes(use), spec.initPeakBytes())));
-        return new Edit(null, bytes, bytes + use.facts().requests().overheadMemoryBytes(), newClass(use, spec, bytes == limitBytes));
+        long bytes = Math.min(
+                limitBytes,
+                Math.max(Math.max(wantedBytes, Advice.STEP_BYTES), Math.max(runningBytes(use), spec.initPeakBytes())));
+        return new Edit(
+                null,
+                bytes,
+                bytes + use.facts().requests().overheadMemoryBytes(),
+                newClass(use, spec, bytes == limitBytes));
     }
 
     private static Edit ofContainer(WorkloadUse use, SpecFacts spec, ContainerUsage main, long wantedBytes) {
         long othersBytes = runningBytes(use) - main.requestBytes();
-        long ownBytes = Math.max(Advice.STEP_BYTES, use.containers().size() == 1 ? 0 : Advice.withMargin(use.peakBytes(main)));
-        long bytes = Math.min(requireNonNullElse(main.limitBytes(), Long.MAX_VALUE), Math.max(ownBytes, wantedBytes - othersBytes));
+        long ownBytes =
+                Math.max(Advice.STEP_BYTES, use.containers().size() == 1 ? 0 : Advice.withMargin(use.peakBytes(main)));
+        long bytes = Math.min(
+                requireNonNullElse(main.limitBytes(), Long.MAX_VALUE), Math.max(ownBytes, wantedBytes - othersBytes));
         boolean atLimits = use.containers().stream()
-                .allMatch(container -> Objects.equals(container.limitBytes(), container.equals(main) ? bytes : container.requestBytes()));
+                .allMatch(container -> Objects.equals(
+                        container.limitBytes(), container.equals(main) ? bytes : container.requestBytes()));
         return new Edit(
                 main.name(),
                 bytes,
-                Math.max(bytes + othersBytes, spec.initPeakBytes()) + use.facts().requests().overheadMemoryBytes(),
+                Math.max(bytes + othersBytes, spec.initPeakBytes())
+                        + use.facts().requests().overheadMemoryBytes(),
                 newClass(use, spec, atLimits));
     }
 
     private static Optional<ContainerUsage> mainContainer(WorkloadUse use) {
-        List<ContainerUsage> regular = use.containers().stream().filter(container -> !container.sidecar()).toList();
-        return regular.stream().filter(container -> regular.size() == 1 || !INJECTED_FIRST.contains(container.name())).findFirst();
+        List<ContainerUsage> regular = use.containers().stream()
+                .filter(container -> !container.sidecar())
+                .toList();
+        return regular.stream()
+                .filter(container -> regular.size() == 1 || !INJECTED_FIRST.contains(container.name()))
+                .findFirst();
     }
 
     private static long runningBytes(WorkloadUse use) {

@@ -1,14 +1,15 @@
 package dev.spillway.cli.advise;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Set;
-import java.util.stream.Stream;
 
 import static dev.spillway.model.Units.MIB;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Strategic merge patches that set a memory request, for the kinds whose shape is known. */
 final class Patches {
@@ -32,7 +33,9 @@ final class Patches {
         }
         ObjectNode patch = JsonMapper.shared().createObjectNode();
         ObjectNode spec = patch.withObject(path);
-        (edit.container() == null ? spec : spec.withArrayProperty("containers").addObject().put("name", edit.container()))
+        (edit.container() == null
+                        ? spec
+                        : spec.withArrayProperty("containers").addObject().put("name", edit.container()))
                 .withObject("/resources/requests")
                 .put("memory", edit.bytes() % MIB == 0 ? edit.bytes() / MIB + "Mi" : Long.toString(edit.bytes()));
         return patch;
@@ -43,10 +46,14 @@ final class Patches {
      * that Kubernetes allows, since a person will paste it into a shell.
      */
     static @Nullable String command(Workload workload, JsonNode patch) {
-        boolean plain = Stream.concat(Stream.of(workload.namespace(), workload.name()), patch.findValuesAsString("name").stream())
+        boolean plain = Stream.concat(
+                        Stream.of(workload.namespace(), workload.name()), patch.findValuesAsString("name").stream())
                 .allMatch(name -> name.matches("[a-z0-9][-.a-z0-9]*"));
-        return plain && TEMPLATES.containsKey(workload.kind()) && !workload.kind().equals("Job")
-                ? "kubectl -n " + workload.namespace() + " patch " + workload.kind().toLowerCase(Locale.ROOT) + " " + workload.name() + " -p '" + patch + "'"
+        return plain
+                        && TEMPLATES.containsKey(workload.kind())
+                        && !workload.kind().equals("Job")
+                ? "kubectl -n " + workload.namespace() + " patch "
+                        + workload.kind().toLowerCase(Locale.ROOT) + " " + workload.name() + " -p '" + patch + "'"
                 : null;
     }
 }

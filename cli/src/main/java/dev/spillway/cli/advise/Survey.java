@@ -1,10 +1,10 @@
 package dev.spillway.cli.advise;
 
-import dev.spillway.model.Plausibility;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Binding;
 import dev.spillway.model.Logged;
 import dev.spillway.model.NumaReading;
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
 import dev.spillway.model.PodsLimit;

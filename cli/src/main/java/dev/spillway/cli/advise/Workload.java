@@ -1,9 +1,9 @@
 package dev.spillway.cli.advise;
-import dev.spillway.policy.Annotations;
-import java.util.regex.Pattern;
-import dev.spillway.model.PodFacts;
 
+import dev.spillway.model.PodFacts;
+import dev.spillway.policy.Annotations;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The object at the top of a pod's owners, as far as the pod itself shows it. That is where its request is written. */
 record Workload(String namespace, String kind, String name) {

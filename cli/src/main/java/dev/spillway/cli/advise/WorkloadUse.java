@@ -30,13 +30,13 @@ final class WorkloadUse {
     private final Map<String, Life> lives = new HashMap<>(2);
     private final Map<String, Long> containerPeakBytes = new HashMap<>(2);
     private final Workload workload;
-private PodSample latest;
+    private PodSample latest;
     private long latestMillis;
     private long peakUsageBytes;
     private @Nullable MemorySource grew;
 
     WorkloadUse(Workload workload, PodSample first) {
-this.workload = workload;
+        this.workload = workload;
         latest = first;
     }
 
@@ -65,9 +65,11 @@ this.workload = workload;
         return lives.size() > before;
     }
 
-    Workload workload() { return workload; }
+    Workload workload() {
+        return workload;
+    }
 
-PodFacts facts() {
+    PodFacts facts() {
         return latest.facts();
     }
 
@@ -76,7 +78,7 @@ PodFacts facts() {
     }
 
     /** Zero for a pod's only container, and where unknown. */
-long peakBytes(ContainerUsage container) {
+    long peakBytes(ContainerUsage container) {
         return containerPeakBytes.getOrDefault(container.name(), 0L);
     }
 

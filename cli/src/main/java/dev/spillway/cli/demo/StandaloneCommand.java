@@ -72,8 +72,8 @@ public final class StandaloneCommand extends ServiceCommand {
         Kafka kafka =
                 resources.add(new EmbeddedBroker(dataDir, kafkaPort, Map.of())).withTopics(1);
         resources.add(RankerPipeline.start(kafka, policy, telemetry, sample -> {}));
-// The broker is on loopback, so no other node can write a sample.
-actuator.start(kafka, policy, namespace.name(), true, telemetry, resources);
-collector.start(kafka, policy, namespace.name(), true, telemetry, resources);
+        // The broker is on loopback, so no other node can write a sample.
+        actuator.start(kafka, policy, namespace.name(), true, telemetry, resources);
+        collector.start(kafka, policy, namespace.name(), true, telemetry, resources);
     }
 }

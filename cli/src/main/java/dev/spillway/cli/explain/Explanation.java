@@ -1,6 +1,4 @@
 package dev.spillway.cli.explain;
-import java.util.ArrayDeque;
-import java.util.Deque;
 
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.history.History;
@@ -17,12 +15,13 @@ import dev.spillway.model.Origin;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
-import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Units;
 import dev.spillway.ranker.engine.Engine;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -126,17 +124,14 @@ public record Explanation(
                 if (earlier.size() > MAX_STEPS) {
                     earlier.remove();
                 }
-            } else if (other.origin().offset() > origin.offset() && other.origin().timeMillis() >= origin.timeMillis()
-                    && later.size() < MAX_STEPS && isSequel(other, row.decision())) {
+            } else if (other.origin().offset() > origin.offset()
+                    && other.origin().timeMillis() >= origin.timeMillis()
+                    && later.size() < MAX_STEPS
+                    && isSequel(other, row.decision())) {
                 later.add(other);
             }
         });
-        return new Explanation(
-                row,
-                List.copyOf(earlier),
-                later,
-                history instanceof TraceHistory,
-                caused);
+        return new Explanation(row, List.copyOf(earlier), later, history instanceof TraceHistory, caused);
     }
 
     private static boolean isGentlerStep(Decision step, Decision decision) {
@@ -152,7 +147,9 @@ public record Explanation(
     }
 
     private static boolean shareAPod(Decision one, Decision other) {
-        return one.candidates().stream().map(Candidate::pod).anyMatch(pod -> other.candidates().stream().map(Candidate::pod).anyMatch(pod::equals));
+        return one.candidates().stream()
+                .map(Candidate::pod)
+                .anyMatch(pod -> other.candidates().stream().map(Candidate::pod).anyMatch(pod::equals));
     }
 
     private static Bearing bearing(AuditRow row, String path) {
@@ -200,8 +197,10 @@ public record Explanation(
 
     private static boolean begins(Decision decision, String path) {
         return decision.orders().stream()
-                .anyMatch(remedy ->
-                        remedy.pod().path().equals(path) && (remedy.rule() == Rule.AT_FENCE ? !remedy.released() : remedy.sinceUptimeMillis() == remedy.decidedUptimeMillis()));
+                .anyMatch(remedy -> remedy.pod().path().equals(path)
+                        && (remedy.rule() == Rule.AT_FENCE
+                                ? !remedy.released()
+                                : remedy.sinceUptimeMillis() == remedy.decidedUptimeMillis()));
     }
 
     /** The short answer for one pod. */
@@ -273,7 +272,8 @@ public record Explanation(
         if (decision.kind() == Kind.RELEASE) {
             return "The pod runs freely again, as far as there is room.";
         }
-        return later.stream().findFirst()
+        return later.stream()
+                .findFirst()
                 .map(next -> next.kind() + " " + next.id() + " followed "
                         + Units.seconds((next.origin().uptimeMillis()
                                         - decision.origin().uptimeMillis())
@@ -283,13 +283,13 @@ public record Explanation(
 
     private List<String> gentlerSteps() {
         Decision decision = row.decision();
-        return earlier.stream().map(step -> step.kind() + " " + step.id() + " came "
+        return earlier.stream()
+                .map(step -> step.kind() + " " + step.id() + " came "
                         + Units.seconds((decision.origin().uptimeMillis()
                                         - step.origin().uptimeMillis())
                                 / 1e3)
                         + " earlier: " + step.summary())
                 .toList();
-        
     }
 
     public List<String> lines() {

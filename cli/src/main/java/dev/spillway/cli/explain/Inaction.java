@@ -1,12 +1,9 @@
 package dev.spillway.cli.explain;
-import dev.spillway.ranker.engine.scope.Restraint;
-import dev.spillway.policy.PolicySet;
-import dev.spillway.cli.replay.ReplayRange;
-import java.util.stream.Stream;
 
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
+import dev.spillway.cli.replay.ReplayRange;
 import dev.spillway.cli.replay.Replayer;
 import dev.spillway.cli.text.Output;
 import dev.spillway.cli.text.Table;
@@ -18,7 +15,9 @@ import dev.spillway.model.NumaReading;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
+import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +36,12 @@ import org.jspecify.annotations.Nullable;
  * @param missing what the history lacks for that minute
  */
 public record Inaction(
-        String node, long samples, List<NumaReading> lastReadings, List<Stretch> stretches, List<AuditRow> recorded, List<String> missing) {
+        String node,
+        long samples,
+        List<NumaReading> lastReadings,
+        List<Stretch> stretches,
+        List<AuditRow> recorded,
+        List<String> missing) {
     /** Times are seconds before the moment. With no rule, the reason concerns whole samples. */
     public record Stretch(
             String scope,
@@ -53,10 +58,10 @@ public record Inaction(
         Map<String, List<Stretch>> tracks = new TreeMap<>();
         List<List<NumaReading>> readings = new ArrayList<>();
         PolicySet standard = PolicyFiles.load("default");
-ReplayRange range = ReplayRange.of(history, minute, standard);
-SampleGaps gaps = new SampleGaps();
-new Replayer(history, range.span(), standard, true).run(null, (sample, elapsedMillis, step) -> {
-gaps.add(sample);
+        ReplayRange range = ReplayRange.of(history, minute, standard);
+        SampleGaps gaps = new SampleGaps();
+        new Replayer(history, range.span(), standard, true).run(null, (sample, elapsedMillis, step) -> {
+            gaps.add(sample);
             readings.add(sample.value().numaNodes());
             long before = (endMillis - sample.timeMillis()) / 1000;
             for (Restraint restraint : step.restraints()) {
@@ -64,15 +69,13 @@ gaps.add(sample);
                         ? "sample"
                         : new ScopeId(restraint.numaNode(), restraint.podsLimit()).label();
                 List<Stretch> track = tracks.computeIfAbsent(scope + " " + restraint.rule(), key -> new ArrayList<>());
-                Restraint.Reason reason = restraint.reason() == Restraint.Reason.NO_POD_SECTION && sample.value().lostItsPods() ? Restraint.Reason.BROKEN_CHAIN : restraint.reason();
-boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == reason;
+                Restraint.Reason reason = restraint.reason() == Restraint.Reason.NO_POD_SECTION
+                                && sample.value().lostItsPods()
+                        ? Restraint.Reason.BROKEN_CHAIN
+                        : restraint.reason();
+                boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == reason;
                 long from = goesOn ? track.remove(track.size() - 1).fromSecondsBefore() : before;
-                track.add(new Stretch(
-                        scope,
-                        restraint.rule(),
-                        reason, reason.text(),
-                        from,
-                        before));
+                track.add(new Stretch(scope, restraint.rule(), reason, reason.text(), from, before));
             }
         });
         Span recent = minute.widened(Duration.ofMinutes(9), Duration.ZERO);
@@ -85,7 +88,10 @@ boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == rea
                 node,
                 readings.size(),
                 readings.isEmpty() ? List.of() : readings.get(readings.size() - 1),
-                tracks.values().stream().flatMap(List::stream).toList(), recorded, Stream.concat(Stream.ofNullable(range.leftOut()), gaps.lines(endMillis).stream()).toList());
+                tracks.values().stream().flatMap(List::stream).toList(),
+                recorded,
+                Stream.concat(Stream.ofNullable(range.leftOut()), gaps.lines(endMillis).stream())
+                        .toList());
     }
 
     public void print(Output output) {
@@ -108,7 +114,8 @@ boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == rea
             table.print(output.out());
         }
         missing.forEach(output::line);
-output.line( recorded.isEmpty()
+        output.line(
+                recorded.isEmpty()
                         ? "No decision is recorded in the ten minutes before."
                         : "Recorded in the ten minutes before:");
         for (AuditRow row : recorded) {

@@ -1,11 +1,11 @@
 package dev.spillway.cli.export;
-import dev.spillway.cli.history.Span;
-import dev.spillway.cli.text.Times;
 
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
+import dev.spillway.cli.history.Span;
 import dev.spillway.cli.text.Output;
+import dev.spillway.cli.text.Times;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Units;
 import java.io.IOException;
@@ -50,7 +50,7 @@ public final class ExportCommand implements Callable<Integer> {
         }
         try (History history = source.open()) {
             Span span = source.span(history);
-Map<String, Long> records = BundleWriter.write(history, span, out, compact);
+            Map<String, Long> records = BundleWriter.write(history, span, out, compact);
             if (json) {
                 output.json(Map.of("file", out.toString(), "records", records));
             } else {
@@ -62,10 +62,12 @@ Map<String, Long> records = BundleWriter.write(history, span, out, compact);
                         + ".");
             }
             long keptSinceMillis = history.coverage().keptSinceMillis();
-if (keptSinceMillis > span.fromMillis()) {
- output.note("warning: samples are complete only from " + Times.format(keptSinceMillis) + ". The bundle has all that is left of the time before, which can be audited but not replayed.");
-}
-if (history.foreignRecords() > 0) {
+            if (keptSinceMillis > span.fromMillis()) {
+                output.note(
+                        "warning: samples are complete only from " + Times.format(keptSinceMillis)
+                                + ". The bundle has all that is left of the time before, which can be audited but not replayed.");
+            }
+            if (history.foreignRecords() > 0) {
                 output.note("error: the bundle lacks " + history.foreignRecords()
                         + " records that need --schema-registry, or a newer release.");
                 return 1;

@@ -1,8 +1,8 @@
 package dev.spillway.cli.history;
-import dev.spillway.cli.text.Times;
 
 import static dev.spillway.model.Units.GIB;
 
+import dev.spillway.cli.text.Times;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -39,9 +39,10 @@ public final class BundleWriter {
         Coverage coverage = history.coverage();
         Span span = new Span(asked.fromMillis(), Math.min(asked.toMillis(), history.nowMillis()), asked.nodes());
         if (span.fromMillis() > span.toMillis()) {
- throw new BadInputException("the range is empty: it begins at " + Times.format(span.fromMillis()) + ", and the records end at " + Times.format(span.toMillis()));
-}
-Span remembered = span.widened(Engine.EPISODE_MEMORY, Duration.ZERO);
+            throw new BadInputException("the range is empty: it begins at " + Times.format(span.fromMillis())
+                    + ", and the records end at " + Times.format(span.toMillis()));
+        }
+        Span remembered = span.widened(Engine.EPISODE_MEMORY, Duration.ZERO);
         Map<String, Long> counts = new TreeMap<>();
         WholeFile.replace(file, out -> {
             try (ZipOutputStream zip = new ZipOutputStream(out)) {

@@ -70,8 +70,6 @@ public final class HistoryOptions {
         return new Span(Math.max(0, fromMillis), toMillis, nodes.isEmpty() ? whole.nodes() : Set.copyOf(nodes));
     }
 
-
-
     /** True when neither --since nor --until is given. */
     public boolean isWhole() {
         return since == null && until == null;

@@ -28,19 +28,19 @@ public final class TraceHistory implements History {
 
     private final PodSource source;
     private PolicySet judge;
-private boolean warned;
+    private boolean warned;
 
     /** Its node has its own labels and {@code moreLabels}. */
     public TraceHistory(Trace trace, PolicySet policy, Map<String, String> moreLabels) {
         this.trace = trace;
         this.policy = policy;
-judge = policy;
+        judge = policy;
         source = trace.source(moreLabels);
     }
 
     @Override
     public void willBeJudgedBy(PolicySet judge) {
-this.judge = judge;
+        this.judge = judge;
         if (!judge.pools().isEmpty() && source.node().labels().isEmpty() && !warned) {
             warned = true;
             LoggerFactory.getLogger(TraceHistory.class)
@@ -79,7 +79,10 @@ this.judge = judge;
                     throw e;
                 }
                 LoggerFactory.getLogger(TraceHistory.class).warn("Skipped a frame: {}", e.getMessage());
-                continue; } finally { trace.requireOpen(); }
+                continue;
+            } finally {
+                trace.requireOpen();
+            }
             Logged<Sample> logged = new Logged<>(0, offset++, clock.millisAt(new Logged<>(0, 0, 0, sample)), sample);
             if (span.has(logged.timeMillis(), sample.node())) {
                 sink.accept(logged);

@@ -29,7 +29,8 @@ public final class WholeFile {
         Path partial = target.resolveSibling(
                 "." + target.getFileName() + "." + ProcessHandle.current().pid() + ".partial");
         partial.toFile().deleteOnExit();
-try { try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(partial))) {
+        try {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(partial))) {
                 content.writeTo(out);
             }
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);

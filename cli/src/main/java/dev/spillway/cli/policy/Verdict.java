@@ -1,13 +1,14 @@
 package dev.spillway.cli.policy;
-import java.util.Set;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.ScopeId;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,8 @@ record Verdict(
         @Nullable Integer numaNode,
         double fromSeconds,
         double bySeconds,
-        @Nullable String node, @Nullable String names) {
+        @Nullable String node,
+        @Nullable String names) {
     /** A decision, and the time since its node's first sample. */
     record Timed(Decision decision, double seconds) {}
 
@@ -35,18 +37,25 @@ record Verdict(
 
     private static final Set<Kind> STEPS = Set.of(Kind.HOLD, Kind.MOVE, Kind.EVICT);
 
-private String kindText() {
-    return kind != null ? kind.name() : names != null ? "EVICT" : "HOLD, MOVE or EVICT";
-}
-
-private boolean counts(Decision decision) {
-    return kind != null || names != null ? decision.kind() == requireNonNullElse(kind, Kind.EVICT) : STEPS.contains(decision.kind());
-}
-
-Check check(List<Timed> decisions) {
-    if (names != null && decisions.stream().map(Timed::decision).noneMatch(decision -> (decision.kind() == Kind.HOLD || decision.kind() == Kind.NO_USEFUL_VICTIM) && decision.summary().contains(names))) {
-        return new Check(false, "nothing names " + names);
+    private String kindText() {
+        return kind != null ? kind.name() : names != null ? "EVICT" : "HOLD, MOVE or EVICT";
     }
+
+    private boolean counts(Decision decision) {
+        return kind != null || names != null
+                ? decision.kind() == requireNonNullElse(kind, Kind.EVICT)
+                : STEPS.contains(decision.kind());
+    }
+
+    Check check(List<Timed> decisions) {
+        if (names != null
+                && decisions.stream()
+                        .map(Timed::decision)
+                        .noneMatch(
+                                decision -> (decision.kind() == Kind.HOLD || decision.kind() == Kind.NO_USEFUL_VICTIM)
+                                        && decision.summary().contains(names))) {
+            return new Check(false, "nothing names " + names);
+        }
         Timed first = decisions.stream()
                 .filter(each -> counts(each.decision())
                         && (node == null || node.equals(each.decision().node())))
@@ -76,7 +85,8 @@ Check check(List<Timed> decisions) {
 
     String text() {
         return victim == null
-                ? "no " + kindText() + (names == null ? "" : ", and " + names + " named") : kindText() + " " + victim + (checksScope ? " on " + new ScopeId(numaNode, false).label() : "")
+                ? "no " + kindText() + (names == null ? "" : ", and " + names + " named")
+                : kindText() + " " + victim + (checksScope ? " on " + new ScopeId(numaNode, false).label() : "")
                         + (fromSeconds > 0 ? " from " + seconds(fromSeconds) : "")
                         + (Double.isFinite(bySeconds) ? " by " + seconds(bySeconds) : "");
     }

@@ -18,13 +18,20 @@ import tools.jackson.databind.json.JsonMapper;
 /** Reads a file of verdicts. A key that it does not know is refused, since a misspelt one would weaken the test. */
 final class VerdictFiles {
     private static final Map<String, Predicate<JsonNode>> KEYS = Map.of(
-            "victim", value -> value.isString() || value.isNull(),
-            "numaNode", value -> value.isInt() || value.isNull(),
-            "kind", JsonNode::isString,
-            "node", JsonNode::isString,
-"names", JsonNode::isString,
-            "from", JsonNode::isNumber,
-            "by", JsonNode::isNumber);
+            "victim",
+            value -> value.isString() || value.isNull(),
+            "numaNode",
+            value -> value.isInt() || value.isNull(),
+            "kind",
+            JsonNode::isString,
+            "node",
+            JsonNode::isString,
+            "names",
+            JsonNode::isString,
+            "from",
+            JsonNode::isNumber,
+            "by",
+            JsonNode::isNumber);
 
     private VerdictFiles() {}
 
@@ -78,13 +85,15 @@ final class VerdictFiles {
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
                         where + " has the unknown kind " + json.path("kind") + "; try EVICT, HOLD or MOVE"));
-        return new Verdict(json.has("kind") ? kind : null,
+        return new Verdict(
+                json.has("kind") ? kind : null,
                 json.path("victim").stringValue(null),
                 json.has("numaNode"),
                 json.path("numaNode").isInt() ? json.path("numaNode").intValue() : null,
                 json.path("from").asDouble(0),
                 json.path("by").asDouble(Double.POSITIVE_INFINITY),
-                json.path("node").stringValue(null), json.path("names").stringValue(null));
+                json.path("node").stringValue(null),
+                json.path("names").stringValue(null));
     }
 
     /** The trace or bundle of that name beside the file. */

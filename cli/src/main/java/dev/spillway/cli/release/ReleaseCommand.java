@@ -1,15 +1,15 @@
 package dev.spillway.cli.release;
-import dev.spillway.actuator.kube.PauseSwitch;
-import dev.spillway.policy.pause.Releases;
 
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.kube.KubeOrders;
+import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.collector.NotesOption;
 import dev.spillway.collector.RootOption;
 import dev.spillway.collector.remedy.NodeRemedies;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Order;
 import dev.spillway.platform.options.NamespaceOption;
+import dev.spillway.policy.pause.Releases;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -76,12 +76,19 @@ public final class ReleaseCommand implements Callable<Integer> {
         try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
             KubeOrders orders = new KubeOrders(client, namespace.name());
             Pod found = pod == null ? null : find(client, pod);
-new PauseSwitch(client, namespace.name()).release(found != null ? Releases.ofPod(found.getMetadata().getUid()) : node != null ? Releases.ofNode(node) : Releases.ALL);
-say((pod != null ? pod + " gets" : "The pods that are held now " + (all ? "" : "on " + node + " ") + "get") + " no fence until `spillway resume`. The node records each release in the audit.");
-List<Order> removed = found != null ? ofPod(orders, found) : node != null ? orders.remove(node, order -> true) : orders.removeAll();
+            new PauseSwitch(client, namespace.name())
+                    .release(
+                            found != null
+                                    ? Releases.ofPod(found.getMetadata().getUid())
+                                    : node != null ? Releases.ofNode(node) : Releases.ALL);
+            say((pod != null ? pod + " gets" : "The pods that are held now " + (all ? "" : "on " + node + " ") + "get")
+                    + " no fence until `spillway resume`. The node records each release in the audit.");
+            List<Order> removed = found != null
+                    ? ofPod(orders, found)
+                    : node != null ? orders.remove(node, order -> true) : orders.removeAll();
             removed.forEach(order -> say("Removed the order to " + order.kind().word() + " "
                     + (pod != null ? pod : "the pod " + order.uid()) + ", of decision " + order.decisionId() + "."));
-                    }
+        }
         return 0;
     }
 
@@ -92,10 +99,10 @@ List<Order> removed = found != null ? ofPod(orders, found) : node != null ? orde
             throw new BadInputException("there is no pod " + path);
         }
         return found;
-}
+    }
 
-private static List<Order> ofPod(KubeOrders orders, Pod found) {
-String itsNode = found.getSpec().getNodeName();
+    private static List<Order> ofPod(KubeOrders orders, Pod found) {
+        String itsNode = found.getSpec().getNodeName();
         return itsNode == null
                 ? List.of()
                 : orders.remove(

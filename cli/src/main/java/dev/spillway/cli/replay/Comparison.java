@@ -1,32 +1,33 @@
 package dev.spillway.cli.replay;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.cli.history.Coverage;
-import dev.spillway.model.Decision;
-import dev.spillway.ranker.engine.Engine;
-import java.util.function.Function;
-import java.util.HashMap;
 import dev.spillway.cli.history.History;
-import dev.spillway.model.Kind;
 import dev.spillway.cli.history.Limits;
-import java.util.List;
+import dev.spillway.cli.history.Span;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
-import java.util.Map;
 import dev.spillway.model.Origin;
-import dev.spillway.policy.Policy;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.policy.PolicySet;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
+import dev.spillway.model.Support;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.Engine;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.SortedSet;
-import dev.spillway.cli.history.Span;
-import dev.spillway.model.Support;
 import java.util.TreeMap;
 import java.util.TreeSet;
-
-import static java.util.Objects.requireNonNullElse;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Runs another policy over recorded samples, beside the decisions that were made of them. A decision is compared only if its
@@ -63,14 +64,17 @@ final class Comparison {
         judgedBefore = new HashMap<>(coverage.judgedBefore());
         for (Decision decision : replayer.recorded()) {
             Origin origin = decision.origin();
-            unseen.computeIfAbsent(List.of((long) origin.partition(), origin.offset()), place -> new ArrayList<>()).add(decision);
-            judgedBefore.computeIfPresent(origin.partition(), (partition, offset) -> Math.max(offset, origin.offset() + 1));
+            unseen.computeIfAbsent(List.of((long) origin.partition(), origin.offset()), place -> new ArrayList<>())
+                    .add(decision);
+            judgedBefore.computeIfPresent(
+                    origin.partition(), (partition, offset) -> Math.max(offset, origin.offset() + 1));
         }
     }
 
     static Comparison run(History history, Span span, PolicySet other) {
         Coverage coverage = history.coverage();
-        Comparison comparison = new Comparison(new Replayer(history, span, PolicyFiles.load("default"), true), coverage, other);
+        Comparison comparison =
+                new Comparison(new Replayer(history, span, PolicyFiles.load("default"), true), coverage, other);
         comparison.replayer.run(other, comparison::add);
         return comparison;
     }
@@ -109,9 +113,12 @@ final class Comparison {
 
     private void noteLacks(Sample sample, Policy policy) {
         for (RemedyKind kind : RemedyKind.values()) {
-            Support support = requireNonNullElse(sample.remedies(), RemedySupport.SWITCHED_OFF).of(kind);
+            Support support = requireNonNullElse(sample.remedies(), RemedySupport.SWITCHED_OFF)
+                    .of(kind);
             if (sample.pods() != null && policy.remedies().enables(kind) && !support.allows()) {
-                nodesByLack.computeIfAbsent("a " + kind.word() + " (" + support.text() + ")", lack -> new TreeSet<>()).add(sample.node());
+                nodesByLack
+                        .computeIfAbsent("a " + kind.word() + " (" + support.text() + ")", lack -> new TreeSet<>())
+                        .add(sample.node());
             }
         }
     }
@@ -137,18 +144,23 @@ final class Comparison {
             lines.add("Nothing was compared: the range has no samples that can be judged again.");
         }
         if (!unseen.isEmpty()) {
-            lines.add("Left out: " + unseen.values().stream().mapToInt(List::size).sum() + " recorded decisions whose samples or policies are missing.");
+            lines.add(
+                    "Left out: " + unseen.values().stream().mapToInt(List::size).sum()
+                            + " recorded decisions whose samples or policies are missing.");
         }
         if (unjudgedSamples > 0) {
             lines.add("Left out: " + unjudgedSamples + " samples that no ranker is known to have judged.");
         }
-        nodesByLack.forEach((lack, nodes) -> lines.add("As recorded, " + nodes.size() + " nodes could not have applied " + lack + ": "
-                + nodes.stream().limit(MAX_NAMED_NODES).collect(Collectors.joining(", ")) + (nodes.size() > MAX_NAMED_NODES ? " and others." : ".")));
+        nodesByLack.forEach((lack, nodes) -> lines.add("As recorded, " + nodes.size() + " nodes could not have applied "
+                + lack + ": " + nodes.stream().limit(MAX_NAMED_NODES).collect(Collectors.joining(", "))
+                + (nodes.size() > MAX_NAMED_NODES ? " and others." : ".")));
         if (!changedGuards.isEmpty()) {
-            lines.add("The policies also differ in " + String.join(", ", changedGuards) + ". A replay cannot show which evictions the actuator would refuse for that.");
+            lines.add("The policies also differ in " + String.join(", ", changedGuards)
+                    + ". A replay cannot show which evictions the actuator would refuse for that.");
         }
-        otherEngines.forEach(version -> lines.add("Engine version " + version + " made the recorded decisions, and this release has version " + Engine.VERSION
-                + ", so a difference may come from the engine and not from the policy."));
+        otherEngines.forEach(version ->
+                lines.add("Engine version " + version + " made the recorded decisions, and this release has version "
+                        + Engine.VERSION + ", so a difference may come from the engine and not from the policy."));
         return lines;
     }
 }

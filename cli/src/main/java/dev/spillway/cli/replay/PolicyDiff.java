@@ -1,19 +1,20 @@
 package dev.spillway.cli.replay;
-import java.util.ArrayList;
+
 import dev.spillway.model.Candidate;
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import dev.spillway.model.Decision;
-import dev.spillway.policy.Guards;
-import java.util.HashSet;
 import dev.spillway.model.Kind;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Rule;
+import dev.spillway.policy.Guards;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares what two policies do to pods: evictions, holds and moves. Evictions that name the same pod within an episode count
@@ -93,15 +94,21 @@ final class PolicyDiff {
         for (Judged judged : decisions) {
             Decision decision = judged.decision();
             boolean evicts = decision.kind() == Kind.EVICT;
-            for (PodRef pod : decision.candidates().stream().map(Candidate::pod).limit(evicts ? 1 : Long.MAX_VALUE).toList()) {
+            for (PodRef pod : decision.candidates().stream()
+                    .map(Candidate::pod)
+                    .limit(evicts ? 1 : Long.MAX_VALUE)
+                    .toList()) {
                 if (decision.kind() == Kind.RELEASE) {
                     KINDS.forEach(kind -> counted.remove(List.of(kind, pod.uid())));
-                } else if (KINDS.contains(decision.kind()) && counted.add(List.of(evicts ? decision.episodeId() : decision.kind(), pod.uid()))) {
-                    actions.add(new Action(decision, pod, judged.enforcement().covers(pod.namespace(), judged.nodeLabels())));
+                } else if (KINDS.contains(decision.kind())
+                        && counted.add(List.of(evicts ? decision.episodeId() : decision.kind(), pod.uid()))) {
+                    actions.add(new Action(
+                            decision, pod, judged.enforcement().covers(pod.namespace(), judged.nodeLabels())));
                 }
             }
         }
-        return actions.stream().collect(Collectors.groupingBy(action -> action.decision().node()));
+        return actions.stream()
+                .collect(Collectors.groupingBy(action -> action.decision().node()));
     }
 
     private static Stream<Row> ofNode(List<Action> before, List<Action> after) {
@@ -111,9 +118,10 @@ final class PolicyDiff {
         for (boolean samePod : List.of(true, false)) {
             for (Action old : List.copyOf(oldLeft)) {
                 freshLeft.stream()
-                        .filter(fresh -> fresh.decision().kind() == old.decision().kind()
-                                && Math.abs(fresh.timeMillis() - old.timeMillis()) <= SAME_SHORTAGE_MILLIS
-                                && fresh.pod().equals(old.pod()) == samePod)
+                        .filter(fresh ->
+                                fresh.decision().kind() == old.decision().kind()
+                                        && Math.abs(fresh.timeMillis() - old.timeMillis()) <= SAME_SHORTAGE_MILLIS
+                                        && fresh.pod().equals(old.pod()) == samePod)
                         .min(Comparator.comparingLong(fresh -> Math.abs(fresh.timeMillis() - old.timeMillis())))
                         .ifPresent(fresh -> {
                             oldLeft.remove(old);
@@ -122,18 +130,37 @@ final class PolicyDiff {
                         });
             }
         }
-        oldLeft.forEach(old -> rows.add(new Row(old.decision().kind(), Change.DROPPED, old.decision().node(), old.timeMillis(), null, old.side(), null, true)));
-        freshLeft.forEach(fresh -> rows.add(new Row(fresh.decision().kind(), Change.ADDED, fresh.decision().node(), fresh.timeMillis(), null, null, fresh.side(), true)));
+        oldLeft.forEach(old -> rows.add(new Row(
+                old.decision().kind(),
+                Change.DROPPED,
+                old.decision().node(),
+                old.timeMillis(),
+                null,
+                old.side(),
+                null,
+                true)));
+        freshLeft.forEach(fresh -> rows.add(new Row(
+                fresh.decision().kind(),
+                Change.ADDED,
+                fresh.decision().node(),
+                fresh.timeMillis(),
+                null,
+                null,
+                fresh.side(),
+                true)));
         long validUntilMillis = rows.stream()
                 .filter(row -> row.change() != Change.SAME)
                 .mapToLong(Row::timeMillis)
                 .min()
                 .orElse(Long.MAX_VALUE);
-        return rows.stream().sorted(Comparator.comparingLong(Row::timeMillis)).map(row -> row.validUntil(validUntilMillis));
+        return rows.stream()
+                .sorted(Comparator.comparingLong(Row::timeMillis))
+                .map(row -> row.validUntil(validUntilMillis));
     }
 
     private static Row pair(Action old, Action fresh) {
-        long shiftMillis = fresh.decision().origin().uptimeMillis() - old.decision().origin().uptimeMillis();
+        long shiftMillis = fresh.decision().origin().uptimeMillis()
+                - old.decision().origin().uptimeMillis();
         return new Row(
                 old.decision().kind(),
                 change(old, fresh, shiftMillis),

@@ -1,10 +1,10 @@
 package dev.spillway.cli.replay;
-import static java.util.Objects.requireNonNullElse;
+
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
-import dev.spillway.cli.history.Limits;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.history.TraceHistory;
 import dev.spillway.cli.text.Json;
@@ -54,7 +54,9 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(names = "--diff", description = "Show what --policy would have done differently.")
     private boolean diff;
 
-    @Option(names = "--exit-code", description = "With --diff, exit 1 if an eviction, a hold or a move differs, or if a replay cannot tell.")
+    @Option(
+            names = "--exit-code",
+            description = "With --diff, exit 1 if an eviction, a hold or a move differs, or if a replay cannot tell.")
     private boolean exitCode;
 
     @Mixin
@@ -105,7 +107,9 @@ public final class ReplayCommand implements Callable<Integer> {
             boolean trace = history instanceof TraceHistory;
             int status = 0;
             if (diff) {
-                status = diff(Comparison.run(history, range.span(), requireNonNull(chosen)), trace, input) && exitCode ? 1 : 0;
+                status = diff(Comparison.run(history, range.span(), requireNonNull(chosen)), trace, input) && exitCode
+                        ? 1
+                        : 0;
             } else {
                 // A trace has no past decisions, and working them out under another policy would read it twice.
                 list(new Replayer(history, range.span(), standard, !trace), chosen);
@@ -181,15 +185,19 @@ public final class ReplayCommand implements Callable<Integer> {
     /** False only if the policies were seen to act alike. A trace has no wall clock, so its rows are timed from its start. */
     private boolean diff(Comparison comparison, boolean trace, @Nullable Path input) {
         List<PolicyDiff.Row> rows = comparison.rows();
-        long differences = rows.stream().filter(row -> row.change() != PolicyDiff.Change.SAME).count();
+        long differences = rows.stream()
+                .filter(row -> row.change() != PolicyDiff.Change.SAME)
+                .count();
         if (output.isJson()) {
             rows.forEach(row -> output.json(Json.object(row)
                     .put("time", Times.format(row.timeMillis()))
                     .put("input", input == null ? null : input.toString())));
         } else {
-            Table table = new Table(trace ? "ELAPSED" : "TIME", "NODE", "CHANGE", "KIND", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
-            Function<PolicyDiff.@Nullable Side, String> side =
-                    each -> each == null ? "" : each.victim() + " (" + each.rule() + (each.enforceable() ? ")" : ", not enforced)");
+            Table table = new Table(
+                    trace ? "ELAPSED" : "TIME", "NODE", "CHANGE", "KIND", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
+            Function<PolicyDiff.@Nullable Side, String> side = each -> each == null
+                    ? ""
+                    : each.victim() + " (" + each.rule() + (each.enforceable() ? ")" : ", not enforced)");
             rows.forEach(row -> table.add(
                     trace ? elapsed(row.timeMillis() - comparison.startMillis()) : Times.format(row.timeMillis()),
                     row.node(),
@@ -201,7 +209,9 @@ public final class ReplayCommand implements Callable<Integer> {
                     row.historyValid() ? "valid" : "no longer valid"));
             table.print(output.out());
             output.note(differences + " of " + rows.size() + " evictions, holds and moves differ."
-                    + (differences == 0 ? "" : " After the first difference on a node, its samples would have been others."));
+                    + (differences == 0
+                            ? ""
+                            : " After the first difference on a node, its samples would have been others."));
         }
         comparison.caveats().forEach(output::note);
         return differences > 0 || comparison.isInconclusive();

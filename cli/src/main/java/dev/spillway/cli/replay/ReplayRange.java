@@ -1,15 +1,16 @@
 package dev.spillway.cli.replay;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.spillway.model.Decision;
-import java.time.Duration;
-import dev.spillway.ranker.engine.Engine;
+
 import dev.spillway.cli.history.History;
-import dev.spillway.model.Kind;
-import org.jspecify.annotations.Nullable;
-import dev.spillway.policy.PolicySet;
-import dev.spillway.ranker.partition.PolicyTimeline;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.text.Times;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.ranker.engine.Engine;
+import dev.spillway.ranker.partition.PolicyTimeline;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a range that can be judged again. Decisions are kept for longer than samples, and the engine needs a warm-up of
@@ -22,7 +23,14 @@ public record ReplayRange(Span span, @Nullable String leftOut) {
     /** {@code other} is a policy that will judge the samples, beside those that did. */
     public static ReplayRange of(History history, Span asked, PolicySet other) {
         long keptSinceMillis = history.coverage().keptSinceMillis();
-        long startMillis = keptSinceMillis == 0 ? 0 : keptSinceMillis + warmUpMillis(history, new Span(Math.max(keptSinceMillis, asked.fromMillis()), asked.toMillis(), asked.nodes()), other);
+        long startMillis = keptSinceMillis == 0
+                ? 0
+                : keptSinceMillis
+                        + warmUpMillis(
+                                history,
+                                new Span(
+                                        Math.max(keptSinceMillis, asked.fromMillis()), asked.toMillis(), asked.nodes()),
+                                other);
         if (startMillis <= asked.fromMillis()) {
             return new ReplayRange(asked, null);
         }
@@ -40,8 +48,10 @@ public record ReplayRange(Span span, @Nullable String leftOut) {
         AtomicLong longestMillis = new AtomicLong(Engine.wholeWarmUp(other).toMillis());
         history.decisions(span.widened(Engine.EPISODE_MEMORY, Duration.ZERO), record -> {
             Decision decision = record.value();
-            if (decision.kind() == Kind.POLICY && Engine.isKnownVersion(decision.origin().engineVersion())) {
-                longestMillis.accumulateAndGet(Engine.wholeWarmUp(PolicyTimeline.policyOf(decision)).toMillis(), Math::max);
+            if (decision.kind() == Kind.POLICY
+                    && Engine.isKnownVersion(decision.origin().engineVersion())) {
+                longestMillis.accumulateAndGet(
+                        Engine.wholeWarmUp(PolicyTimeline.policyOf(decision)).toMillis(), Math::max);
             }
         });
         return longestMillis.get();

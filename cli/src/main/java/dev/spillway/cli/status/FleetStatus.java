@@ -181,11 +181,21 @@ public record FleetStatus(
         Integer count = earlier == null ? null : earlier.pods();
         List<String> bound = earlier == null ? List.of() : earlier.boundPods();
         List<String> unsupported = earlier == null ? unsupported(sample, List.of()) : earlier.unsupported();
-        List<String> moves = pods != null ? moves(pods) : earlier == null ? List.of() : earlier.remedies().stream().filter(line -> line.contains(MOVED)).toList();
-List<String> remedies = Stream.concat(
-    sample.holds().stream().filter(hold -> hold.end() == null).map(hold -> hold.pod().path() + " held at " + Units.bytes((double) hold.fenceBytes())), moves.stream()).toList();
+        List<String> moves = pods != null
+                ? moves(pods)
+                : earlier == null
+                        ? List.of()
+                        : earlier.remedies().stream()
+                                .filter(line -> line.contains(MOVED))
+                                .toList();
+        List<String> remedies = Stream.concat(
+                        sample.holds().stream()
+                                .filter(hold -> hold.end() == null)
+                                .map(hold -> hold.pod().path() + " held at " + Units.bytes((double) hold.fenceBytes())),
+                        moves.stream())
+                .toList();
         if (pods != null) {
-            
+
             count = pods.size();
             bound = pods.stream()
                     .filter(pod -> pod.binding() != Binding.NONE)
@@ -211,10 +221,13 @@ List<String> remedies = Stream.concat(
                 false);
     }
 
-/** Those that the node itself says are in force. */
-private static List<String> moves(List<PodSample> pods) {
-    return pods.stream().filter(pod -> !pod.movedTo().isEmpty()).map(pod -> pod.facts().ref().path() + MOVED + pod.movedTo()).toList();
-}
+    /** Those that the node itself says are in force. */
+    private static List<String> moves(List<PodSample> pods) {
+        return pods.stream()
+                .filter(pod -> !pod.movedTo().isEmpty())
+                .map(pod -> pod.facts().ref().path() + MOVED + pod.movedTo())
+                .toList();
+    }
 
     /** The rules that this node's kernel cannot support, each with what it lacks. */
     public static List<String> unsupported(Sample sample, List<PodSample> pods) {

@@ -75,7 +75,9 @@ public final class Words {
                 && (outcome.result() == Result.EVICTED || outcome.result() == Result.GRACE_SHORTENED)) {
             text.append(" with ").append(outcome.graceSeconds()).append(" s of grace");
         }
-        if (outcome.order() != null && outcome.order().ttlSeconds() > 0 && (outcome.result() == Result.HELD || outcome.result() == Result.MOVED)) {
+        if (outcome.order() != null
+                && outcome.order().ttlSeconds() > 0
+                && (outcome.result() == Result.HELD || outcome.result() == Result.MOVED)) {
             Order order = outcome.order();
             text.append(
                             order.kind() == RemedyKind.HOLD

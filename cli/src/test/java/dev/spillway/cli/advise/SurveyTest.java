@@ -1,12 +1,9 @@
 package dev.spillway.cli.advise;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.file.PolicyFiles;
@@ -18,7 +15,8 @@ import java.util.Set;
 import java.util.function.IntToLongFunction;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.json.JsonMapper;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SurveyTest {
     private final Survey survey = new Survey(Set.of());
@@ -119,7 +117,8 @@ class SurveyTest {
 
     @Test
     void samplesOfAnEarlierCollectorGetNumbersAndNoPatch() {
-        edit = sample -> Records.edited(sample, Sample.class, json -> json.withObject("/pods/0/facts").putNull("spec"));
+        edit = sample -> Records.edited(
+                sample, Sample.class, json -> json.withObject("/pods/0/facts").putNull("spec"));
 
         assertThat(after(60, minute -> 2 * GIB)).singleElement().satisfies(advice -> {
             assertThat(advice.suggestedRequestBytes()).isEqualTo(2256 * MIB);
@@ -136,7 +135,12 @@ class SurveyTest {
         "Cluster, pg, Cluster/pg"
     })
     void ownersAreFollowedToTheTop(String kind, String name, String top) {
-        Workload workload = Workload.of(node.pod("etcd-node").ownedBy(kind, name).labelled("rollouts-pod-template-hash", "6d4b").facts(), "node");
+        Workload workload = Workload.of(
+                node.pod("etcd-node")
+                        .ownedBy(kind, name)
+                        .labelled("rollouts-pod-template-hash", "6d4b")
+                        .facts(),
+                "node");
 
         assertThat(workload.kind() + "/" + workload.name()).isEqualTo(top);
     }

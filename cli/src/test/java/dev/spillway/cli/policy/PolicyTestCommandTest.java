@@ -60,8 +60,8 @@ class PolicyTestCommandTest {
                 "{'victim': 'leaker', 'by': 20} | 1",
                 "{'victim': 'leaker', 'from': 40} | 1",
                 "{'kind': 'HOLD', 'victim': 'leaker'} | 0",
-"{'kind': 'EVICT', 'victim': 'leaker', 'by': 33} | 1",
-"{'victim': null, 'names': 'db'} | 1"
+                "{'kind': 'EVICT', 'victim': 'leaker', 'by': 33} | 1",
+                "{'victim': null, 'names': 'db'} | 1"
             })
     void everyPartOfAVerdictCanFailIt(String verdict, int exitCode) throws IOException {
         assertThat(test("default", "{'leak': " + verdict + "}").exitCode()).isEqualTo(exitCode);

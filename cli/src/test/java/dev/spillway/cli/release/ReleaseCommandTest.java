@@ -2,7 +2,6 @@ package dev.spillway.cli.release;
 
 import static dev.spillway.cli.Cli.assertFailed;
 import static dev.spillway.cli.Cli.assertRefused;
-import static dev.spillway.cli.Cli.assertSucceeded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.StubApiServer;
@@ -39,8 +38,6 @@ class ReleaseCommandTest {
     void releaseRefusesAPodThatDoesNotExist() {
         assertRefused(api.spillway("release", "apps/web"), "there is no pod apps/web");
     }
-
-
 
     @Test
     void releaseFailsWhenItMayNotReadTheReleases() {

@@ -1,10 +1,4 @@
 package dev.spillway.cli.replay;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
-import java.io.InputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.cli.Spillway;
 
 import static dev.spillway.cli.Cli.assertFailed;
 import static dev.spillway.cli.Cli.assertRefused;
@@ -14,13 +8,19 @@ import static dev.spillway.cli.Inputs.BUNDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.Inputs;
+import dev.spillway.cli.Spillway;
 import dev.spillway.testkit.Ran;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReplayCommandTest {
     @TempDir
@@ -111,9 +111,16 @@ class ReplayCommandTest {
             enforcement: {enabled: false}        | extends: default                     | 1 | NOW_ENFORCED |
             extends: default                     | budgets: {node: {evictions: 0}}      | 1 | SAME         | also differ in budgets
             """)
-    void aDiffPassesOnlyIfThePoliciesAreSeenToActAlike(String then, String now, int exitCode, String change, String note) throws IOException {
-        Ran ran = spillway("replay", Inputs.bundleJudgedBy(folder, then), "--diff", "--exit-code", "-o=json",
-                "--policy", Files.writeString(folder.resolve("p.yaml"), now));
+    void aDiffPassesOnlyIfThePoliciesAreSeenToActAlike(
+            String then, String now, int exitCode, String change, String note) throws IOException {
+        Ran ran = spillway(
+                "replay",
+                Inputs.bundleJudgedBy(folder, then),
+                "--diff",
+                "--exit-code",
+                "-o=json",
+                "--policy",
+                Files.writeString(folder.resolve("p.yaml"), now));
 
         assertThat(ran.json()).extracting(row -> row.path("change").asString()).containsOnly(change);
         assertThat(ran.exitCode()).isEqualTo(exitCode);
@@ -122,15 +129,18 @@ class ReplayCommandTest {
 
     @Test
     void aDiffShowsHolds() throws IOException {
-        assertThat(spillway("replay", Inputs.trace(), "--diff", "--policy=gentle", "-o=json").json())
-                .anyMatch(row -> row.path("kind").asString().equals("HOLD") && row.at("/after/victim").asString().equals("lab/leaker"));
+        assertThat(spillway("replay", Inputs.trace(), "--diff", "--policy=gentle", "-o=json")
+                        .json())
+                .anyMatch(row -> row.path("kind").asString().equals("HOLD")
+                        && row.at("/after/victim").asString().equals("lab/leaker"));
     }
 
     @Test
     void aBundleWhoseRangeEndsBeforeItBeginsOpens() throws IOException {
         Path bundle = Inputs.unzippedBundle(folder);
         Path manifest = bundle.resolve("manifest.json");
-        Files.writeString(manifest, Files.readString(manifest).replaceFirst("(\"fromMillis\" *: *)\\d+", "$19999999999999"));
+        Files.writeString(
+                manifest, Files.readString(manifest).replaceFirst("(\"fromMillis\" *: *)\\d+", "$19999999999999"));
 
         assertSucceeded(spillway("replay", bundle), "lab/leaker");
         assertSucceeded(spillway("explain", "lab/leaker", "--bundle", bundle), "was evicted");

@@ -1,31 +1,32 @@
 package dev.spillway.collector.fence;
-import dev.spillway.fences.PodLimits;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.time.Duration;
+
+import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.collector.kernel.HostReader;
+import dev.spillway.collector.kernel.KernelFiles;
+import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.fences.Fence;
 import dev.spillway.fences.FenceKeeper;
 import dev.spillway.fences.Fences;
-import java.nio.file.Files;
-import java.util.HashSet;
-import dev.spillway.collector.kernel.HostReader;
+import dev.spillway.fences.Permit;
+import dev.spillway.fences.PodLimits;
+import dev.spillway.model.Sample;
+import dev.spillway.model.Support;
+import dev.spillway.policy.pause.Releases;
 import java.io.IOException;
-import dev.spillway.collector.kernel.KernelFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.spillway.fences.Permit;
-import dev.spillway.policy.pause.Releases;
-import dev.spillway.model.Sample;
-import dev.spillway.collector.sampling.Sampler;
 import java.util.Set;
-import dev.spillway.model.Support;
-import static dev.spillway.model.Units.MIB;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a node's fences, one tick at a time. It never waits for Kafka or the API server.
@@ -53,7 +54,14 @@ public final class FenceLoop {
     }
 
     /** What the last whole reading saw, and how far that may move until the next. */
-    private record Seen(long dueMillis, Switches switches, long availableBytes, long stepBytes, Map<String, Long> usageBytes, Map<String, PodLimits> limits, Duration pause) {}
+    private record Seen(
+            long dueMillis,
+            Switches switches,
+            long availableBytes,
+            long stepBytes,
+            Map<String, Long> usageBytes,
+            Map<String, PodLimits> limits,
+            Duration pause) {}
 
     private final Path root;
     private final Path heartbeat;
@@ -74,8 +82,8 @@ public final class FenceLoop {
 
     /** The time until the next tick. */
     public Duration pause() {
-Seen last = seen;
-return last == null ? SLOWEST : last.pause();
+        Seen last = seen;
+        return last == null ? SLOWEST : last.pause();
     }
 
     /** {@code switches} is null until they have been read once. Returns true if a hold began or ended. */
@@ -109,9 +117,12 @@ return last == null ? SLOWEST : last.pause();
                 || nowMillis >= last.dueMillis()
                 || !switches.equals(last.switches())
                 || Math.abs(HostReader.availableBytes(files) - last.availableBytes()) > last.stepBytes()
-                || last.limits().entrySet().stream().anyMatch(pod -> fences.of(pod.getKey())
-                        .filter(fence -> Math.abs(fence.usageBytes() - last.usageBytes().getOrDefault(pod.getKey(), 0L)) > 2 * pod.getValue().toleranceBytes())
-                        .isPresent());
+                || last.limits().entrySet().stream()
+                        .anyMatch(pod -> fences.of(pod.getKey())
+                                .filter(fence -> Math.abs(fence.usageBytes()
+                                                - last.usageBytes().getOrDefault(pod.getKey(), 0L))
+                                        > 2 * pod.getValue().toleranceBytes())
+                                .isPresent());
     }
 
     private boolean keep(Sampler.Whole whole, KernelFiles files, Switches switches) {
@@ -119,25 +130,42 @@ return last == null ? SLOWEST : last.pause();
         noteReleases(switches.releases(), sample.node(), whole.fences());
         Support support = requireNonNull(sample.remedies()).hold();
         FenceKeeper.Step step = keeper.next(
-                support == Support.READY || support == Support.PAUSED ? whole.fences() : new Fences(List.of(), Map.of()),
+                support == Support.READY || support == Support.PAUSED
+                        ? whole.fences()
+                        : new Fences(List.of(), Map.of()),
                 whole.policy(),
-                new Permit(requireNonNull(sample.nodeFacts()).labels(), switches.paused(), uid -> released.contains(uid) || switches.releases().names(uid)),
+                new Permit(
+                        requireNonNull(sample.nodeFacts()).labels(),
+                        switches.paused(),
+                        uid -> released.contains(uid) || switches.releases().names(uid)),
                 sample.uptimeMillis());
-        boolean holdsChanged = !step.keeper().heldByUid().keySet().equals(keeper.heldByUid().keySet());
+        boolean holdsChanged =
+                !step.keeper().heldByUid().keySet().equals(keeper.heldByUid().keySet());
         keeper = step.keeper();
         fences.keep(step.limits(), whole.folders());
 
         Collection<Fence> all = whole.fences().byUid().values();
-        long leastBytes = all.stream().mapToLong(fence -> Math.max(fence.room().slackBytes(), fence.roomBytes())).min().orElse(Long.MAX_VALUE);
-        long restMillis = holdsChanged ? 0 : !keeper.heldByUid().isEmpty() ? HOLDING_MILLIS : all.stream().anyMatch(Fence::isShort) ? SHORT_MILLIS : CALM_MILLIS;
+        long leastBytes = all.stream()
+                .mapToLong(fence -> Math.max(fence.room().slackBytes(), fence.roomBytes()))
+                .min()
+                .orElse(Long.MAX_VALUE);
+        long restMillis = holdsChanged
+                ? 0
+                : !keeper.heldByUid().isEmpty()
+                        ? HOLDING_MILLIS
+                        : all.stream().anyMatch(Fence::isShort) ? SHORT_MILLIS : CALM_MILLIS;
         seen = new Seen(
                 sample.uptimeMillis() + restMillis,
                 switches,
                 requireNonNullElse(sample.machine().availableBytes(), HostReader.availableBytes(files)),
                 leastBytes / ROOM_PART,
-                all.stream().collect(Collectors.toMap(fence -> fence.pod().facts().uid(), fence -> requireNonNull(fence.pod().usage()).usageBytes())),
+                all.stream()
+                        .collect(Collectors.toMap(
+                                fence -> fence.pod().facts().uid(),
+                                fence -> requireNonNull(fence.pod().usage()).usageBytes())),
                 step.limits(),
-                Duration.ofMillis(Math.max(QUICKEST.toMillis(), Math.min(SLOWEST.toMillis(), leastBytes / FASTEST_BYTES_PER_MILLI))));
+                Duration.ofMillis(Math.max(
+                        QUICKEST.toMillis(), Math.min(SLOWEST.toMillis(), leastBytes / FASTEST_BYTES_PER_MILLI))));
         return reports.update(keeper.holds(), step.ended(), fences, sample.uptimeMillis());
     }
 

@@ -1,17 +1,18 @@
 package dev.spillway.collector.fence;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import dev.spillway.model.Hold;
-import dev.spillway.model.HoldEnd;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import dev.spillway.model.Units;
 
 import static java.util.Objects.requireNonNull;
+
+import dev.spillway.model.Hold;
+import dev.spillway.model.HoldEnd;
+import dev.spillway.model.Units;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What the node tells of its holds. One counts only while the kernel shows its fence, and one that has ended is kept until the broker has it. */
 public final class HoldReports {
@@ -33,12 +34,24 @@ public final class HoldReports {
             String uid = hold.pod().uid();
             PodFence fence = fences.of(uid).orElse(null);
             Hold before = inForce.get(uid);
-            if (fence == null || fence.isUndone() || (fence.fenceBytes() == null && fence.failure().isPresent())) {
+            if (fence == null
+                    || fence.isUndone()
+                    || (fence.fenceBytes() == null && fence.failure().isPresent())) {
                 news |= end(uid, HoldEnd.FENCE_LOST, uptimeMillis);
             } else if (before != null) {
                 inForce.put(uid, before.at(hold.fenceBytes(), fence.wallBytes()));
             } else if (fence.fenceBytes() != null) {
-                inForce.put(uid, new Hold(hold.pod(), hold.numaNode(), hold.podsLimit(), hold.fenceBytes(), fence.wallBytes(), uptimeMillis, null, null));
+                inForce.put(
+                        uid,
+                        new Hold(
+                                hold.pod(),
+                                hold.numaNode(),
+                                hold.podsLimit(),
+                                hold.fenceBytes(),
+                                fence.wallBytes(),
+                                uptimeMillis,
+                                null,
+                                null));
                 LOG.info("{} is held at {}", hold.pod().path(), Units.bytes((double) hold.fenceBytes()));
                 news = true;
             }

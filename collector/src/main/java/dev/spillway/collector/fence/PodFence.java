@@ -1,21 +1,22 @@
 package dev.spillway.collector.fence;
-import dev.spillway.fences.PodLimits;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.concurrent.Executor;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
+
 import static dev.spillway.model.Units.MIB;
 
+import dev.spillway.fences.PodLimits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pod's fence and wall, and the note that undoes them. The note is written first. Each of its lines is {@code VALUE FILE}, after
@@ -36,7 +37,11 @@ final class PodFence {
     private String noted = "";
 
     PodFence(Path folder, Path note) {
-        this(folder, note, new Setting(folder.resolve(HIGH), null, List.of()), new Setting(folder.resolve(MAX), null, List.of()));
+        this(
+                folder,
+                note,
+                new Setting(folder.resolve(HIGH), null, List.of()),
+                new Setting(folder.resolve(MAX), null, List.of()));
     }
 
     private PodFence(Path folder, Path note, Setting high, Setting wall) {
@@ -63,11 +68,15 @@ final class PodFence {
             return Optional.empty();
         }
         Path high = folder.resolve(HIGH);
-        List<String> fences = Files.exists(high) ? List.of(Files.readString(high).strip()) : List.of();
+        List<String> fences =
+                Files.exists(high) ? List.of(Files.readString(high).strip()) : List.of();
         return Optional.of(new PodFence(
                 folder,
                 note,
-                new Setting(high, earlier.get(high), fences.equals(Collections.singletonList(earlier.get(high))) ? List.of() : fences),
+                new Setting(
+                        high,
+                        earlier.get(high),
+                        fences.equals(Collections.singletonList(earlier.get(high))) ? List.of() : fences),
                 new Setting(folder.resolve(MAX), earlier.get(folder.resolve(MAX)), List.copyOf(walls))));
     }
 
@@ -75,13 +84,14 @@ final class PodFence {
     void keep(@Nullable PodLimits limits, Executor writers) throws IOException {
         long toleranceBytes = limits == null ? 0 : limits.toleranceBytes();
         high.keep(limits == null ? null : wholeMebibytes(limits.highBytes()), toleranceBytes, this::save, writers);
-        Long wallBytes = limits == null || limits.wallBytes() == null || high.earlier() == null ? null : wholeMebibytes(limits.wallBytes()) + PAGES_BYTES;
+        Long wallBytes = limits == null || limits.wallBytes() == null || high.earlier() == null
+                ? null
+                : wholeMebibytes(limits.wallBytes()) + PAGES_BYTES;
         // A wall under the pod's present use would kill it for its cache. It waits until the fence has taken that away.
         if (wallBytes == null || wallBytes > usageBytes()) {
             wall.keep(wallBytes, toleranceBytes, this::save, writers);
         }
         forgetIfUndone();
-        
     }
 
     void restore() throws IOException {
@@ -107,7 +117,8 @@ final class PodFence {
     /** All that is charged to it; zero once it is gone. */
     long usageBytes() {
         try {
-            return Setting.bytes(Files.readString(folder.resolve("memory.current")).strip());
+            return Setting.bytes(
+                    Files.readString(folder.resolve("memory.current")).strip());
         } catch (IOException e) {
             return 0;
         }
@@ -115,25 +126,35 @@ final class PodFence {
 
     private void save() throws IOException {
         String text = Stream.concat(
-                        wall.earlier() == null ? Stream.empty() : wall.ours().stream().map(value -> WALL + " " + value),
-                        Stream.of(wall, high).filter(setting -> setting.earlier() != null).map(setting -> setting.earlier() + " " + setting.file()))
+                        wall.earlier() == null
+                                ? Stream.empty()
+                                : wall.ours().stream().map(value -> WALL + " " + value),
+                        Stream.of(wall, high)
+                                .filter(setting -> setting.earlier() != null)
+                                .map(setting -> setting.earlier() + " " + setting.file()))
                 .collect(Collectors.joining("\n", "", "\n"));
         if (!text.equals(noted) || !Files.exists(note)) {
-            Files.move(Files.writeString(note.resolveSibling("." + note.getFileName()), text), note, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(
+                    Files.writeString(note.resolveSibling("." + note.getFileName()), text),
+                    note,
+                    StandardCopyOption.ATOMIC_MOVE);
             noted = text;
         }
     }
 
-    @Nullable Long fenceBytes() {
+    @Nullable
+    Long fenceBytes() {
         return high.inForceBytes();
     }
 
-    @Nullable Long wallBytes() {
+    @Nullable
+    Long wallBytes() {
         return wall.inForceBytes();
     }
 
     /** The pod's own limit, given the memory.max that was read. */
-    @Nullable Long grantedLimit(@Nullable Long readBytes) {
+    @Nullable
+    Long grantedLimit(@Nullable Long readBytes) {
         String earlier = wall.earlier();
         if (earlier == null || !wall.ours().contains(String.valueOf(readBytes))) {
             return readBytes;

@@ -1,20 +1,21 @@
 package dev.spillway.collector.fence;
-import java.nio.file.DirectoryStream;
-import dev.spillway.fences.PodLimits;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import dev.spillway.platform.service.Failures;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.spillway.collector.sampling.RemedyState;
 
 import static java.util.Objects.requireNonNull;
+
+import dev.spillway.collector.sampling.RemedyState;
+import dev.spillway.fences.PodLimits;
+import dev.spillway.platform.service.Failures;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The fences that are written on one node, by the pods' UIDs. One pod's failure keeps no other's fence from being kept. */
 public final class PodFences {
@@ -35,13 +36,14 @@ public final class PodFences {
         notes = Files.createDirectories(remedyFolder.resolve("fences"));
         try (DirectoryStream<Path> files = Files.newDirectoryStream(notes, "[!.]*")) {
             for (Path note : files) {
-                PodFence.from(note).ifPresent(fence -> byUid.put(note.getFileName().toString(), fence));
+                PodFence.from(note)
+                        .ifPresent(fence -> byUid.put(note.getFileName().toString(), fence));
             }
         }
     }
 
     /** A pod without limits gets back what it had. */
-void keep(Map<String, PodLimits> limits, Map<String, Path> folders) {
+    void keep(Map<String, PodLimits> limits, Map<String, Path> folders) {
         for (String uid : limits.keySet()) {
             Path folder = folders.get(uid);
             // A UID becomes a file's name, and a list of pods from a file may hold anything.
@@ -49,11 +51,10 @@ void keep(Map<String, PodLimits> limits, Map<String, Path> folders) {
                 byUid.computeIfAbsent(uid, key -> new PodFence(folder, notes.resolve(key)));
             }
         }
-        
+
         byUid.keySet().forEach(uid -> attempt(uid, fence -> fence.keep(limits.get(uid), writers)));
         byUid.entrySet().removeIf(pod -> pod.getValue().isUndone() && !limits.containsKey(pod.getKey()));
         failures.keySet().retainAll(byUid.keySet());
-        
     }
 
     /** Puts back every earlier value. What cannot be put back stays in the notes. */
@@ -92,6 +93,8 @@ void keep(Map<String, PodLimits> limits, Map<String, Path> folders) {
 
     public RemedyState.InForce inForce(String uid, @Nullable String movedTo) {
         PodFence fence = byUid.get(uid);
-        return fence == null ? new RemedyState.InForce(null, limit -> limit, movedTo) : new RemedyState.InForce(fence.fenceBytes(), fence::grantedLimit, movedTo);
+        return fence == null
+                ? new RemedyState.InForce(null, limit -> limit, movedTo)
+                : new RemedyState.InForce(fence.fenceBytes(), fence::grantedLimit, movedTo);
     }
 }

@@ -1,16 +1,17 @@
 package dev.spillway.collector.fence;
-import java.util.concurrent.Executor;
-import dev.spillway.platform.service.Failures;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.LinkOption;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 
 import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.platform.service.Failures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One limit file of one pod's cgroup. Spillway only ever makes it stricter than what it found there. A value that it did not write
@@ -42,7 +43,8 @@ final class Setting {
     }
 
     /** The value to put back; null while the file is not Spillway's. */
-    @Nullable String earlier() {
+    @Nullable
+    String earlier() {
         return earlier;
     }
 
@@ -52,7 +54,8 @@ final class Setting {
     }
 
     /** Spillway's value, as last read back from the kernel. */
-    @Nullable Long inForceBytes() {
+    @Nullable
+    Long inForceBytes() {
         return inForceBytes;
     }
 
@@ -63,7 +66,8 @@ final class Setting {
     /** Reads the file. Nothing when the cgroup is gone. */
     Optional<String> readBack() throws IOException {
         boolean settled = !writing;
-        Optional<String> current = Files.exists(file) ? Optional.of(Files.readString(file).strip()) : Optional.empty();
+        Optional<String> current =
+                Files.exists(file) ? Optional.of(Files.readString(file).strip()) : Optional.empty();
         boolean isOurs = earlier != null && current.filter(ours::contains).isPresent();
         inForceBytes = isOurs ? bytes(current.orElseThrow()) : null;
         if (!isOurs && settled) {
@@ -85,9 +89,9 @@ final class Setting {
         String original = requireNonNullElse(earlier, current);
         if (wantedBytes == null || wantedBytes >= bytes(original)) {
             if (earlier != null) {
-write(original, writers);
-}
-return;
+                write(original, writers);
+            }
+            return;
         }
         if (earlier != null && Math.abs(bytes(current) - wantedBytes) <= toleranceBytes) {
             return;
@@ -102,16 +106,21 @@ return;
         writing = true;
         writers.execute(() -> {
             try {
-                Files.writeString(file, value + "\n", StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING, LinkOption.NOFOLLOW_LINKS);
+                Files.writeString(
+                        file,
+                        value + "\n",
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.TRUNCATE_EXISTING,
+                        LinkOption.NOFOLLOW_LINKS);
                 failure = null;
-inForceBytes = ours.contains(value) && Files.readString(file).strip().equals(value) ? bytes(value) : null;
+                inForceBytes =
+                        ours.contains(value) && Files.readString(file).strip().equals(value) ? bytes(value) : null;
             } catch (IOException e) {
                 failure = Files.exists(file) ? "cannot write " + file + ": " + Failures.describe(e) : null;
             } finally {
                 writing = false;
             }
         });
-        
     }
 
     /** Puts the earlier value back now, without waiting for a write that is still reclaiming. */

@@ -1,6 +1,5 @@
 package dev.spillway.collector.kernel;
 
-import dev.spillway.model.RemedyKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -137,6 +137,7 @@ public record CgroupLayout(boolean v2, List<String> kubepods) {
                 usageBytes,
                 Math.max(0, cacheBytes - protectedCacheBytes),
                 slabBytes,
-                stat.refaultPages(prefix), stat.get(prefix + "inactive_file"));
+                stat.refaultPages(prefix),
+                stat.get(prefix + "inactive_file"));
     }
 }

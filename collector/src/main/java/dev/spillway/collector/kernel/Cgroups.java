@@ -1,18 +1,18 @@
 package dev.spillway.collector.kernel;
-import java.util.Optional;
-import java.nio.file.Path;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.model.MemoryKind;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodUsage;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +55,7 @@ public final class Cgroups {
         pageSizeBytes = host.pageSizeBytes();
         swapOn = requireNonNullElse(host.machine().swapFreeBytes(), 0L) > 0;
         pathsByUid = layout.pods(files);
-memoryMin = new MemoryMin(files, layout);
+        memoryMin = new MemoryMin(files, layout);
     }
 
     /** The UIDs in the cgroups' names. A static pod's is its config hash. */
@@ -64,10 +64,10 @@ memoryMin = new MemoryMin(files, layout);
     }
 
     public Optional<Path> folderOf(String uid) {
-    return Optional.ofNullable(pathsByUid.get(uid)).map(path -> files.resolve(layout.memoryRoot() + path));
-}
+        return Optional.ofNullable(pathsByUid.get(uid)).map(path -> files.resolve(layout.memoryRoot() + path));
+    }
 
-/** {@code containerIds} are the workload containers. The sandbox is not among them, so its cpuset is left out. */
+    /** {@code containerIds} are the workload containers. The sandbox is not among them, so its cpuset is left out. */
     public PodReading read(String uid, List<String> containerIds) {
         String path = pathsByUid.get(uid);
         if (path == null) {
@@ -166,14 +166,11 @@ memoryMin = new MemoryMin(files, layout);
                 Pressure.parse(files.optional(pod + "/memory.pressure")).someMicros(),
                 events.get("oom_kill"),
                 MemoryStat.unplacedBytesV2(stat),
-                swapOn && swappedBytes != null ? swapRoomBytes(pod, containers, swappedBytes, stat) : null, MemoryStat.mappedCacheBytes(stat.orZero("file_mapped"), stat.orZero("shmem")));
+                swapOn && swappedBytes != null ? swapRoomBytes(pod, containers, swappedBytes, stat) : null,
+                MemoryStat.mappedCacheBytes(stat.orZero("file_mapped"), stat.orZero("shmem")));
         return new PodReading(
                 usage, List.copyOf(residency), cpusets, keptBytes, MemoryStat.byKind(stat, true), Map.of());
     }
-
-
-
-
 
     /** Under LimitedSwap the kubelet gives each Burstable container an allowance, and every other container none. */
     private long swapRoomBytes(String pod, List<String> containers, long swappedBytes, KeyValues stat) {
@@ -222,7 +219,9 @@ memoryMin = new MemoryMin(files, layout);
                 limitEvents,
                 null,
                 oomKills,
-                socketBytes, null, MemoryStat.mappedCacheBytes(stat.orZero("total_mapped_file"), stat.orZero("total_shmem")));
+                socketBytes,
+                null,
+                MemoryStat.mappedCacheBytes(stat.orZero("total_mapped_file"), stat.orZero("total_shmem")));
         return new PodReading(usage, numa, cpusets, Map.of(), MemoryStat.byKind(stat, false), Map.of());
     }
 

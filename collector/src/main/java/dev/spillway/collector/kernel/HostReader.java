@@ -186,7 +186,8 @@ public final class HostReader {
                 vmstat.get("oom_kill"),
                 pressure.someMicros(),
                 pressure.fullMicros(),
-                swapFreeBytes(meminfo), meminfo.get("Inactive(file)"));
+                swapFreeBytes(meminfo),
+                meminfo.get("Inactive(file)"));
     }
 
     private @Nullable Long swapFreeBytes(KeyValues meminfo) {
@@ -203,8 +204,8 @@ public final class HostReader {
                 : null;
     }
 
-/** MemAvailable alone, which is far cheaper than a whole reading. Zero when it cannot be read. */
-public static long availableBytes(KernelFiles files) {
-    return KeyValues.parse(files.optional("proc/meminfo")).orZero("MemAvailable");
-}
+    /** MemAvailable alone, which is far cheaper than a whole reading. Zero when it cannot be read. */
+    public static long availableBytes(KernelFiles files) {
+        return KeyValues.parse(files.optional("proc/meminfo")).orZero("MemAvailable");
+    }
 }

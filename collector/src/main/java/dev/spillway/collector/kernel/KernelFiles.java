@@ -86,10 +86,10 @@ public final class KernelFiles {
     }
 
     Path resolve(String path) {
-return root.resolve(path).toAbsolutePath();
-}
+        return root.resolve(path).toAbsolutePath();
+    }
 
-boolean isWritable(String path) {
+    boolean isWritable(String path) {
         return Files.isWritable(root.resolve(path));
     }
 

@@ -1,9 +1,10 @@
 package dev.spillway.collector.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * How much of a cgroup memory.min keeps from reclaim. A cgroup gets no more than its parent has. Where cgroups are mounted with
@@ -23,11 +24,11 @@ final class MemoryMin {
     }
 
     long effectiveBytes(String pod) {
-    return files.exists(root + pod + "/memory.min") ? of(pod) : 0;
-}
+        return files.exists(root + pod + "/memory.min") ? of(pod) : 0;
+    }
 
-private long of(String path) {
-Long known = effective.get(path);
+    private long of(String path) {
+        Long known = effective.get(path);
         long bytes = known != null ? known : workOut(path);
         effective.put(path, bytes);
         return bytes;
@@ -46,11 +47,16 @@ Long known = effective.get(path);
 
     private long shareBytes(String path, String parent, long parentBytes) {
         long claimedBytes = claimedByChildren.computeIfAbsent(
-                parent, key -> files.folders(root + key).stream().mapToLong(name -> claimedBytes(key + "/" + name)).sum());
+                parent,
+                key -> files.folders(root + key).stream()
+                        .mapToLong(name -> claimedBytes(key + "/" + name))
+                        .sum());
         double unprotectedBytes = (double) (number(parent, "current") - claimedBytes);
         return parentBytes <= claimedBytes || unprotectedBytes <= 0
                 ? 0
-                : (long) ((double) (parentBytes - claimedBytes) * (double) (number(path, "current") - claimedBytes(path)) / unprotectedBytes);
+                : (long) ((double) (parentBytes - claimedBytes)
+                        * (double) (number(path, "current") - claimedBytes(path))
+                        / unprotectedBytes);
     }
 
     private long claimedBytes(String path) {
@@ -63,7 +69,9 @@ Long known = effective.get(path);
 
     private boolean isRecursive() {
         if (recursive == null) {
-            recursive = files.exists("proc/self/mounts") && requireNonNullElse(files.optional("proc/self/mounts"), "").contains("memory_recursiveprot");
+            recursive = files.exists("proc/self/mounts")
+                    && requireNonNullElse(files.optional("proc/self/mounts"), "")
+                            .contains("memory_recursiveprot");
         }
         return recursive;
     }

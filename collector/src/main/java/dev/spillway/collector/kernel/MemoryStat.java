@@ -1,4 +1,5 @@
 package dev.spillway.collector.kernel;
+
 import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.model.MemoryKind;
@@ -73,8 +74,8 @@ final class MemoryStat {
                 : onListsBytes + stat.orZero("total_unevictable");
     }
 
-/** The kernel counts mapped shared memory with mapped files. In whole MiB, so that it seldom changes from sample to sample. */
-static long mappedCacheBytes(long mappedBytes, long sharedBytes) {
-    return Math.max(0, mappedBytes - sharedBytes) / MIB * MIB;
-}
+    /** The kernel counts mapped shared memory with mapped files. In whole MiB, so that it seldom changes from sample to sample. */
+    static long mappedCacheBytes(long mappedBytes, long sharedBytes) {
+        return Math.max(0, mappedBytes - sharedBytes) / MIB * MIB;
+    }
 }

@@ -1,8 +1,8 @@
 package dev.spillway.collector.kernel;
-import java.util.BitSet;
-import java.io.IOException;
-import java.util.Optional;
 
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Optional;
 
 /** The file that a move writes in the cgroup of a pod: cpuset.mems. */
 public interface PodControls {

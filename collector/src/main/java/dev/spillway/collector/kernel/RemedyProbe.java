@@ -43,8 +43,8 @@ public final class RemedyProbe {
             }
             return layout.kubepods().stream()
                             .limit(1)
-                            .anyMatch(path ->
-                                    files.isWritable(layout.memoryRoot() + path + "/" + (kind == RemedyKind.HOLD ? "memory.high" : "cpuset.mems")))
+                            .anyMatch(path -> files.isWritable(layout.memoryRoot() + path + "/"
+                                    + (kind == RemedyKind.HOLD ? "memory.high" : "cpuset.mems")))
                     ? Support.READY
                     : Support.NOT_WRITABLE;
         };

@@ -1,22 +1,24 @@
 package dev.spillway.collector.remedy;
+
 import dev.spillway.collector.fence.FenceLoop;
-import java.time.Instant;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import java.util.Optional;
+import dev.spillway.collector.pods.RetryAfter;
 import dev.spillway.model.Order;
+import dev.spillway.platform.service.Telemetry;
 import dev.spillway.policy.orders.OrderMaps;
 import dev.spillway.policy.pause.Pause;
 import dev.spillway.policy.pause.Releases;
-import dev.spillway.collector.pods.RetryAfter;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
-import dev.spillway.platform.service.Telemetry;
-
 
 /** What a node is told through the API server: its orders to move pods, the pause, and releases by hand. */
-public record Instructions(MapWatch<List<Order>> orders, MapWatch<Optional<Pause>> pause, MapWatch<Releases> releases) implements AutoCloseable {
+public record Instructions(MapWatch<List<Order>> orders, MapWatch<Optional<Pause>> pause, MapWatch<Releases> releases)
+        implements AutoCloseable {
 
-    public static Instructions watch(KubernetesClient client, RetryAfter retryAfter, String namespace, String node, Telemetry telemetry) {
+    public static Instructions watch(
+            KubernetesClient client, RetryAfter retryAfter, String namespace, String node, Telemetry telemetry) {
         return new Instructions(
                 new MapWatch<>(client, retryAfter, namespace, OrderMaps.name(node), OrderMaps::read, telemetry),
                 new MapWatch<>(client, retryAfter, namespace, Pause.NAME, Pause::read, telemetry),
@@ -25,7 +27,10 @@ public record Instructions(MapWatch<List<Order>> orders, MapWatch<Optional<Pause
 
     /** Nothing until both have been read once. */
     Optional<FenceLoop.Switches> switches() {
-        return pause.get().flatMap(set -> releases.get().map(released -> new FenceLoop.Switches(set.filter(own -> own.inForceAt(Instant.now())).isPresent(), released)));
+        return pause.get()
+                .flatMap(set -> releases.get()
+                        .map(released -> new FenceLoop.Switches(
+                                set.filter(own -> own.inForceAt(Instant.now())).isPresent(), released)));
     }
 
     @Override

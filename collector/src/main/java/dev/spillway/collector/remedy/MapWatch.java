@@ -1,22 +1,19 @@
 package dev.spillway.collector.remedy;
-import java.util.function.Function;
 
 import dev.spillway.collector.pods.RetryAfter;
-import dev.spillway.model.Order;
 import dev.spillway.platform.service.RunningFlow;
 import dev.spillway.platform.service.TaskHealth;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.platform.service.Threads;
 import dev.spillway.platform.service.Watches;
-import dev.spillway.policy.orders.OrderMaps;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
@@ -29,11 +26,16 @@ public final class MapWatch<T> implements AutoCloseable {
     private final Sinks.Many<Long> changes = Sinks.many().multicast().directBestEffort();
     private final RunningFlow flow;
     private final Function<@Nullable ConfigMap, T> reader;
-private volatile @Nullable T value;
+    private volatile @Nullable T value;
 
     public MapWatch(
-            KubernetesClient client, RetryAfter retryAfter, String namespace, String name, Function<@Nullable ConfigMap, T> reader, Telemetry telemetry) {
-this.reader = reader;
+            KubernetesClient client,
+            RetryAfter retryAfter,
+            String namespace,
+            String name,
+            Function<@Nullable ConfigMap, T> reader,
+            Telemetry telemetry) {
+        this.reader = reader;
         TaskHealth health = new TaskHealth("watching " + name);
         Scheduler thread = Threads.blocking("watching " + name, 1);
         flow = new RunningFlow(
@@ -51,10 +53,10 @@ this.reader = reader;
         telemetry.readiness(() -> health.problem().map(problem -> "not watching " + name + ": " + problem));
     }
 
-/** Nothing until it has been read once. */
-public Optional<T> get() {
-return Optional.ofNullable(value);
-}
+    /** Nothing until it has been read once. */
+    public Optional<T> get() {
+        return Optional.ofNullable(value);
+    }
 
     Flux<Long> changes() {
         return changes.asFlux();

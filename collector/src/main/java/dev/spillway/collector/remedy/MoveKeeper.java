@@ -1,11 +1,8 @@
 package dev.spillway.collector.remedy;
-import java.util.concurrent.Executor;
-import java.util.BitSet;
-import java.util.Collections;
-import dev.spillway.collector.kernel.IdList;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.spillway.collector.kernel.IdList;
 import dev.spillway.collector.kernel.PodControls;
 import dev.spillway.model.Order;
 import dev.spillway.model.PodFacts;
@@ -13,14 +10,16 @@ import dev.spillway.model.Remedy;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.platform.service.Failures;
 import dev.spillway.policy.Policy;
-import dev.spillway.policy.Remedies;
 import java.io.IOException;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -46,11 +45,10 @@ public final class MoveKeeper {
             long uptimeMillis,
             long wallClockMillis) {}
 
-    
     private final Notes.Store store;
-private final Executor writers;
-private final Set<String> writing = ConcurrentHashMap.newKeySet();
-private final Map<String, IOException> failedWrites = new ConcurrentHashMap<>();
+    private final Executor writers;
+    private final Set<String> writing = ConcurrentHashMap.newKeySet();
+    private final Map<String, IOException> failedWrites = new ConcurrentHashMap<>();
     private final Map<String, Notes.Saved> saved;
     private final Map<String, Long> deadlines;
     private final Map<String, String> inForce = new ConcurrentHashMap<>();
@@ -59,9 +57,9 @@ private final Map<String, IOException> failedWrites = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
     /** A pod has at most one write under way on {@code writers}, so a move that blocks delays no other's end. */
-public MoveKeeper(Notes.Store store, Executor writers) {
-this.writers = writers;
-        
+    public MoveKeeper(Notes.Store store, Executor writers) {
+        this.writers = writers;
+
         this.store = store;
         stored = store.load();
         saved = new TreeMap<>(stored.saved());
@@ -75,7 +73,9 @@ this.writers = writers;
 
     /** True when a round would have nothing to do. */
     public synchronized boolean isIdle(List<Order> orders) {
-        return saved.isEmpty() && refusals.isEmpty() && orders.stream().noneMatch(order -> order.kind() == RemedyKind.MOVE);
+        return saved.isEmpty()
+                && refusals.isEmpty()
+                && orders.stream().noneMatch(order -> order.kind() == RemedyKind.MOVE);
     }
 
     /** One round. Returns why each live order, or each release, was not carried out, by UID. */
@@ -90,11 +90,11 @@ this.writers = writers;
         // Also the deadlines of orders that are not applied, or a restart could give them a new life.
         attempt("notes", new TreeMap<>(), this::note);
         for (Order order : wanted.values()) {
-    // Container starts on the whole node wait for a move, so only one runs at a time.
-    if (writing.isEmpty()) {
-        attempt(order.uid(), refused, () -> apply(order, controls));
-    }
-}
+            // Container starts on the whole node wait for a move, so only one runs at a time.
+            if (writing.isEmpty()) {
+                attempt(order.uid(), refused, () -> apply(order, controls));
+            }
+        }
         refused.forEach((uid, why) -> {
             if (!why.equals(refusals.get(uid))) {
                 LOG.warn("The move of pod {} is not as ordered: {}", uid, why);
@@ -148,7 +148,7 @@ this.writers = writers;
         if (pod == null) {
             return Optional.of("no such pod is known on this node");
         }
-                return now.policy().objectionTo(RemedyKind.MOVE, pod).or(() -> Policy.lackOfConsentToMove(pod));
+        return now.policy().objectionTo(RemedyKind.MOVE, pod).or(() -> Policy.lackOfConsentToMove(pod));
     }
 
     /** A value that is not ours was set by something else, such as systemd on a reload. It becomes the one to put back. */
@@ -162,66 +162,71 @@ this.writers = writers;
             known = null;
         }
         // An empty cpuset.mems is refused while a cgroup has processes, so the value to put back is the full list.
-String earlier = known != null ? known.earlier() : IdList.format(controls.unboundMems(uid).orElseThrow(() -> new IOException("its memory is bound")));
+        String earlier = known != null
+                ? known.earlier()
+                : IdList.format(controls.unboundMems(uid).orElseThrow(() -> new IOException("its memory is bound")));
         String value = ordered(order, earlier);
         if (!value.equals(current)) {
             saved.put(uid, new Notes.Saved(earlier, known == null ? List.of(value) : List.of(value, current)));
         }
         note();
-if (value.equals(current)) {
-    inForce.put(uid, value);
-} else {
-    LOG.info("Setting cpuset.mems of pod {} to {}, for decision {}", uid, value, order.decisionId());
-    // Before the write, since a move shows in the cgroup long before it returns.
-    String before = inForce.put(uid, value);
-    write(uid, value, controls, writers, () -> inForce.compute(uid, (key, unwritten) -> before));
-}
-}
-
-/** Throws what the pod's last write failed with, which may be this one. */
-private void write(String uid, String value, PodControls controls, Executor on, Runnable ifFailed) throws IOException {
-    writing.add(uid);
-    on.execute(() -> {
-        try {
-            controls.write(uid, value);
-        } catch (IOException e) {
-            ifFailed.run();
-            failedWrites.put(uid, e);
-        } finally {
-            writing.remove(uid);
+        if (value.equals(current)) {
+            inForce.put(uid, value);
+        } else {
+            LOG.info("Setting cpuset.mems of pod {} to {}, for decision {}", uid, value, order.decisionId());
+            // Before the write, since a move shows in the cgroup long before it returns.
+            String before = inForce.put(uid, value);
+            write(uid, value, controls, writers, () -> inForce.compute(uid, (key, unwritten) -> before));
         }
-    });
-    IOException failure = failedWrites.remove(uid);
-    if (failure != null) {
-        throw failure;
     }
-}
+
+    /** Throws what the pod's last write failed with, which may be this one. */
+    private void write(String uid, String value, PodControls controls, Executor on, Runnable ifFailed)
+            throws IOException {
+        writing.add(uid);
+        on.execute(() -> {
+            try {
+                controls.write(uid, value);
+            } catch (IOException e) {
+                ifFailed.run();
+                failedWrites.put(uid, e);
+            } finally {
+                writing.remove(uid);
+            }
+        });
+        IOException failure = failedWrites.remove(uid);
+        if (failure != null) {
+            throw failure;
+        }
+    }
 
     /** A move only takes NUMA nodes away. */
-private static String ordered(Order order, String earlier) throws IOException {
-    BitSet mems = new BitSet();
-    requireNonNull(IdList.parse(earlier)).stream().filter(order.mems()::contains).forEach(mems::set);
-    if (mems.isEmpty()) {
-        throw new IOException("the order leaves it no NUMA node");
+    private static String ordered(Order order, String earlier) throws IOException {
+        BitSet mems = new BitSet();
+        requireNonNull(IdList.parse(earlier)).stream()
+                .filter(order.mems()::contains)
+                .forEach(mems::set);
+        if (mems.isEmpty()) {
+            throw new IOException("the order leaves it no NUMA node");
+        }
+        return IdList.format(mems);
     }
-    return IdList.format(mems);
-}
 
-private Map<String, String> release(Predicate<String> ended, PodControls controls, Executor on) {
+    private Map<String, String> release(Predicate<String> ended, PodControls controls, Executor on) {
         Map<String, String> failures = new TreeMap<>();
         inForce.keySet().removeIf(uid -> ended.test(uid) && !saved.containsKey(uid));
         Map.copyOf(saved).forEach((uid, known) -> {
             if (ended.test(uid)) {
                 attempt(uid, failures, () -> {
                     if (isStillSet(uid, known, controls)) {
-    LOG.info("Restoring cpuset.mems of pod {} to {}", uid, known.earlier());
-    write(uid, known.earlier(), controls, on, () -> {});
-}
-if (!isStillSet(uid, known, controls)) {
-    saved.remove(uid);
-    inForce.remove(uid);
-    note();
-}
+                        LOG.info("Restoring cpuset.mems of pod {} to {}", uid, known.earlier());
+                        write(uid, known.earlier(), controls, on, () -> {});
+                    }
+                    if (!isStillSet(uid, known, controls)) {
+                        saved.remove(uid);
+                        inForce.remove(uid);
+                        note();
+                    }
                 });
             }
         });
@@ -229,10 +234,12 @@ if (!isStillSet(uid, known, controls)) {
     }
 
     private static boolean isStillSet(String uid, Notes.Saved known, PodControls controls) throws IOException {
-    return controls.read(uid).filter(value -> known.ours().contains(value) && !value.equals(known.earlier())).isPresent();
-}
+        return controls.read(uid)
+                .filter(value -> known.ours().contains(value) && !value.equals(known.earlier()))
+                .isPresent();
+    }
 
-private void note() throws IOException {
+    private void note() throws IOException {
         Notes notes = new Notes(Map.copyOf(saved), Map.copyOf(deadlines));
         if (!notes.equals(stored)) {
             store.save(notes);

@@ -1,49 +1,50 @@
 package dev.spillway.collector.remedy;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.spillway.collector.fence.FenceLoop;
+import dev.spillway.collector.fence.HoldReports;
+import dev.spillway.collector.fence.PodFences;
 import dev.spillway.collector.kernel.CgroupControls;
 import dev.spillway.collector.kernel.CgroupLayout;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import dev.spillway.collector.fence.FenceLoop;
-import reactor.core.publisher.Flux;
-import dev.spillway.model.Hold;
-import dev.spillway.collector.fence.HoldReports;
 import dev.spillway.collector.kernel.HostReader;
-import java.io.IOException;
 import dev.spillway.collector.kernel.KernelFiles;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.spillway.model.Order;
-import java.nio.file.Path;
-import dev.spillway.model.PodFacts;
-import dev.spillway.collector.fence.PodFences;
-import dev.spillway.collector.pods.PodSource;
-import dev.spillway.policy.PolicySet;
-import dev.spillway.model.RemedyKind;
 import dev.spillway.collector.kernel.RemedyProbe;
+import dev.spillway.collector.pods.PodSource;
+import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.collector.sampling.RemedyState;
-import dev.spillway.model.RemedySupport;
-import dev.spillway.platform.service.RunningFlow;
 import dev.spillway.collector.sampling.Sampler;
-import reactor.core.scheduler.Scheduler;
-import reactor.core.publisher.Sinks;
-import java.util.function.Supplier;
+import dev.spillway.model.Hold;
+import dev.spillway.model.Order;
+import dev.spillway.model.PodFacts;
+import dev.spillway.model.RemedyKind;
+import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Support;
+import dev.spillway.platform.service.RunningFlow;
 import dev.spillway.platform.service.TaskHealth;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.platform.service.Threads;
+import dev.spillway.policy.PolicySet;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import dev.spillway.collector.pods.WatchedPod;
-
-import static java.util.Objects.requireNonNull;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
 
 /** All that a collector writes on its node. Fences and moves each have their own thread, since a move can block for a long time. */
 public final class NodeRemedies implements RemedyState, AutoCloseable {
@@ -82,36 +83,49 @@ public final class NodeRemedies implements RemedyState, AutoCloseable {
         switches = instructions == null ? () -> Optional.of(FenceLoop.Switches.NONE) : instructions::switches;
         TaskHealth health = new TaskHealth("keeping-fences");
         telemetry.readiness(health::problem);
-        telemetry.gauge("collector.fences", "Pods with a standing fence, whether or not they have reached it.", fences::count);
+        telemetry.gauge(
+                "collector.fences", "Pods with a standing fence, whether or not they have reached it.", fences::count);
         Scheduler thread = Threads.blocking("keeping-fences", 1);
-        Mono<?> tick = Threads.call(thread, () -> loop.tick(sampler, switches.get().orElse(null)))
+        Mono<?> tick = Threads.call(
+                        thread, () -> loop.tick(sampler, switches.get().orElse(null)))
                 .filter(Boolean::booleanValue)
                 .doOnNext(changed -> news.tryEmitNext(0L));
-        flows.add(new RunningFlow(thread, stop -> health.track(tick)
-                .then(Mono.defer(() -> Mono.delay(loop.pause(), Threads.timers())))
-                .repeat()
-                .takeUntilOther(stop)));
+        flows.add(new RunningFlow(
+                thread,
+                stop -> health.track(tick)
+                        .then(Mono.defer(() -> Mono.delay(loop.pause(), Threads.timers())))
+                        .repeat()
+                        .takeUntilOther(stop)));
     }
 
     /** A round each second, and at once when the orders change. */
-    public void keepMoves(MapWatch<List<Order>> watch, PodSource pods, Supplier<PolicySet> policy, Telemetry telemetry) {
+    public void keepMoves(
+            MapWatch<List<Order>> watch, PodSource pods, Supplier<PolicySet> policy, Telemetry telemetry) {
         hasOrders = () -> watch.get().isPresent();
         TaskHealth health = new TaskHealth("keeping-moves");
         telemetry.readiness(health::problem);
         Scheduler thread = Threads.blocking("keeping-moves", 1);
         Mono<Integer> round = Threads.call(thread, () -> {
             Optional<List<Order>> orders = watch.get();
-            return moves.isIdle(orders.orElse(List.of())) ? 0 : moves.keep(moment(orders, pods, policy.get()), new CgroupControls(root, cgroupRoot)).size();
+            return moves.isIdle(orders.orElse(List.of()))
+                    ? 0
+                    : moves.keep(moment(orders, pods, policy.get()), new CgroupControls(root, cgroupRoot))
+                            .size();
         });
         // Overflow: of the wake-ups that come during a round, one is kept.
-        flows.add(new RunningFlow(thread, stop -> Flux.merge(1, Threads.ticks(MOVE_PERIOD), watch.changes().onBackpressureLatest())
-                .concatMap(wake -> health.track(round.doOnNext(count -> failingMoves = count)), 0)
-                .takeUntilOther(stop)));
+        flows.add(new RunningFlow(
+                thread,
+                stop -> Flux.merge(
+                                1, Threads.ticks(MOVE_PERIOD), watch.changes().onBackpressureLatest())
+                        .concatMap(wake -> health.track(round.doOnNext(count -> failingMoves = count)), 0)
+                        .takeUntilOther(stop)));
     }
 
     private MoveKeeper.Moment moment(Optional<List<Order>> orders, PodSource pods, PolicySet policy) {
-        pods.pods().ifPresent(known -> lastPods = known.stream().map(WatchedPod::facts)
-                .collect(Collectors.toUnmodifiableMap(PodFacts::uid, facts -> facts, (first, again) -> first)));
+        pods.pods()
+                .ifPresent(known -> lastPods = known.stream()
+                        .map(WatchedPod::facts)
+                        .collect(Collectors.toUnmodifiableMap(PodFacts::uid, facts -> facts, (first, again) -> first)));
         return new MoveKeeper.Moment(
                 orders,
                 lastPods,
@@ -123,8 +137,11 @@ public final class NodeRemedies implements RemedyState, AutoCloseable {
     @Override
     public RemedySupport support(KernelFiles files, CgroupLayout layout) {
         RemedySupport node = RemedyProbe.ofNode(files, layout);
-        Support hold = switches.get().map(set -> set.paused() ? Support.PAUSED : Support.READY).orElse(Support.NO_ORDERS);
-        return new RemedySupport(node.hold().allows() ? hold : node.hold(), hasOrders.getAsBoolean() ? node.move() : Support.NO_ORDERS);
+        Support hold = switches.get()
+                .map(set -> set.paused() ? Support.PAUSED : Support.READY)
+                .orElse(Support.NO_ORDERS);
+        return new RemedySupport(
+                node.hold().allows() ? hold : node.hold(), hasOrders.getAsBoolean() ? node.move() : Support.NO_ORDERS);
     }
 
     @Override
@@ -164,7 +181,8 @@ public final class NodeRemedies implements RemedyState, AutoCloseable {
 
     /** What cannot be released stays in the notes. */
     public void releaseMoves() {
-        moves.releaseAll(new CgroupControls(root, cgroupRoot)).forEach((uid, why) -> LOG.error("Could not release the move of pod {}: {}", uid, why));
+        moves.releaseAll(new CgroupControls(root, cgroupRoot))
+                .forEach((uid, why) -> LOG.error("Could not release the move of pod {}: {}", uid, why));
     }
 
     /** Releases everything, fences first. */

@@ -1,7 +1,6 @@
 package dev.spillway.collector.remedy;
 
 import dev.spillway.model.BadInputException;
-import dev.spillway.model.RemedyKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,8 +55,7 @@ public record Notes(Map<String, Saved> saved, Map<String, Long> deadlineUptimeMi
             public void save(Notes notes) throws IOException {
                 Files.move(
                         Files.write(
-                                folder.resolve("move.new"),
-                                JsonMapper.shared().writeValueAsBytes(notes)),
+                                folder.resolve("move.new"), JsonMapper.shared().writeValueAsBytes(notes)),
                         file,
                         StandardCopyOption.ATOMIC_MOVE);
             }

@@ -1,10 +1,9 @@
 package dev.spillway.collector.sampling;
-import java.util.stream.Collectors;
-import dev.spillway.fences.Fence;
-import dev.spillway.fences.Fences;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.spillway.fences.Fence;
+import dev.spillway.fences.Fences;
 import dev.spillway.model.NumaReading;
 import dev.spillway.model.PodsLimit;
 import dev.spillway.model.Sample;
@@ -14,6 +13,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /**
  * Chooses the ticks that carry the pod section, which is most of the traffic: every ten seconds on a calm node, and
@@ -25,7 +25,7 @@ public final class Cadence {
     private static final long SLOPE_SPAN_MILLIS = 2_000;
     private static final double LOW_HEADROOM_SHARE = 0.05;
     private static final double FALLING_WITHIN_SECONDS = 180;
-    
+
     private static final double REFAULT_SHARE_PER_SECOND = 0.0005;
 
     private final Deque<Sample> recent = new ArrayDeque<>();
@@ -48,14 +48,19 @@ public final class Cadence {
         double seconds = (nowMillis - earlier.uptimeMillis()) / 1e3;
         boolean killed = previous != null
                 && !Objects.equals(previous.machine().oomKills(), now.machine().oomKills());
-        if (killed || !now.holds().isEmpty() || levels(now).entrySet().stream()
+        if (killed
+                || !now.holds().isEmpty()
+                || levels(now).entrySet().stream()
                         .anyMatch(scope -> isTroubled(
                                 scope.getValue(), before.getOrDefault(scope.getKey(), scope.getValue()), seconds))) {
             lastTroubleMillis = nowMillis;
         }
         troubled = nowMillis - lastTroubleMillis <= LINGER_MILLIS;
-        return troubled || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250
-    || levels(now).entrySet().stream().anyMatch(scope -> scope.getValue().headroomBytes() < wakeBelowBytes.getOrDefault(scope.getKey(), Long.MIN_VALUE));
+        return troubled
+                || nowMillis - lastSectionMillis >= CALM_PERIOD_MILLIS - 250
+                || levels(now).entrySet().stream()
+                        .anyMatch(scope -> scope.getValue().headroomBytes()
+                                < wakeBelowBytes.getOrDefault(scope.getKey(), Long.MIN_VALUE));
     }
 
     /** True while the latest reading, or one shortly before, shows a sign of trouble. */
@@ -63,18 +68,21 @@ public final class Cadence {
         return troubled;
     }
 
-
-
-/** Headroom alone does not show the room, so the pods are read again once a NUMA node has lost half of what any scope had left. */
-public void sentPods(Sample sample, Fences fences) {
-    lastSectionMillis = sample.uptimeMillis();
-    if (fences.byUid().values().stream().anyMatch(Fence::passed)) {
-        lastTroubleMillis = lastSectionMillis;
-        troubled = true;
+    /** Headroom alone does not show the room, so the pods are read again once a NUMA node has lost half of what any scope had left. */
+    public void sentPods(Sample sample, Fences fences) {
+        lastSectionMillis = sample.uptimeMillis();
+        if (fences.byUid().values().stream().anyMatch(Fence::passed)) {
+            lastTroubleMillis = lastSectionMillis;
+            troubled = true;
+        }
+        long stepBytes = fences.byUid().values().stream()
+                .mapToLong(fence -> Math.max(fence.room().slackBytes(), fence.roomBytes()) / 2)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        wakeBelowBytes = levels(sample).entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, scope -> Math.max(0, scope.getValue().headroomBytes()) - stepBytes));
     }
-    long stepBytes = fences.byUid().values().stream().mapToLong(fence -> Math.max(fence.room().slackBytes(), fence.roomBytes()) / 2).min().orElse(Long.MAX_VALUE);
-    wakeBelowBytes = levels(sample).entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, scope -> Math.max(0, scope.getValue().headroomBytes()) - stepBytes));
-}
 
     private record Level(long sizeBytes, long headroomBytes, double refaultBytes) {}
 

@@ -16,7 +16,6 @@ import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
-import dev.spillway.model.RemedyKind;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Annotations;
 import java.util.ArrayList;
@@ -42,7 +41,7 @@ final class PodReader {
     private final Map<String, Termination> terminations = new HashMap<>();
 
     private final Map<String, Long> oomKills = new HashMap<>();
-private final Map<String, GrowthSources> sources = new HashMap<>();
+    private final Map<String, GrowthSources> sources = new HashMap<>();
 
     PodReader(FloorStore floors) {
         this.floors = floors;
@@ -50,8 +49,9 @@ private final Map<String, GrowthSources> sources = new HashMap<>();
 
     /** A pod starts afresh after a restart or a kill: its earlier peak may be the very leak that killed it. */
     private String lifeOf(WatchedPod pod) {
-    return KEY_PREFIX + pod.facts().uid() + " " + pod.containerIds() + " " + oomKills.get(pod.facts().uid());
-}
+        return KEY_PREFIX + pod.facts().uid() + " " + pod.containerIds() + " "
+                + oomKills.get(pod.facts().uid());
+    }
 
     /** The pods that have not finished, by namespace and name. One whose cgroup cannot be read has no usage. */
     Section read(Cgroups cgroups, HostReading host, List<WatchedPod> pods, RemedyState remedies) {
@@ -69,34 +69,29 @@ private final Map<String, GrowthSources> sources = new HashMap<>();
         oomKills.keySet().retainAll(uids);
         terminations.keySet().retainAll(uids);
         sources.keySet().retainAll(uids);
-        
+
         List<PodSample> section = new ArrayList<>();
         Map<Integer, Long> protectedCacheBytes = new HashMap<>();
         for (WatchedPod pod : active) {
             Cgroups.PodReading reading = cgroups.read(pod.cgroupUid(), pod.containerIds());
             reading.protectedCacheBytes().forEach((id, bytes) -> protectedCacheBytes.merge(id, bytes, Long::sum));
-            section.add(join(
-                    reading,
-                    host,
-                    pod,
-                    remedies.inForce(pod.facts().uid())));
+            section.add(join(reading, host, pod, remedies.inForce(pod.facts().uid())));
         }
         floors.retain(KEY_PREFIX, active.stream().map(this::lifeOf).collect(Collectors.toSet()));
-return new Section(List.copyOf(section), protectedCacheBytes);
+        return new Section(List.copyOf(section), protectedCacheBytes);
     }
 
-    private PodSample join(
-            Cgroups.PodReading reading,
-            HostReading host,
-            WatchedPod pod,
-            RemedyState.InForce inForce) {
-BitSet movedTo = IdList.parse(inForce.movedTo());
+    private PodSample join(Cgroups.PodReading reading, HostReading host, WatchedPod pod, RemedyState.InForce inForce) {
+        BitSet movedTo = IdList.parse(inForce.movedTo());
         PodFacts facts = pod.facts();
         long uptimeMillis = requireNonNullElse(host.uptimeMillis(), 0L);
-        PodUsage usage = reading.usage() == null ? null : reading.usage().withLimit(inForce.grantedLimit().apply(reading.usage().limitBytes()));
-if (usage != null) {
-    oomKills.put(facts.uid(), requireNonNullElse(usage.oomKills(), 0L));
-}
+        PodUsage usage = reading.usage() == null
+                ? null
+                : reading.usage()
+                        .withLimit(inForce.grantedLimit().apply(reading.usage().limitBytes()));
+        if (usage != null) {
+            oomKills.put(facts.uid(), requireNonNullElse(usage.oomKills(), 0L));
+        }
         Growth growth = usage == null
                 ? Growth.UNKNOWN
                 : floors.add(
@@ -136,7 +131,8 @@ if (usage != null) {
                 inForce.fenceBytes(),
                 movedTo == null ? List.of() : movedTo.stream().boxed().toList(),
                 containers(pod, reading),
-                usage == null ? null : grew(pod, reading, uptimeMillis, usage, growth), null);
+                usage == null ? null : grew(pod, reading, uptimeMillis, usage, growth),
+                null);
     }
 
     private static List<ContainerUsage> containers(WatchedPod pod, Cgroups.PodReading reading) {

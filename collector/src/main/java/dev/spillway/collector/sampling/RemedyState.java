@@ -1,15 +1,15 @@
 package dev.spillway.collector.sampling;
-import dev.spillway.collector.kernel.CgroupLayout;
-import reactor.core.publisher.Flux;
-import dev.spillway.model.Hold;
-import dev.spillway.collector.kernel.KernelFiles;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.spillway.model.RemedyKind;
-import dev.spillway.collector.kernel.RemedyProbe;
-import dev.spillway.model.RemedySupport;
-import java.util.function.UnaryOperator;
 
+import dev.spillway.collector.kernel.CgroupLayout;
+import dev.spillway.collector.kernel.KernelFiles;
+import dev.spillway.collector.kernel.RemedyProbe;
+import dev.spillway.model.Hold;
+import dev.spillway.model.RemedyKind;
+import dev.spillway.model.RemedySupport;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 /** What samples say of remedies: whether the node can apply them, and which are in force. */
 public interface RemedyState {
@@ -25,7 +25,10 @@ public interface RemedyState {
      * @param grantedLimit turns the memory.max that was read, which may be a wall, into the pod's own limit
      * @param movedTo its cpuset.mems, where that is Spillway's
      */
-    record InForce(@Nullable Long fenceBytes, UnaryOperator<@Nullable Long> grantedLimit, @Nullable String movedTo) {
+    record InForce(
+            @Nullable Long fenceBytes,
+            UnaryOperator<@Nullable Long> grantedLimit,
+            @Nullable String movedTo) {
         public static final InForce NOTHING = new InForce(null, limit -> limit, null);
     }
 

@@ -1,13 +1,4 @@
 package dev.spillway.collector.sampling;
-import dev.spillway.fences.Fences;
-import java.util.HashMap;
-import dev.spillway.model.Hold;
-import dev.spillway.fences.Learner;
-import java.nio.file.Path;
-import dev.spillway.policy.Policy;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.policy.PolicySet;
-import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,19 +10,25 @@ import dev.spillway.collector.kernel.HostReading;
 import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.WatchedPod;
+import dev.spillway.fences.Fences;
+import dev.spillway.fences.Learner;
 import dev.spillway.model.Capacity;
-import dev.spillway.model.HostCgroup;
+import dev.spillway.model.Hold;
 import dev.spillway.model.NumaReading;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodsLimit;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
-import dev.spillway.model.Support;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns successive readings of one node into samples. The live collector, replay and the commands that read a node all use it. The thread that keeps the fences shares it with the one that publishes, so both know the same of each pod. */
@@ -46,18 +43,17 @@ public final class Sampler {
     private final FloorStore floors;
     private final RemedyState remedies;
     private final Supplier<PolicySet> policy;
-private volatile Cadence cadence = new Cadence();
-private Learner learner = Learner.EMPTY;
-private @Nullable List<WatchedPod> lastPods;
+    private volatile Cadence cadence = new Cadence();
+    private Learner learner = Learner.EMPTY;
+    private @Nullable List<WatchedPod> lastPods;
     private PodReader podReader;
     private Map<Integer, Long> protectedCacheBytes = Map.of();
     private volatile @Nullable HostReading latest;
     private @Nullable CgroupLayout layout;
     private long searchedMillis;
-    
+
     private volatile int podsWithoutCgroup;
     private volatile @Nullable String mountProblem;
-
 
     /** One reading of every pod, for the fences. {@code folders} are the pods' cgroups, by UID. */
     public record Whole(Sample sample, Fences fences, Policy policy, Map<String, Path> folders) {}
@@ -72,7 +68,14 @@ private @Nullable List<WatchedPod> lastPods;
         this(node, source, pageSizeBytes, null, new FloorStore(), RemedyState.ASSUMED, () -> policy);
     }
 
-    public Sampler(String node, PodSource source, @Nullable Integer pageSizeBytes, @Nullable String cgroupRoot, FloorStore floors, RemedyState remedies, Supplier<PolicySet> policy) {
+    public Sampler(
+            String node,
+            PodSource source,
+            @Nullable Integer pageSizeBytes,
+            @Nullable String cgroupRoot,
+            FloorStore floors,
+            RemedyState remedies,
+            Supplier<PolicySet> policy) {
         this.remedies = remedies;
         this.node = node;
         this.source = source;
@@ -90,7 +93,8 @@ private @Nullable List<WatchedPod> lastPods;
 
     private HostReading host(KernelFiles files) {
         // A node keeps its page size, and one settled value cannot flicker with the counters that it was derived from.
-        HostReading host = new HostReader(files, latest == null ? pageSizeBytes : Integer.valueOf(latest.pageSizeBytes())).read();
+        HostReading host =
+                new HostReader(files, latest == null ? pageSizeBytes : Integer.valueOf(latest.pageSizeBytes())).read();
         if (host.uptimeMillis() == null) {
             throw files.problem("proc/uptime", "cannot be read");
         }
@@ -104,7 +108,8 @@ private @Nullable List<WatchedPod> lastPods;
     public synchronized Sample join(KernelFiles files, HostReading host, long wallClockMillis) {
         CgroupLayout found = begin(files, host);
         List<Hold> holds = remedies.holds();
-        Sample bare = sample(host, wallClockMillis, found.podsLimit(files, allProtectedCacheBytes()), null, null).withHolds(holds);
+        Sample bare = sample(host, wallClockMillis, found.podsLimit(files, allProtectedCacheBytes()), null, null)
+                .withHolds(holds);
         boolean wanted = cadence.wantsPods(bare) || remedies.count(RemedyKind.MOVE) > 0;
         List<WatchedPod> watched = wanted ? source.pods().orElse(null) : null;
         if (watched == null) {
@@ -113,7 +118,9 @@ private @Nullable List<WatchedPod> lastPods;
         Whole whole = read(files, host, found, watched, wallClockMillis);
         cadence.sentPods(bare, whole.fences());
         Sample sample = whole.sample();
-        return sample.withSection(sample.pods(), sample.nodeFacts(), HostGrowth.of(HostCgroups.read(files, found), floors), null).withHolds(holds);
+        return sample.withSection(
+                        sample.pods(), sample.nodeFacts(), HostGrowth.of(HostCgroups.read(files, found), floors), null)
+                .withHolds(holds);
     }
 
     /** Reads the pods as they were last known, even while the API server is away. Nothing until they have been known once. */
@@ -134,7 +141,8 @@ private @Nullable List<WatchedPod> lastPods;
         return layout(files, requireNonNullElse(host.uptimeMillis(), 0L));
     }
 
-    private Whole read(KernelFiles files, HostReading host, CgroupLayout found, List<WatchedPod> watched, long wallClockMillis) {
+    private Whole read(
+            KernelFiles files, HostReading host, CgroupLayout found, List<WatchedPod> watched, long wallClockMillis) {
         lastPods = watched;
         Cgroups cgroups = new Cgroups(files, found, host);
         checkMount(files, cgroups, watched);
@@ -142,10 +150,17 @@ private @Nullable List<WatchedPod> lastPods;
         protectedCacheBytes = section.protectedCacheBytes();
         Policy own = policy.get().forNode(source.node().labels());
         Learner.Step step = learner.next(
-                sample(host, wallClockMillis, found.podsLimit(files, allProtectedCacheBytes()), section.pods(), remedies.support(files, found)), own);
+                sample(
+                        host,
+                        wallClockMillis,
+                        found.podsLimit(files, allProtectedCacheBytes()),
+                        section.pods(),
+                        remedies.support(files, found)),
+                own);
         learner = step.learner();
         Map<String, Path> folders = new HashMap<>();
-        watched.forEach(pod -> cgroups.folderOf(pod.cgroupUid()).ifPresent(folder -> folders.put(pod.facts().uid(), folder)));
+        watched.forEach(pod -> cgroups.folderOf(pod.cgroupUid())
+                .ifPresent(folder -> folders.put(pod.facts().uid(), folder)));
         return new Whole(step.sample(), step.fences(), own, folders);
     }
 
@@ -175,8 +190,11 @@ private @Nullable List<WatchedPod> lastPods;
                 numaNodes,
                 pods,
                 pods == null ? null : source.node(),
-                limit, List.of(), support,
-                null, List.of());
+                limit,
+                List.of(),
+                support,
+                null,
+                List.of());
     }
 
     private long allProtectedCacheBytes() {
@@ -210,8 +228,6 @@ private @Nullable List<WatchedPod> lastPods;
                         + ", or name the kubelet's --cgroup-root"
                 : null;
     }
-
-
 
     public boolean isTroubled() {
         return cadence.isTroubled();

@@ -1,6 +1,4 @@
 package dev.spillway.collector.trace;
-import java.io.OutputStream;
-import dev.spillway.platform.service.ScratchFolder;
 
 import static dev.spillway.model.Units.GIB;
 
@@ -8,6 +6,7 @@ import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.NodeFacts;
+import dev.spillway.platform.service.ScratchFolder;
 import dev.spillway.policy.pods.Facts;
 import dev.spillway.policy.pods.PodFields;
 import dev.spillway.policy.pods.PodFiles;
@@ -15,9 +14,9 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -97,7 +96,9 @@ public final class Trace implements AutoCloseable {
         ScratchFolder scratch = new ScratchFolder("spillway-trace");
         try {
             unpack(input, scratch);
-            return new Trace(input, scratch.path(), scratch); } catch (IOException | RuntimeException e) { scratch.close();
+            return new Trace(input, scratch.path(), scratch);
+        } catch (IOException | RuntimeException e) {
+            scratch.close();
             throw e;
         }
     }
@@ -114,10 +115,13 @@ public final class Trace implements AutoCloseable {
                             archive + " is past the limit of 2 GiB or a million files; unpack it and give the folder");
                 }
                 if (entry.isLink()) {
- extract(scratch, entry, Files.newInputStream(new TarArchiveEntry(entry.getLinkName()).resolveIn(scratch.path())));
-} else if (!entry.isDirectory() && !entry.isSymbolicLink()) {
- extract(scratch, entry, org.apache.commons.io.input.CloseShieldInputStream.wrap(tar));
-}
+                    extract(
+                            scratch,
+                            entry,
+                            Files.newInputStream(new TarArchiveEntry(entry.getLinkName()).resolveIn(scratch.path())));
+                } else if (!entry.isDirectory() && !entry.isSymbolicLink()) {
+                    extract(scratch, entry, org.apache.commons.io.input.CloseShieldInputStream.wrap(tar));
+                }
             }
             // The checksum comes after the last entry.
             gzip.readNBytes(1 << 20);
@@ -128,7 +132,8 @@ public final class Trace implements AutoCloseable {
     }
 
     private static void extract(ScratchFolder scratch, TarArchiveEntry entry, InputStream content) throws IOException {
-        try (content; OutputStream out = scratch.create(entry.resolveIn(scratch.path()))) {
+        try (content;
+                OutputStream out = scratch.create(entry.resolveIn(scratch.path()))) {
             content.transferTo(out);
         }
     }
@@ -175,6 +180,8 @@ public final class Trace implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        if (scratch != null) { scratch.close(); }
+        if (scratch != null) {
+            scratch.close();
+        }
     }
 }

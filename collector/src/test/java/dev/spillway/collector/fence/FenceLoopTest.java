@@ -1,38 +1,39 @@
 package dev.spillway.collector.fence;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.collector.kernel.CgroupLayout;
-import java.util.concurrent.Executor;
 import dev.spillway.collector.kernel.FakeRoot;
-import java.nio.file.Files;
+import dev.spillway.collector.kernel.KernelFiles;
+import dev.spillway.collector.kernel.RemedyProbe;
+import dev.spillway.collector.pods.PodSource;
+import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.collector.sampling.FloorStore;
+import dev.spillway.collector.sampling.RemedyState;
+import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.model.Hold;
 import dev.spillway.model.HoldEnd;
-import java.io.IOException;
-import java.time.Instant;
-import dev.spillway.collector.kernel.KernelFiles;
-import java.util.List;
 import dev.spillway.model.NodeFacts;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.spillway.collector.pods.PodSource;
-import dev.spillway.testkit.Pods;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.policy.PolicySet;
-import dev.spillway.policy.pause.Releases;
-import dev.spillway.collector.kernel.RemedyProbe;
-import dev.spillway.collector.sampling.RemedyState;
 import dev.spillway.model.RemedySupport;
-import dev.spillway.collector.sampling.Sampler;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.policy.pause.Releases;
+import dev.spillway.testkit.Pods;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import dev.spillway.collector.pods.WatchedPod;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
+import org.junit.jupiter.api.io.TempDir;
 
 /** The real sampler and fences on a folder of kernel files. The machine has 8 GiB, of which the pod uses 1 and 2 are free. */
 class FenceLoopTest {
@@ -68,7 +69,10 @@ class FenceLoopTest {
     private void restart() throws IOException {
         fences = new PodFences(notes, task -> writers.execute(task));
         loop = new FenceLoop(folder, notes, fences, reports);
-        List<WatchedPod> pods = Stream.of("a", "b").map(name -> WatchedPod.of(Pods.requesting(Pods.named("apps", name, "n"), "100Mi", "1", false).build())).toList();
+        List<WatchedPod> pods = Stream.of("a", "b")
+                .map(name -> WatchedPod.of(Pods.requesting(Pods.named("apps", name, "n"), "100Mi", "1", false)
+                        .build()))
+                .toList();
         PodSource source = new PodSource() {
             @Override
             public Optional<List<WatchedPod>> pods() {
@@ -122,7 +126,9 @@ class FenceLoopTest {
         tick(1);
         use(2750);
         tick(2);
-        assertThat(reports.all()).singleElement().matches(hold -> hold.pod().name().equals("a") && hold.wallBytes() != null);
+        assertThat(reports.all())
+                .singleElement()
+                .matches(hold -> hold.pod().name().equals("a") && hold.wallBytes() != null);
     }
 
     @Test
@@ -158,7 +164,14 @@ class FenceLoopTest {
         tick(1);
         assertThat(file("a/memory.high")).isEqualTo(fence);
         assertThat(mebibytes("a/memory.max")).isBetween(2800L, 3072L);
-        assertThat(sampler.whole(root.files()).orElseThrow().sample().pods().get(0).usage().limitBytes()).isEqualTo(6 * GIB);
+        assertThat(sampler.whole(root.files())
+                        .orElseThrow()
+                        .sample()
+                        .pods()
+                        .get(0)
+                        .usage()
+                        .limitBytes())
+                .isEqualTo(6 * GIB);
 
         fences.restoreAll();
 

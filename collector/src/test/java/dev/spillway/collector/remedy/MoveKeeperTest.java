@@ -1,8 +1,6 @@
 package dev.spillway.collector.remedy;
-import java.util.concurrent.Executor;
 
 import static dev.spillway.model.Units.GIB;
-import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.collector.kernel.CgroupControls;
@@ -23,11 +21,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,7 +40,7 @@ class MoveKeeperTest {
     private static final long WALL_MILLIS = 1_000_000_000;
 
     private MoveKeeper keeper;
-private Executor writers = Runnable::run;
+    private Executor writers = Runnable::run;
     private PodBuilder pod = movable("aa-11");
     private Optional<List<Order>> orders = Optional.empty();
     private FakeRoot root;
@@ -63,7 +61,8 @@ private Executor writers = Runnable::run;
                 "kubepods/burstable",
                 "kubepods/burstable/podaa-11",
                 "kubepods/burstable/podaa-11/c0ffee",
-                "kubepods/burstable/podbb-22", "kubepods/burstable/podcc-33",
+                "kubepods/burstable/podbb-22",
+                "kubepods/burstable/podcc-33",
                 "system.slice")) {
             root.write("sys/fs/cgroup/" + cgroup + "/memory.high", "max\n")
                     .write("sys/fs/cgroup/" + cgroup + "/cpuset.mems", "\n")
@@ -72,17 +71,20 @@ private Executor writers = Runnable::run;
         restart();
     }
 
-private void restart() {
-keeper = new MoveKeeper(Notes.in(notes), task -> writers.execute(task));
-}
+    private void restart() {
+        keeper = new MoveKeeper(Notes.in(notes), task -> writers.execute(task));
+    }
 
-private static PodBuilder movable(String name) {
-return Pods.requesting(Pods.named("apps", name, "n"), "100Mi", "1", false).editMetadata().addToAnnotations(Annotations.MOVE, "true").endMetadata();
-}
+    private static PodBuilder movable(String name) {
+        return Pods.requesting(Pods.named("apps", name, "n"), "100Mi", "1", false)
+                .editMetadata()
+                .addToAnnotations(Annotations.MOVE, "true")
+                .endMetadata();
+    }
 
-private static Order moveOf(String uid) {
-return new Order(uid, RemedyKind.MOVE, 0, List.of(1), 0, "d", WALL_MILLIS + 120_000, 120);
-}
+    private static Order moveOf(String uid) {
+        return new Order(uid, RemedyKind.MOVE, 0, List.of(1), 0, "d", WALL_MILLIS + 120_000, 120);
+    }
 
     private static Order move(Integer... mems) {
         return new Order("aa-11", RemedyKind.MOVE, 0, List.of(mems), 0, "d", WALL_MILLIS + 120_000, 120);
@@ -96,13 +98,17 @@ return new Order(uid, RemedyKind.MOVE, 0, List.of(1), 0, "d", WALL_MILLIS + 120_
     private Collection<String> round() {
         PodFacts facts = Facts.of(pod.build());
         MoveKeeper.Moment now = new MoveKeeper.Moment(
-                orders, Map.of(facts.uid(), facts, "cc-33", Facts.of(movable("cc-33").build())), PolicyFiles.load("gentle").base(), uptimeMillis, wallMillis);
+                orders,
+                Map.of(facts.uid(), facts, "cc-33", Facts.of(movable("cc-33").build())),
+                PolicyFiles.load("gentle").base(),
+                uptimeMillis,
+                wallMillis);
         return keeper.keep(now, new CgroupControls(folder, null)).values();
     }
 
-private String values() throws IOException {
-return Files.readString(folder.resolve(POD + "/cpuset.mems")).strip();
-}
+    private String values() throws IOException {
+        return Files.readString(folder.resolve(POD + "/cpuset.mems")).strip();
+    }
 
     private Map<Path, String> everyFile() throws IOException {
         Map<Path, String> texts = new HashMap<>();
@@ -130,21 +136,15 @@ return Files.readString(folder.resolve(POD + "/cpuset.mems")).strip();
         given();
         assertThat(values()).isEqualTo("0-2");
         assertThat(keeper.inForce()).isEmpty();
-assertThat(keeper.isIdle(List.of())).isTrue();
+        assertThat(keeper.isIdle(List.of())).isTrue();
     }
 
     @Test
     void anOrderThatIsNotSoundWritesNothing() throws IOException {
         Map<Path, String> before = everyFile();
 
-        for (Order order : List.of(
-                
-                
-                moveOf("bb-22"),
-                moveOf("../../system.slice"),
-                moveOf(""),
-                move(),
-                move(7, -1))) {
+        for (Order order : List.of(moveOf("bb-22"), moveOf("../../system.slice"), moveOf(""), move(), move(7, -1))) {
+
             assertThat(given(order)).as("%s", order).hasSize(1);
         }
         root.container("kubepods/burstable/podaa-11/c0ffee", "0", "0-7");
@@ -155,14 +155,14 @@ assertThat(keeper.isIdle(List.of())).isTrue();
         assertThat(everyFile()).isEqualTo(before);
     }
 
-@Test
-void aHoldIsNoOrderAndWritesNothing() throws IOException {
-    Map<Path, String> before = everyFile();
+    @Test
+    void aHoldIsNoOrderAndWritesNothing() throws IOException {
+        Map<Path, String> before = everyFile();
 
-    given(new Order("aa-11", RemedyKind.HOLD, GIB, List.of(), 0, "d", WALL_MILLIS + 120_000, 120));
+        given(new Order("aa-11", RemedyKind.HOLD, GIB, List.of(), 0, "d", WALL_MILLIS + 120_000, 120));
 
-    assertThat(everyFile()).isEqualTo(before);
-}
+        assertThat(everyFile()).isEqualTo(before);
+    }
 
     @ParameterizedTest
     @ValueSource(longs = {0, -3_600_000})
@@ -194,7 +194,7 @@ void aHoldIsNoOrderAndWritesNothing() throws IOException {
 
     @Test
     void afterACrashTheEarlierValuesReturnWithoutTheApiServer() throws IOException {
-        
+
         given(move(1));
         restart();
         orders = Optional.empty();
@@ -250,29 +250,28 @@ void aHoldIsNoOrderAndWritesNothing() throws IOException {
     void notesAreKeptWhileThePodsCgroupsCannotBeFound() {
         given(move(1));
 
-        assertThat(keeper.releaseAll(new CgroupControls(notes, null)))
-                .hasSize(1);
+        assertThat(keeper.releaseAll(new CgroupControls(notes, null))).hasSize(1);
         restart();
         assertThat(keeper.noted()).containsExactly("aa-11");
     }
 
-@Test
-void aMoveThatBlocksDelaysNoOthersEnd() throws IOException {
-    given(move(1));
-    writers = blocked -> writers = Runnable::run;
-    given(move(1), moveOf("cc-33"));
+    @Test
+    void aMoveThatBlocksDelaysNoOthersEnd() throws IOException {
+        given(move(1));
+        writers = blocked -> writers = Runnable::run;
+        given(move(1), moveOf("cc-33"));
 
-    given(moveOf("cc-33"));
+        given(moveOf("cc-33"));
 
-    assertThat(values()).isEqualTo("0-2");
-    assertThat(keeper.inForce()).containsOnlyKeys("cc-33");
-}
+        assertThat(values()).isEqualTo("0-2");
+        assertThat(keeper.inForce()).containsOnlyKeys("cc-33");
+    }
 
-@Test
-void aPodWhoseOwnerHasNotAllowedMovesIsNotMoved() throws IOException {
-    pod = pod.editMetadata().removeFromAnnotations(Annotations.MOVE).endMetadata();
+    @Test
+    void aPodWhoseOwnerHasNotAllowedMovesIsNotMoved() throws IOException {
+        pod = pod.editMetadata().removeFromAnnotations(Annotations.MOVE).endMetadata();
 
-    assertThat(given(move(1))).singleElement().asString().contains("has not allowed it");
-    assertThat(values()).isEmpty();
-}
+        assertThat(given(move(1))).singleElement().asString().contains("has not allowed it");
+        assertThat(values()).isEmpty();
+    }
 }

@@ -1,5 +1,4 @@
 package dev.spillway.collector.sampling;
-import dev.spillway.policy.file.PolicyFiles;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.spillway.collector.kernel.FakeRoot;
 import dev.spillway.collector.pods.PodSource;
 import dev.spillway.model.Growth;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.testkit.Pods;
 import java.nio.file.Path;
 import java.util.List;
@@ -63,7 +63,13 @@ class FloorHistoryTest {
 
     private Growth sample(FloorStore floors, FakeRoot root, int fromMinute, int toMinute) {
         Sampler sampler = new Sampler(
-                "n", PodSource.fixed(List.of(Pods.named("a", "aa-11", "n").build())), null, null, floors, RemedyState.ASSUMED, () -> PolicyFiles.load("default"));
+                "n",
+                PodSource.fixed(List.of(Pods.named("a", "aa-11", "n").build())),
+                null,
+                null,
+                floors,
+                RemedyState.ASSUMED,
+                () -> PolicyFiles.load("default"));
         Growth growth = null;
         for (int minute = fromMinute; minute <= toMinute; minute++) {
             root.write("proc/uptime", 60 * minute + " 0")

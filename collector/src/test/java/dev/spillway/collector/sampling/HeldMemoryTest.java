@@ -1,5 +1,4 @@
 package dev.spillway.collector.sampling;
-import java.util.function.LongSupplier;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -15,6 +14,7 @@ import dev.spillway.testkit.Pods;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -159,15 +159,25 @@ class HeldMemoryTest {
                                 new HostCgroup("system.slice/small.service", 50 * MIB, 30 * MIB, 30 * MIB));
     }
 
-@Test
-void whatKubepodsLeavesUnclaimedOfItsMemoryMinIsSharedWhereProtectionIsRecursive(@TempDir Path own) {
-    FakeRoot node = new FakeRoot(own).pod("kubepods/podaa-11");
-    node.write("sys/fs/cgroup/kubepods/memory.min", "1000000").write("sys/fs/cgroup/kubepods/memory.current", "20480").write("sys/fs/cgroup/kubepods/podaa-11/memory.min", "0");
-    LongSupplier held = () -> new Sampler("n", PodSource.fixed(List.of(Pods.named("a", "aa-11", "n").build())), null).next(node.files(), 0).pods().get(0).usage().heldBytes();
-    assertThat(held.getAsLong()).isEqualTo(12_288);
+    @Test
+    void whatKubepodsLeavesUnclaimedOfItsMemoryMinIsSharedWhereProtectionIsRecursive(@TempDir Path own) {
+        FakeRoot node = new FakeRoot(own).pod("kubepods/podaa-11");
+        node.write("sys/fs/cgroup/kubepods/memory.min", "1000000")
+                .write("sys/fs/cgroup/kubepods/memory.current", "20480")
+                .write("sys/fs/cgroup/kubepods/podaa-11/memory.min", "0");
+        LongSupplier held = () -> new Sampler(
+                        "n",
+                        PodSource.fixed(List.of(Pods.named("a", "aa-11", "n").build())),
+                        null)
+                .next(node.files(), 0)
+                .pods()
+                .get(0)
+                .usage()
+                .heldBytes();
+        assertThat(held.getAsLong()).isEqualTo(12_288);
 
-    node.write("proc/self/mounts", "cgroup2 /sys/fs/cgroup cgroup2 rw,nsdelegate,memory_recursiveprot 0 0");
+        node.write("proc/self/mounts", "cgroup2 /sys/fs/cgroup cgroup2 rw,nsdelegate,memory_recursiveprot 0 0");
 
-    assertThat(held.getAsLong()).isEqualTo(20_480);
-}
+        assertThat(held.getAsLong()).isEqualTo(20_480);
+    }
 }

@@ -1,5 +1,4 @@
 package dev.spillway.collector.sampling;
-import dev.spillway.policy.file.PolicyFiles;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +18,7 @@ import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Annotations;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.testkit.Pods;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -26,7 +26,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -193,7 +192,12 @@ class SamplerTest {
     void aSampleSaysWhatIsInForceOnEveryTickAndAMovedPodIsNotBound() {
         root.pod(POD).container(POD + "/c0ffee", "1", "0-7");
         Sampler sampler = new Sampler(
-                "n", PodSource.fixed(List.of(pod().build())), null, null, new FloorStore(), new RemedyState() {
+                "n",
+                PodSource.fixed(List.of(pod().build())),
+                null,
+                null,
+                new FloorStore(),
+                new RemedyState() {
                     @Override
                     public RemedySupport support(KernelFiles files, CgroupLayout layout) {
                         return RemedySupport.READY;
@@ -201,14 +205,15 @@ class SamplerTest {
 
                     @Override
                     public InForce inForce(String uid) {
-return new InForce(4096L, limit -> limit, "1");
-}
+                        return new InForce(4096L, limit -> limit, "1");
+                    }
 
-@Override
-public int count(RemedyKind kind) {
-return 1;
-}
-}, () -> PolicyFiles.load("default"));
+                    @Override
+                    public int count(RemedyKind kind) {
+                        return 1;
+                    }
+                },
+                () -> PolicyFiles.load("default"));
         sampler.next(root.files(), 0);
         root.write("proc/uptime", "101.25 0");
 

@@ -1,8 +1,4 @@
 package dev.spillway.lab.faults;
-import dev.spillway.model.Kind;
-import java.util.Objects;
-import java.util.Optional;
-import dev.spillway.model.Remedy;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -17,8 +13,10 @@ import dev.spillway.actuator.guard.Ledger;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.actuator.remedy.RemedyExecutor;
 import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
+import dev.spillway.model.Remedy;
 import dev.spillway.model.Result;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Annotations;
@@ -30,6 +28,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
@@ -168,13 +168,15 @@ public final class Simulation {
         node.advance(1000);
         SimulatedNode collector = collectors.get(node.name());
         if (dice.fault(0.002)) {
-    node.reboot();
-    Optional.ofNullable(collector).ifPresent(SimulatedNode::restart);
-}
-Sample read = collector == null ? node.sample(true) : collector.tick(cluster.orders().read(node.name())).orElse(null);
-if (read == null) {
-    return;
-}
+            node.reboot();
+            Optional.ofNullable(collector).ifPresent(SimulatedNode::restart);
+        }
+        Sample read = collector == null
+                ? node.sample(true)
+                : collector.tick(cluster.orders().read(node.name())).orElse(null);
+        if (read == null) {
+            return;
+        }
         int silent = requireNonNull(silentTicks.merge(
                 node.name(), dice.fault(0.01) ? dice.below(25) : 0, (left, more) -> Math.max(left - 1, more)));
         Sample sample = new Sample(
@@ -190,12 +192,13 @@ if (read == null) {
                 null,
                 List.of(),
                 read.remedies(),
-                null, read.holds());
-// A sample that arrived may still look lost to its sender, which then reports its ended holds again.
-if (collector != null && silent == 0 && !dice.fault(0.2)) {
-collector.delivered();
-}
-for (int copies = silent > 0 ? 0 : dice.fault(0.05) ? 2 : 1; copies > 0; copies--) {
+                null,
+                read.holds());
+        // A sample that arrived may still look lost to its sender, which then reports its ended holds again.
+        if (collector != null && silent == 0 && !dice.fault(0.2)) {
+            collector.delivered();
+        }
+        for (int copies = silent > 0 ? 0 : dice.fault(0.05) ? 2 : 1; copies > 0; copies--) {
             ranker.receive(sample, journal.nowMillis());
         }
     }
@@ -259,8 +262,9 @@ for (int copies = silent > 0 ? 0 : dice.fault(0.05) ? 2 : 1; copies > 0; copies-
                                             && outcome.decisionId().equals(decision.id())),
                     "no outcome for " + decision.id());
         }
-        collectors.forEach((name, collector) -> must.accept(name.equals("canary") || collector.holds().isEmpty(), "a pod is still held on " + name));
-checkHolds(must);
+        collectors.forEach((name, collector) ->
+                must.accept(name.equals("canary") || collector.holds().isEmpty(), "a pod is still held on " + name));
+        checkHolds(must);
         must.accept(ranker.equalsUndisturbedReplay(), "the decisions differ from an undisturbed replay");
         must.accept(
                 cluster.evictions().stream()
@@ -269,19 +273,29 @@ checkHolds(must);
     }
 
     /** Each reported hold is in the audit once, and so is its end, unless the node has rebooted or the pod is still held. */
-private void checkHolds(BiConsumer<Boolean, String> must) {
-    Map<List<Object>, List<Decision>> byHold = new HashMap<>();
-    ranker.decisions().stream().distinct().forEach(decision -> decision.orders().stream().filter(Remedy::reported)
-        .forEach(hold -> byHold.computeIfAbsent(List.of(hold.pod().uid(), hold.sinceUptimeMillis()), key -> new ArrayList<>()).add(decision)));
-    byHold.values().forEach(steps -> {
-        Decision first = steps.get(0);
-        boolean mayBeOpen = first.node().equals("canary") || nodes.stream().noneMatch(node -> Objects.equals(node.sample(false).bootId(), first.origin().bootId()));
-        List<Kind> kinds = steps.stream().map(Decision::kind).toList();
-        must.accept(kinds.equals(List.of(Kind.HOLD, Kind.RELEASE)) || (mayBeOpen && kinds.equals(List.of(Kind.HOLD))), "a hold on " + first.node() + " has the records " + kinds);
-    });
-}
+    private void checkHolds(BiConsumer<Boolean, String> must) {
+        Map<List<Object>, List<Decision>> byHold = new HashMap<>();
+        ranker.decisions().stream()
+                .distinct()
+                .forEach(decision -> decision.orders().stream()
+                        .filter(Remedy::reported)
+                        .forEach(hold -> byHold.computeIfAbsent(
+                                        List.of(hold.pod().uid(), hold.sinceUptimeMillis()), key -> new ArrayList<>())
+                                .add(decision)));
+        byHold.values().forEach(steps -> {
+            Decision first = steps.get(0);
+            boolean mayBeOpen = first.node().equals("canary")
+                    || nodes.stream()
+                            .noneMatch(node -> Objects.equals(
+                                    node.sample(false).bootId(), first.origin().bootId()));
+            List<Kind> kinds = steps.stream().map(Decision::kind).toList();
+            must.accept(
+                    kinds.equals(List.of(Kind.HOLD, Kind.RELEASE)) || (mayBeOpen && kinds.equals(List.of(Kind.HOLD))),
+                    "a hold on " + first.node() + " has the records " + kinds);
+        });
+    }
 
-/** Crashes before or after a write, stalls, and lets a second replica walk the same decision between two steps of the first. */
+    /** Crashes before or after a write, stalls, and lets a second replica walk the same decision between two steps of the first. */
     private final class FaultyJournal extends MemoryJournal {
         private final boolean amnesic;
         private boolean secondReplicaRunning;

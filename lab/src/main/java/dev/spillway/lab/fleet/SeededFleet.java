@@ -1,5 +1,4 @@
 package dev.spillway.lab.fleet;
-import dev.spillway.actuator.remedy.RemedyExecutor;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.DecisionExecutor;
@@ -7,6 +6,7 @@ import dev.spillway.actuator.eviction.FollowUps;
 import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.actuator.eviction.MemoryJournal;
 import dev.spillway.actuator.placement.Fleet;
+import dev.spillway.actuator.remedy.RemedyExecutor;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Coverage;
 import dev.spillway.cli.history.History;
@@ -62,7 +62,8 @@ public final class SeededFleet implements History {
         Collections.shuffle(troubles, random);
         for (int number = 0; number < troubles.size(); number++) {
             journal.advance(BETWEEN_NODES);
-            run(new SeededNode(String.format(Locale.ROOT, "node-%02d", number + 1), troubles.get(number), random, POLICY.base()));
+            run(new SeededNode(
+                    String.format(Locale.ROOT, "node-%02d", number + 1), troubles.get(number), random, POLICY.base()));
         }
     }
 
@@ -93,7 +94,9 @@ public final class SeededFleet implements History {
                 ActuatorContext context = new ActuatorContext(cluster(node), journal, new Fleet(), () -> POLICY, false);
                 (decision.kind() == Kind.EVICT
                                 ? DecisionExecutor.execute(context, decision)
-                                : decision.kind().isRemedy() ? RemedyExecutor.execute(context, decision) : FollowUps.of(context, decision))
+                                : decision.kind().isRemedy()
+                                        ? RemedyExecutor.execute(context, decision)
+                                        : FollowUps.of(context, decision))
                         .block();
             }
         }

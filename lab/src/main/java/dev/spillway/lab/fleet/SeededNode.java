@@ -1,15 +1,15 @@
 package dev.spillway.lab.fleet;
-import dev.spillway.lab.rig.ModelCollector;
-import dev.spillway.policy.Policy;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.collector.sampling.Cadence;
+import dev.spillway.lab.rig.ModelCollector;
 import dev.spillway.model.Growth;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.Sample;
+import dev.spillway.policy.Policy;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
 import dev.spillway.testkit.Pods;
@@ -28,7 +28,7 @@ final class SeededNode {
     private final ModelNode model;
     private final ModelPod suspect;
     private final Cadence cadence = new Cadence();
-private final ModelCollector collector;
+    private final ModelCollector collector;
     private final int startSecond;
     private final long bytesPerSecond;
     private int second;
@@ -43,7 +43,7 @@ private final ModelCollector collector;
                 .facts(new NodeFacts(
                         Map.of("pool", trouble.namespace().equals("batch") ? "batch" : "general"), null, null));
         collector = new ModelCollector(model, policy, false);
-model.pod("postgres-" + name)
+        model.pod("postgres-" + name)
                 .in("data")
                 .ownedBy("StatefulSet", "postgres")
                 .guaranteed(28 * GIB)
@@ -85,8 +85,8 @@ model.pod("postgres-" + name)
             return bare;
         }
         Sample sample = collector.tick();
-cadence.sentPods(bare, collector.fences());
-return sample;
+        cadence.sentPods(bare, collector.fences());
+        return sample;
     }
 
     private boolean isDue(long beforeBytes) {

@@ -2,7 +2,6 @@ package dev.spillway.lab.judgement;
 
 import dev.spillway.collector.sampling.FloorHistory;
 import dev.spillway.model.Decision;
-import dev.spillway.model.Growth;
 import dev.spillway.model.Logged;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
@@ -20,13 +19,12 @@ final class JudgedNode {
     private final ModelNode node;
     private final Map<ModelPod, FloorHistory> floors = new HashMap<>();
     private final NodeStates states = new NodeStates();
-    
+
     private long offset;
 
     JudgedNode(ModelNode node) {
         this.node = node;
     }
-
 
     /** Judges the node as it is now, that long after the previous sample. */
     List<Decision> after(long millis) {

@@ -38,28 +38,43 @@ public final class Judgement implements Callable<Integer> {
         return scorecard.exitCode();
     }
 
-private void fences(Scorecard scorecard, int count) {
-    List<RandomNode.Score> scores = LongStream.range(firstSeed, firstSeed + count).parallel().mapToObj(seed -> {
-        RandomNode.Score score = RandomNode.run(seed);
-        if (!score.isRight()) {
-            System.err.println("seed " + seed + ": " + score);
+    private void fences(Scorecard scorecard, int count) {
+        List<RandomNode.Score> scores = LongStream.range(firstSeed, firstSeed + count)
+                .parallel()
+                .mapToObj(seed -> {
+                    RandomNode.Score score = RandomNode.run(seed);
+                    if (!score.isRight()) {
+                        System.err.println("seed " + seed + ": " + score);
+                    }
+                    return score;
+                })
+                .toList();
+        scorecard.heading(
+                "Trouble",
+                "Nodes",
+                "Exhausted",
+                "Cause not named",
+                "Wrong victims",
+                "Time that healthy pods were held");
+        for (RandomNode.Trouble trouble : RandomNode.Trouble.values()) {
+            List<RandomNode.Score> own =
+                    scores.stream().filter(score -> score.trouble() == trouble).toList();
+            long exhausted = own.stream().filter(RandomNode.Score::exhausted).count();
+            scorecard.row(
+                    (exhausted == 0 || !trouble.canBeStopped()) && wrongVictims(own) == 0 && heldShare(own) < MOST_HELD,
+                    trouble,
+                    own.size(),
+                    exhausted,
+                    own.stream().filter(score -> !score.named()).count(),
+                    wrongVictims(own),
+                    String.format(Locale.ROOT, "%.4f%%", 100 * heldShare(own)));
         }
-        return score;
-    }).toList();
-    scorecard.heading("Trouble", "Nodes", "Exhausted", "Cause not named", "Wrong victims", "Time that healthy pods were held");
-    for (RandomNode.Trouble trouble : RandomNode.Trouble.values()) {
-        List<RandomNode.Score> own = scores.stream().filter(score -> score.trouble() == trouble).toList();
-        long exhausted = own.stream().filter(RandomNode.Score::exhausted).count();
-        scorecard.row(
-            (exhausted == 0 || !trouble.canBeStopped()) && wrongVictims(own) == 0 && heldShare(own) < MOST_HELD,
-            trouble, own.size(), exhausted, own.stream().filter(score -> !score.named()).count(), wrongVictims(own),
-            String.format(Locale.ROOT, "%.4f%%", 100 * heldShare(own)));
     }
-}
 
-static double heldShare(List<RandomNode.Score> scores) {
-    return scores.stream().mapToDouble(RandomNode.Score::heldPodSeconds).sum() / scores.stream().mapToDouble(RandomNode.Score::podSeconds).sum();
-}
+    static double heldShare(List<RandomNode.Score> scores) {
+        return scores.stream().mapToDouble(RandomNode.Score::heldPodSeconds).sum()
+                / scores.stream().mapToDouble(RandomNode.Score::podSeconds).sum();
+    }
 
     private static int wrongVictims(List<RandomNode.Score> scores) {
         return scores.stream().mapToInt(score -> score.wrongVictims().size()).sum();

@@ -1,8 +1,4 @@
 package dev.spillway.lab.rig;
-import dev.spillway.fences.Fences;
-import dev.spillway.fences.Learner;
-import dev.spillway.policy.Policy;
-import dev.spillway.policy.file.PolicyFiles;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -10,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.spillway.collector.sampling.Cadence;
 import dev.spillway.collector.sampling.Outgoing;
+import dev.spillway.fences.Fences;
+import dev.spillway.fences.Learner;
 import dev.spillway.model.HostCgroup;
 import dev.spillway.model.MachineReading;
 import dev.spillway.model.NodeFacts;
@@ -17,6 +15,8 @@ import dev.spillway.model.NumaReading;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodsLimit;
 import dev.spillway.model.Sample;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
 import java.util.Comparator;
@@ -81,7 +81,7 @@ public final class BusyNode {
         model.pods().get(0).boundTo(0).refaults(pressed ? GIB : 0, false);
         // Collectors do not all start in the same second.
         cadence.sentPods(model.sample(false), new Fences(List.of(), Map.of()));
-model.advance(random.nextInt(10) * 1000L);
+        model.advance(random.nextInt(10) * 1000L);
     }
 
     private void addPod(int place) {
@@ -122,17 +122,17 @@ model.advance(random.nextInt(10) * 1000L);
 
     /** The sample of the next second, whole. */
     public Sample next() {
-    Sample sample = read();
-    if (sample.pods() == null) {
-        return sample;
+        Sample sample = read();
+        if (sample.pods() == null) {
+            return sample;
+        }
+        Learner.Step step = learner.next(sample, POLICY);
+        learner = step.learner();
+        cadence.sentPods(sample, step.fences());
+        return step.sample();
     }
-    Learner.Step step = learner.next(sample, POLICY);
-    learner = step.learner();
-    cadence.sentPods(sample, step.fences());
-    return step.sample();
-}
 
-private Sample read() {
+    private Sample read() {
         if (random.nextInt(POD_LIFE_SECONDS) < podCount - 1) {
             replaceAPod();
         }
@@ -145,7 +145,7 @@ private Sample read() {
         if (!cadence.wantsPods(bare)) {
             return bare;
         }
-        
+
         Sample still = model.sample(true);
         List<PodSample> pods = requireNonNull(still.pods()).stream()
                 .map(pod -> movements
@@ -174,7 +174,8 @@ private Sample read() {
                 bare.podsLimit(),
                 daemons,
                 still.remedies(),
-                null, List.of());
+                null,
+                List.of());
     }
 
     /** What its collector would send on reading that. */
@@ -234,7 +235,8 @@ private Sample read() {
                         was.oomKills(),
                         was.someStallMicros(),
                         was.fullStallMicros(),
-                        0L, null),
+                        0L,
+                        null),
                 numaNodes,
                 null,
                 null,
@@ -243,10 +245,12 @@ private Sample read() {
                         was.totalBytes() - 2 * GIB - freeBytes + drift(6),
                         Math.max(0, cacheBytes + drift(7)),
                         0,
-                        0L, null),
+                        0L,
+                        null),
                 List.of(),
                 null,
-                null, List.of());
+                null,
+                List.of());
     }
 
     private long drift(int figure) {

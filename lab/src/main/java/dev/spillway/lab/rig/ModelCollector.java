@@ -1,23 +1,23 @@
 package dev.spillway.lab.rig;
-import java.util.ArrayList;
+
+import dev.spillway.collector.sampling.FloorHistory;
 import dev.spillway.fences.FenceKeeper;
 import dev.spillway.fences.Fences;
-import dev.spillway.collector.sampling.FloorHistory;
-import java.util.HashMap;
-import dev.spillway.model.Hold;
 import dev.spillway.fences.Learner;
-import java.util.List;
-import java.util.Map;
-import dev.spillway.testkit.ModelNode;
-import dev.spillway.testkit.ModelPod;
 import dev.spillway.fences.Permit;
 import dev.spillway.fences.PodLimits;
-import dev.spillway.policy.Policy;
+import dev.spillway.model.Hold;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
-import java.util.stream.Stream;
 import dev.spillway.model.Support;
-
+import dev.spillway.policy.Policy;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.ModelPod;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The collector's own learning and keeping of fences, over a modelled node in place of a kernel. A new one has forgotten everything, as after a crash. */
 public final class ModelCollector {
@@ -58,7 +58,9 @@ public final class ModelCollector {
                 pod.fenced(own == null ? null : own.highBytes()).walled(own == null ? null : own.wallBytes());
             }
         }
-        return learned.sample().withHolds(Stream.concat(undelivered.stream(), keeper.holds().stream()).toList());
+        return learned.sample()
+                .withHolds(Stream.concat(undelivered.stream(), keeper.holds().stream())
+                        .toList());
     }
 
     /** The broker has the latest sample. */

@@ -82,7 +82,8 @@ final class Movement {
                         usage.someStallMicros(),
                         usage.oomKills(),
                         0L,
-                        null, null),
+                        null,
+                        null),
                 List.copyOf(numa),
                 growth,
                 null,
@@ -93,7 +94,8 @@ final class Movement {
                                 pod.containers().get(0).holding(heldBytes - sidecarBytes),
                                 new ContainerUsage("proxy", true, 0, null, sidecarBytes))
                         : pod.containers(),
-                pod.grew(), null);
+                pod.grew(),
+                null);
     }
 
     private void move(long second, int home, PodSample pod, Random random) {

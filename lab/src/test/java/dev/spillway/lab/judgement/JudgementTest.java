@@ -8,14 +8,15 @@ import org.junit.jupiter.api.Test;
 
 /** A few of the seeds that lab/judgement scores. */
 class JudgementTest {
-@Test
-void onRandomNodesEveryLeakThatMayBeFencedIsStoppedAndNoHealthyPodIsEvicted() {
-    List<RandomNode.Score> scores = LongStream.range(0, 25).parallel().mapToObj(RandomNode::run).toList();
+    @Test
+    void onRandomNodesEveryLeakThatMayBeFencedIsStoppedAndNoHealthyPodIsEvicted() {
+        List<RandomNode.Score> scores =
+                LongStream.range(0, 25).parallel().mapToObj(RandomNode::run).toList();
 
-    assertThat(scores).extracting(RandomNode.Score::trouble).contains(RandomNode.Trouble.values());
-    assertThat(scores).allMatch(RandomNode.Score::isRight);
-    assertThat(Judgement.heldShare(scores)).isLessThan(0.001);
-}
+        assertThat(scores).extracting(RandomNode.Score::trouble).contains(RandomNode.Trouble.values());
+        assertThat(scores).allMatch(RandomNode.Score::isRight);
+        assertThat(Judgement.heldShare(scores)).isLessThan(0.001);
+    }
 
     @Test
     void overAWeekLeaksAreWarnedOfAFewTimesAndOtherShapesHardlyEver() {

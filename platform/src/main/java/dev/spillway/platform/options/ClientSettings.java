@@ -31,7 +31,9 @@ final class ClientSettings {
     /** Kafka ignores a key that it does not know, so a file with no readable key would mean plain text to localhost. */
     static void requirePlainKeys(Map<String, String> properties, Path file) {
         if (properties.keySet().stream().anyMatch(key -> key.contains("\0"))) {
-            throw new BadInputException(file + " has zero bytes in its keys, as a file in UTF-16 does, and Kafka cannot read that. Save it as ASCII or ISO-8859-1");
+            throw new BadInputException(
+                    file
+                            + " has zero bytes in its keys, as a file in UTF-16 does, and Kafka cannot read that. Save it as ASCII or ISO-8859-1");
         }
     }
 

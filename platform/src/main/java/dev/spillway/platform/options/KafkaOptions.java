@@ -1,14 +1,10 @@
 package dev.spillway.platform.options;
-import java.io.InputStream;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.spillway.model.BadInputException;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.wire.SchemaRegistry;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -87,7 +83,9 @@ public final class KafkaOptions {
             return values;
         }
         // Bytes, as in Kafka's own tools, which read them as ISO-8859-1.
-try (InputStream in = org.apache.commons.io.input.BOMInputStream.builder().setPath(file).get()) {
+        try (InputStream in = org.apache.commons.io.input.BOMInputStream.builder()
+                .setPath(file)
+                .get()) {
             Properties properties = new Properties();
             properties.load(in);
             properties.stringPropertyNames().forEach(key -> values.put(key, properties.getProperty(key)));
@@ -95,7 +93,7 @@ try (InputStream in = org.apache.commons.io.input.BOMInputStream.builder().setPa
             throw new BadInputException("cannot read the properties file " + file + ": " + e, e);
         }
         ClientSettings.requirePlainKeys(values, file);
-ClientSettings.requireOneOnEachLine(values, file);
+        ClientSettings.requireOneOnEachLine(values, file);
         return values;
     }
 }

@@ -1,5 +1,4 @@
 package dev.spillway.platform.service;
-import reactor.core.scheduler.Scheduler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import reactor.core.scheduler.Scheduler;
 
 /** Serves /healthz, /readyz and /metrics. A failed probe answers 503 with its reasons. */
 public final class ProbeServer implements AutoCloseable {
@@ -42,7 +42,7 @@ public final class ProbeServer implements AutoCloseable {
                 exchange -> probe(exchange, started.getAsBoolean() ? telemetry.notReady() : List.of("starting")));
         server.createContext("/metrics", exchange -> answer(exchange, 200, telemetry.scrape()));
         server.setExecutor(threads::schedule);
-server.start();
+        server.start();
     }
 
     private static void probe(HttpExchange exchange, List<String> problems) throws IOException {
@@ -64,6 +64,6 @@ server.start();
     @Override
     public void close() {
         server.stop(0);
-threads.dispose();
+        threads.dispose();
     }
 }

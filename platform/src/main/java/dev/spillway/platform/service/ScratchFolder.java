@@ -1,14 +1,13 @@
 package dev.spillway.platform.service;
-import java.io.OutputStream;
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.file.Files;
+
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
-import java.io.UncheckedIOException;
-
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.file.PathUtils;
-
 
 /** A temporary folder that is deleted when it is closed, or when the process is told to stop. */
 public final class ScratchFolder implements AutoCloseable {

@@ -21,7 +21,8 @@ class ProbeServerTest {
             Socket abandoned = open.add(send(port, "GET /healthz HT"));
             Socket slow = open.add(send(port, "GET /healthz HTTP/1.0\r\n"));
 
-            assertThat(answer(open.add(send(port, "GET /healthz HTTP/1.0\r\n\r\n")))).endsWith("ok\n");
+            assertThat(answer(open.add(send(port, "GET /healthz HTTP/1.0\r\n\r\n"))))
+                    .endsWith("ok\n");
 
             slow.getOutputStream().write("\r\n".getBytes(US_ASCII));
             assertThat(answer(slow)).as("so it was still open during the probe").endsWith("ok\n");

@@ -1,7 +1,4 @@
 package dev.spillway.policy.file;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.stream.Stream;
 
 import dev.spillway.model.BadInputException;
 import dev.spillway.policy.Amount;
@@ -16,16 +13,19 @@ import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -43,12 +43,12 @@ final class Binder {
 
     private final String source;
     private final boolean checksLabels;
-private final Node defaults;
+    private final Node defaults;
     private final Map<List<Object>, String> errors = new LinkedHashMap<>();
 
     /** A value that is wrong is replaced by the one in {@code defaults}, so that the rest of its section is still checked. */
-Binder(String source, boolean checksLabels, Node defaults) {
-this.defaults = defaults;
+    Binder(String source, boolean checksLabels, Node defaults) {
+        this.defaults = defaults;
         this.source = source;
         this.checksLabels = checksLabels;
     }
@@ -85,7 +85,7 @@ this.defaults = defaults;
         RecordComponent[] components = type.getRecordComponents();
         @Nullable Object[] values = new Object[components.length];
         Set<String> replaced = new HashSet<>();
-boolean failed = false;
+        boolean failed = false;
         for (int i = 0; i < components.length; i++) {
             RecordComponent component = components[i];
             NodeTuple entry = entries.get(component.getName());
@@ -146,14 +146,18 @@ boolean failed = false;
     }
 
     /** False if that key has no default, or has been given it already. */
-    private boolean useDefault(Class<?> type, String key, String path, @Nullable Object[] values, Set<String> replaced) {
+    private boolean useDefault(
+            Class<?> type, String key, String path, @Nullable Object[] values, Set<String> replaced) {
         String full = child(path, key);
-        Node standard = YamlTrees.at(defaults, withoutPool(full).split("\\.", -1)).orElse(null);
+        Node standard =
+                YamlTrees.at(defaults, withoutPool(full).split("\\.", -1)).orElse(null);
         if (standard == null || !replaced.add(key)) {
             return false;
         }
         int index = keysOf(type).indexOf(key);
-        values[index] = YamlTrees.isNull(standard) ? null : value(type.getRecordComponents()[index].getGenericType(), standard, full);
+        values[index] = YamlTrees.isNull(standard)
+                ? null
+                : value(type.getRecordComponents()[index].getGenericType(), standard, full);
         return true;
     }
 

@@ -96,7 +96,7 @@ public final class PolicyFiles {
 
     private static Checked parse(MappingNode written, String source, boolean checksLabels) {
         MappingNode defaults = builtIn("default");
-Binder binder = new Binder(source, checksLabels, defaults);
+        Binder binder = new Binder(source, checksLabels, defaults);
         List<String> warnings = new ArrayList<>();
         MappingNode own = RetiredKeys.remove(written, source, warnings::add);
         if (YamlTrees.at(own, "apiVersion").isPresent()

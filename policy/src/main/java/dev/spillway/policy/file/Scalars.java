@@ -37,15 +37,15 @@ final class Scalars {
     }
 
     private static Amount amount(String text) {
-    String[] terms = text.split(" *\\+ *", 2);
-    if (terms.length == 1) {
-        return text.endsWith("%") ? new Amount(fraction(text), 0) : new Amount(0, bytes(text));
+        String[] terms = text.split(" *\\+ *", 2);
+        if (terms.length == 1) {
+            return text.endsWith("%") ? new Amount(fraction(text), 0) : new Amount(0, bytes(text));
+        }
+        int share = terms[0].endsWith("%") ? 0 : 1;
+        return new Amount(fraction(terms[share]), bytes(terms[1 - share]));
     }
-    int share = terms[0].endsWith("%") ? 0 : 1;
-    return new Amount(fraction(terms[share]), bytes(terms[1 - share]));
-}
 
-private static boolean flag(String text) {
+    private static boolean flag(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on" -> true;
             case "false", "no", "off" -> false;

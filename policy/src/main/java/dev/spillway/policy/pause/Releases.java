@@ -1,13 +1,13 @@
 package dev.spillway.policy.pause;
+
+import dev.spillway.policy.orders.OrderMaps;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
-import java.util.HashMap;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.spillway.policy.orders.OrderMaps;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * The holds that operators have ended by hand, kept as a ConfigMap in Spillway's namespace until {@code spillway resume}. An entry
@@ -40,18 +40,26 @@ public record Releases(Map<String, String> entries) {
 
     /** True when that node's holds, or everyone's, have been released since then. */
     public boolean freesSince(Releases earlier, String node) {
-        return Stream.of(ALL, ofNode(node)).anyMatch(key -> entries.containsKey(key) && !entries.get(key).equals(earlier.entries.get(key)));
+        return Stream.of(ALL, ofNode(node))
+                .anyMatch(key -> entries.containsKey(key) && !entries.get(key).equals(earlier.entries.get(key)));
     }
 
     /** That map with one more entry. The oldest make way for it. */
     public static ConfigMap with(@Nullable ConfigMap map, String key, Instant now) {
         Map<String, String> data = new HashMap<>();
         read(map).entries.entrySet().stream()
-                .sorted(Map.Entry.<String, String>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
+                .sorted(Map.Entry.<String, String>comparingByValue()
+                        .reversed()
+                        .thenComparing(Map.Entry.comparingByKey()))
                 .limit(MOST_ENTRIES - 1)
                 .forEach(entry -> data.put(entry.getKey(), entry.getValue()));
         data.put(key, now.toString());
-        return new ConfigMapBuilder().withNewMetadata().withName(NAME)
-                .withResourceVersion(map == null ? null : map.getMetadata().getResourceVersion()).endMetadata().withData(data).build();
+        return new ConfigMapBuilder()
+                .withNewMetadata()
+                .withName(NAME)
+                .withResourceVersion(map == null ? null : map.getMetadata().getResourceVersion())
+                .endMetadata()
+                .withData(data)
+                .build();
     }
 }

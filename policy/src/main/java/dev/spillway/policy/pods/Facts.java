@@ -66,7 +66,10 @@ public final class Facts {
                 hasDataOnDisk(pod),
                 labels(meta),
                 annotations(meta),
-                hasDevices(spec), RequestArithmetic.specFacts(pod, owner != null && String.valueOf(owner.getApiVersion()).matches("(apps|batch)/.*")));
+                hasDevices(spec),
+                RequestArithmetic.specFacts(
+                        pod,
+                        owner != null && String.valueOf(owner.getApiVersion()).matches("(apps|batch)/.*")));
     }
 
     public static NodeFacts of(Node node) {

@@ -17,16 +17,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.dataformat.yaml.YAMLMapper;
-import tools.jackson.dataformat.yaml.YAMLFactory;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLFactory;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Reads pods from what `kubectl get pods` prints as JSON or YAML, one at a time, since a list is several times its size as a tree. */
 public final class PodFiles {
@@ -35,7 +35,9 @@ public final class PodFiles {
 
     /** JSON is YAML too. */
     private static final YAMLMapper YAML = new YAMLMapper(YAMLFactory.builder()
-            .loadSettings(LoadSettings.builder().setCodePointLimit((int) MAX_FILE_BYTES).build())
+            .loadSettings(LoadSettings.builder()
+                    .setCodePointLimit((int) MAX_FILE_BYTES)
+                    .build())
             .build());
 
     private PodFiles() {}

@@ -1,5 +1,4 @@
 package dev.spillway.policy.pods;
-import dev.spillway.model.SpecFacts;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNullElse;
@@ -7,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.Requests;
+import dev.spillway.model.SpecFacts;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -106,11 +106,14 @@ public final class RequestArithmetic {
 
     private static boolean hasPodLevelResources(PodSpec spec) {
         ResourceRequirements podLevel = spec.getResources();
-        return podLevel != null && !(podLevel.getRequests().isEmpty() && podLevel.getLimits().isEmpty());
+        return podLevel != null
+                && !(podLevel.getRequests().isEmpty() && podLevel.getLimits().isEmpty());
     }
 
     private static long effective(Pod pod, String name, long ifOmitted) {
-        long running = Stream.concat(pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream().filter(RequestArithmetic::isSidecar))
+        long running = Stream.concat(
+                        pod.getSpec().getContainers().stream(),
+                        pod.getSpec().getInitContainers().stream().filter(RequestArithmetic::isSidecar))
                 .mapToLong(container -> request(pod, container, name, ifOmitted))
                 .sum();
         Long podLevel = amount(requestsOf(pod.getSpec().getResources()), name);
@@ -157,7 +160,8 @@ public final class RequestArithmetic {
     }
 
     private static QosClass computedClass(PodSpec spec) {
-        List<ResourceRequirements> parts = hasPodLevelResources(spec) ? List.of(spec.getResources())
+        List<ResourceRequirements> parts = hasPodLevelResources(spec)
+                ? List.of(spec.getResources())
                 : Stream.concat(spec.getContainers().stream(), spec.getInitContainers().stream())
                         .map(container -> requireNonNullElse(container.getResources(), new ResourceRequirements()))
                         .toList();

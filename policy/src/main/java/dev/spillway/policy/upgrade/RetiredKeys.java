@@ -12,10 +12,10 @@ public final class RetiredKeys {
     /** {@code movedTo} is the key that now takes the same value, where there is one. */
     private record Retired(String key, @Nullable String movedTo, String advice) {
         static Retired moved(String key, String to) {
-    return new Retired(key, to, "is retired; its value now goes to " + to);
-}
+            return new Retired(key, to, "is retired; its value now goes to " + to);
+        }
 
-static Retired dropped(String key, String replacement) {
+        static Retired dropped(String key, String replacement) {
             return new Retired(key, null, "is retired and ignored; " + replacement);
         }
     }
@@ -24,20 +24,26 @@ static Retired dropped(String key, String replacement) {
             List.of(Retired.dropped("keepProtections", "a pool's protections now always add to the file's"));
 
     private static final String BY_RESERVE = "`reserve` now says how much memory is kept free";
-private static final List<Retired> OF_A_POLICY = List.of(
-    Retired.moved("lastResort.enabled", "stuck.enabled"),
-    Retired.dropped("lastResort", "a pod is now evicted when it is stuck at its fence, under `stuck`"),
-    Retired.moved("need.stall", "thrashing.stall"),
-    Retired.dropped("need", "fences act on how much memory is left, and `thrashing` says when pods suffer"),
-    Retired.dropped("runningOut.headroomBelow", BY_RESERVE),
-    Retired.dropped("runningOut.leaveAbove", BY_RESERVE),
-    Retired.dropped("runningOut.reactionTime", BY_RESERVE),
-    Retired.dropped("victims.margin", BY_RESERVE),
-    Retired.dropped("victims.minimumSize", "a pod with less than a quarter of what the largest has borrowed is now spared"),
-    Retired.dropped("victims.bystanders", "a cause that cannot be evicted is now fenced, and no neighbour goes in its place"),
-    Retired.dropped("remedies.hold.headroomBelow", BY_RESERVE),
-    Retired.dropped("remedies.hold.trend", "fences now stand before a pod grows, at the place that `reserve` sets"),
-    Retired.dropped("remedies.hold.hotCacheUpTo", "the cache that pods keep hot now counts as far as their requests"));
+    private static final List<Retired> OF_A_POLICY = List.of(
+            Retired.moved("lastResort.enabled", "stuck.enabled"),
+            Retired.dropped("lastResort", "a pod is now evicted when it is stuck at its fence, under `stuck`"),
+            Retired.moved("need.stall", "thrashing.stall"),
+            Retired.dropped("need", "fences act on how much memory is left, and `thrashing` says when pods suffer"),
+            Retired.dropped("runningOut.headroomBelow", BY_RESERVE),
+            Retired.dropped("runningOut.leaveAbove", BY_RESERVE),
+            Retired.dropped("runningOut.reactionTime", BY_RESERVE),
+            Retired.dropped("victims.margin", BY_RESERVE),
+            Retired.dropped(
+                    "victims.minimumSize",
+                    "a pod with less than a quarter of what the largest has borrowed is now spared"),
+            Retired.dropped(
+                    "victims.bystanders",
+                    "a cause that cannot be evicted is now fenced, and no neighbour goes in its place"),
+            Retired.dropped("remedies.hold.headroomBelow", BY_RESERVE),
+            Retired.dropped(
+                    "remedies.hold.trend", "fences now stand before a pod grows, at the place that `reserve` sets"),
+            Retired.dropped(
+                    "remedies.hold.hotCacheUpTo", "the cache that pods keep hot now counts as far as their requests"));
 
     private RetiredKeys() {}
 

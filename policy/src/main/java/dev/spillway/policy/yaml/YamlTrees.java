@@ -1,9 +1,9 @@
 package dev.spillway.policy.yaml;
-import java.nio.charset.CharacterCodingException;
 
 import dev.spillway.model.BadInputException;
 import java.io.Reader;
 import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,9 +44,12 @@ public final class YamlTrees {
             throw new BadInputException(
                     source + ":" + (e.getProblemMark().getLine() + 1) + ": not valid YAML: " + e.getProblem(), e);
         } catch (YAMLException e) {
-            throw new BadInputException(source + (e.getCause() instanceof CharacterCodingException
- ? " is not in UTF-8. Save it as UTF-8, or take out its accents, curly quotes and long dashes, in comments too"
- : ": not valid YAML: " + e.getMessage()), e);
+            throw new BadInputException(
+                    source
+                            + (e.getCause() instanceof CharacterCodingException
+                                    ? " is not in UTF-8. Save it as UTF-8, or take out its accents, curly quotes and long dashes, in comments too"
+                                    : ": not valid YAML: " + e.getMessage()),
+                    e);
         }
         documents.removeIf(YamlTrees::isNull);
         // A file caught half-written is empty. Reading that as "all defaults" would drop the operator's protections.

@@ -48,8 +48,9 @@ class PolicyFilesTest {
         Policy big = set.forNode(Map.of("size", "64", "zone", "null"));
         assertThat(set.forNode(Map.of("size", "64")).runningOut().enabled()).isFalse();
         assertThat(big.runningOut())
-                .extracting(Rules.RunningOut::enabled, Rules.RunningOut::trend).containsExactly(true, Duration.ofSeconds(10));
-assertThat(big.reserve()).isEqualTo(new Amount(0, 512 * MIB));
+                .extracting(Rules.RunningOut::enabled, Rules.RunningOut::trend)
+                .containsExactly(true, Duration.ofSeconds(10));
+        assertThat(big.reserve()).isEqualTo(new Amount(0, 512 * MIB));
         assertThat(big.katalyst().numaWatermark().enabled()).isTrue();
     }
 
@@ -224,22 +225,25 @@ assertThat(big.reserve()).isEqualTo(new Amount(0, 512 * MIB));
         assertThat(policy.believesNumaAnnotation("hpc")).isEqualTo(text.contains("hpc"));
     }
 
-@ParameterizedTest
-@ValueSource(strings = {"128Mi + 2%", "2%+128Mi", "128 Mi  +  2 %"})
-void aReserveIsASizeAndAShareInEitherOrder(String text) {
-    assertThat(PolicyFiles.parse("reserve: " + text, "p").base().reserve()).isEqualTo(new Amount(0.02, 128 * MIB));
-}
+    @ParameterizedTest
+    @ValueSource(strings = {"128Mi + 2%", "2%+128Mi", "128 Mi  +  2 %"})
+    void aReserveIsASizeAndAShareInEitherOrder(String text) {
+        assertThat(PolicyFiles.parse("reserve: " + text, "p").base().reserve()).isEqualTo(new Amount(0.02, 128 * MIB));
+    }
 
-@Test
-void aRetiredKeyOpensAndItsValueGoesToWhatReplacedIt() throws IOException {
-    Path file = Files.writeString(folder.resolve("old.yaml"), "lastResort: {enabled: false}\nneed: {stall: 35%}\nvictims: {margin: 5%}");
+    @Test
+    void aRetiredKeyOpensAndItsValueGoesToWhatReplacedIt() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("old.yaml"), "lastResort: {enabled: false}\nneed: {stall: 35%}\nvictims: {margin: 5%}");
 
-    PolicyFiles.Checked checked = PolicyFiles.check(file.toString());
+        PolicyFiles.Checked checked = PolicyFiles.check(file.toString());
 
-    assertThat(checked.policies().base().stuck().enabled()).isFalse();
-    assertThat(checked.policies().base().thrashing().stall().fraction()).isEqualTo(0.35);
-    assertThat(checked.warnings()).hasSize(3).anyMatch(line -> line.contains("old.yaml:3: victims.margin is retired") && line.contains("`reserve`"));
-}
+        assertThat(checked.policies().base().stuck().enabled()).isFalse();
+        assertThat(checked.policies().base().thrashing().stall().fraction()).isEqualTo(0.35);
+        assertThat(checked.warnings())
+                .hasSize(3)
+                .anyMatch(line -> line.contains("old.yaml:3: victims.margin is retired") && line.contains("`reserve`"));
+    }
 
     @Test
     void everyValueThatIsOutOfRangeIsReportedAndNoOther() {
@@ -252,8 +256,18 @@ void aRetiredKeyOpensAndItsValueGoesToWhatReplacedIt() throws IOException {
                 """;
 
         assertThat(org.assertj.core.api.Assertions.catchThrowable(() -> PolicyFiles.parse(text, "p"))
-                        .getMessage().lines().map(line -> line.split(" ", -1)[1]))
-                .containsExactlyInAnyOrder("grace.reclaimed", "grace.shared", "grace.urgent", "breaker.share", "breaker.minNodes", "breaker.window",
-                        "victims.maxBackoff", "numaAnnotationNamespaces", "pools[0].policy.grace.dedicated");
+                        .getMessage()
+                        .lines()
+                        .map(line -> line.split(" ", -1)[1]))
+                .containsExactlyInAnyOrder(
+                        "grace.reclaimed",
+                        "grace.shared",
+                        "grace.urgent",
+                        "breaker.share",
+                        "breaker.minNodes",
+                        "breaker.window",
+                        "victims.maxBackoff",
+                        "numaAnnotationNamespaces",
+                        "pools[0].policy.grace.dedicated");
     }
 }

@@ -1,9 +1,9 @@
 package dev.spillway.ranker.engine;
-import dev.spillway.ranker.engine.detect.Stuck;
 
 import dev.spillway.ranker.engine.detect.Detector;
 import dev.spillway.ranker.engine.detect.RunningOut;
 import dev.spillway.ranker.engine.detect.SlowLeak;
+import dev.spillway.ranker.engine.detect.Stuck;
 import dev.spillway.ranker.engine.detect.Thrashing;
 import dev.spillway.ranker.engine.katalyst.KatalystState;
 import dev.spillway.ranker.engine.katalyst.KswapdSteal;
@@ -19,7 +19,8 @@ final class Detectors {
 
     static List<Detector> all(KatalystState polls) {
         return List.of(
-                new Stuck(), new RunningOut(),
+                new Stuck(),
+                new RunningOut(),
                 new Thrashing(),
                 new NumaWatermark(polls),
                 new KswapdSteal(polls),

@@ -1,13 +1,10 @@
 package dev.spillway.ranker.engine;
-import dev.spillway.ranker.engine.scope.Restraint;
-import dev.spillway.ranker.engine.scope.NodePods;
 
-import dev.spillway.model.Plausibility;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Origin;
-import dev.spillway.model.PodSample;
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Sample;
 import dev.spillway.model.section.SectionChain;
@@ -18,6 +15,8 @@ import dev.spillway.ranker.engine.episode.Decisions;
 import dev.spillway.ranker.engine.episode.NodeJudge;
 import dev.spillway.ranker.engine.episode.OomKills;
 import dev.spillway.ranker.engine.katalyst.KatalystState;
+import dev.spillway.ranker.engine.scope.NodePods;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import dev.spillway.ranker.engine.window.Window;
 import java.time.Duration;
@@ -108,7 +107,11 @@ public final class Engine {
         PolicySet.Pool pool = policies.poolOf(state.node().labels());
         Policy policy = pool == null ? policies.base() : pool.policy();
         WindowedSample current = new WindowedSample(
-                new Logged<>(sample.partition(), sample.offset(), sample.timeMillis(), policy.withBelievedBindings(sample.value())),
+                new Logged<>(
+                        sample.partition(),
+                        sample.offset(),
+                        sample.timeMillis(),
+                        policy.withBelievedBindings(sample.value())),
                 state.window(),
                 state.node(),
                 policy,
@@ -116,22 +119,23 @@ public final class Engine {
                 pool == null ? null : pool.name());
         List<Decision> decisions = new ArrayList<>();
         List<Restraint> restraints = new ArrayList<>();
-NodePods pods = new NodePods(current);
-OomKills.find(pods).ifPresent(decisions::add);
-NodeJudge judge = new NodeJudge(pods, state.history(), decisions::add, restraints::add);
-if (sample.value().pods() == null || state.window().latenessMillis() > policy.freshness().lateAfter().toMillis()) {
-    restraints.add(Restraint.ofNode(sample.value().pods() == null ? withoutPods : Restraint.Reason.LATE_SAMPLE));
-    judge.recordHolds();
-} else {
-    judge.run(Detectors.all(state.katalyst()));
-}
+        NodePods pods = new NodePods(current);
+        OomKills.find(pods).ifPresent(decisions::add);
+        NodeJudge judge = new NodeJudge(pods, state.history(), decisions::add, restraints::add);
+        if (sample.value().pods() == null
+                || state.window().latenessMillis()
+                        > policy.freshness().lateAfter().toMillis()) {
+            restraints.add(
+                    Restraint.ofNode(sample.value().pods() == null ? withoutPods : Restraint.Reason.LATE_SAMPLE));
+            judge.recordHolds();
+        } else {
+            judge.run(Detectors.all(state.katalyst()));
+        }
         for (Decision decision : decisions) {
             state = state.remember(decision);
         }
         return new Step(state, List.copyOf(decisions), List.copyOf(restraints));
     }
-
-
 
     private static Optional<Restraint.Reason> refusal(NodeState state, Logged<Sample> sample) {
         if (!Plausibility.isPossible(sample.value())) {

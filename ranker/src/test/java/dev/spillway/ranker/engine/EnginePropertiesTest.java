@@ -68,7 +68,8 @@ class EnginePropertiesTest {
                     null,
                     List.of(),
                     null,
-                    null, List.of());
+                    null,
+                    List.of());
         });
         assertThat(shuffled.decisions)
                 .isNotEmpty()

@@ -4,13 +4,13 @@ import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.Records;
 import java.util.List;

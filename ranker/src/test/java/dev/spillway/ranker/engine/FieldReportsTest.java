@@ -4,7 +4,6 @@ import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.PassReason;
@@ -12,6 +11,7 @@ import dev.spillway.model.PassedOver;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Annotations;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.testkit.ModelPod;
 import dev.spillway.testkit.Records;
 import java.util.function.UnaryOperator;
@@ -27,15 +27,16 @@ class FieldReportsTest {
     private ModelPod starvedDatabase(long othersBytes) {
         return story.database(64 * GIB - 40 * MIB - othersBytes)
                 .guaranteed(70 * GIB)
-                .refaults(50 * MIB, false).stalls(0.5);
-}
+                .refaults(50 * MIB, false)
+                .stalls(0.5);
+    }
 
-/** A pod within its request that waits for memory. */
-private void sufferer() {
-story.node.pod("owed").requests(GIB).stalls(0.5);
-}
+    /** A pod within its request that waits for memory. */
+    private void sufferer() {
+        story.node.pod("owed").requests(GIB).stalls(0.5);
+    }
 
-private Story wholeMachine(long freeBytesPerNode) {
+    private Story wholeMachine(long freeBytesPerNode) {
         story.node.pod("a").holds(0, 64 * GIB - freeBytesPerNode);
         story.node.pod("b").holds(1, 64 * GIB - freeBytesPerNode);
         return story;
@@ -58,7 +59,7 @@ private Story wholeMachine(long freeBytesPerNode) {
     @Test
     void pageCacheIsNotPressureButTheSameBytesHeldAre() {
         sufferer();
-wholeMachine(27 * GIB).node.cache(0, 27 * GIB).cache(1, 27 * GIB);
+        wholeMachine(27 * GIB).node.cache(0, 27 * GIB).cache(1, 27 * GIB);
         assertThat(story.run(60).decisions).isEmpty();
         story.node.pod("tmpfs").holds(0, 27 * GIB - 200 * MIB).holds(1, 27 * GIB - 200 * MIB);
         assertThat(Story.names(story.untilEviction())).startsWith("tmpfs");
@@ -67,17 +68,17 @@ wholeMachine(27 * GIB).node.cache(0, 27 * GIB).cache(1, 27 * GIB);
     @Test
     void aHugePagePoolIsNeitherHeadroomNorSubtractedTwice() {
         sufferer();
-story.node.hugePages(60 * GIB).minWatermark(64 * MIB);
+        story.node.hugePages(60 * GIB).minWatermark(64 * MIB);
         ModelPod pod = story.node.pod("a").holds(0, 2 * GIB).holds(1, 2 * GIB);
         assertThat(story.run(60).decisions).isEmpty();
         pod.holds(0, 4 * GIB - 50 * MIB).holds(1, 4 * GIB - 50 * MIB);
-assertThat(story.untilEviction().rule()).isEqualTo(Rule.STUCK);
+        assertThat(story.untilEviction().rule()).isEqualTo(Rule.STUCK);
     }
 
     @Test
     void thresholdsFollowTheKernelsWatermarks() {
         sufferer();
-wholeMachine(900 * MIB).node.minWatermark(64 * MIB);
+        wholeMachine(900 * MIB).node.minWatermark(64 * MIB);
         assertThat(story.run(60).decisions).isEmpty();
         story.node.minWatermark(GIB);
         assertThat(story.untilEviction().rule()).isEqualTo(Rule.THRASHING);
@@ -86,8 +87,8 @@ wholeMachine(900 * MIB).node.minWatermark(64 * MIB);
     @Test
     void aLateSampleTriggersNothingAndADecisionExpires() {
         story.run(5);
-sufferer();
-wholeMachine(40 * MIB);
+        sufferer();
+        wholeMachine(40 * MIB);
         for (int i = 0; i < 20; i++) {
             story.pass(1000);
             story.deliver(story.node.sample(true), 8000);
@@ -149,7 +150,7 @@ wholeMachine(40 * MIB);
     void theRecordNamesTheHogsProtection() {
         story.node.pod("hog").ownedBy("DaemonSet", "agent").holds(0, 43 * GIB);
         story.node.pod("second").holds(0, 15 * GIB);
-starvedDatabase(58 * GIB);
+        starvedDatabase(58 * GIB);
         Decision decision = story.untilEviction();
         assertThat(Story.names(decision)).startsWith("second");
         assertThat(Story.passed(decision, "hog"))
@@ -186,16 +187,16 @@ starvedDatabase(58 * GIB);
                 .anyMatch(reading -> reading.name().equals("unattributed") && reading.value() > 120 * GIB);
     }
 
-@Test
-void aSmallBorrowerDoesNotGoForAProtectedHog() {
-    story.node.pod("hog").ownedBy("DaemonSet", "agent").holds(0, 43 * GIB);
-    story.node.pod("small").holds(0, 5 * GIB);
-    starvedDatabase(48 * GIB);
+    @Test
+    void aSmallBorrowerDoesNotGoForAProtectedHog() {
+        story.node.pod("hog").ownedBy("DaemonSet", "agent").holds(0, 43 * GIB);
+        story.node.pod("small").holds(0, 5 * GIB);
+        starvedDatabase(48 * GIB);
 
-    Decision decision = story.until(Kind.NO_USEFUL_VICTIM);
+        Decision decision = story.until(Kind.NO_USEFUL_VICTIM);
 
-    assertThat(decision.summary()).contains("The largest borrower is apps/hog, which is protected");
-    assertThat(Story.passed(decision, "small").reason()).isEqualTo(PassReason.TOO_SMALL);
-    assertThat(story.run(60).evictions()).isEmpty();
-}
+        assertThat(decision.summary()).contains("The largest borrower is apps/hog, which is protected");
+        assertThat(Story.passed(decision, "small").reason()).isEqualTo(PassReason.TOO_SMALL);
+        assertThat(story.run(60).evictions()).isEmpty();
+    }
 }

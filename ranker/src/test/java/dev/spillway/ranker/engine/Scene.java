@@ -1,6 +1,4 @@
 package dev.spillway.ranker.engine;
-import java.util.List;
-import dev.spillway.ranker.engine.scope.NodePods;
 
 import static dev.spillway.model.Units.MIB;
 
@@ -11,11 +9,13 @@ import dev.spillway.model.Sample;
 import dev.spillway.model.ScopeId;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.scope.NodePods;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import dev.spillway.ranker.engine.window.Window;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
@@ -80,7 +80,8 @@ public final class Scene {
                 window,
                 sample.nodeFacts(),
                 policy,
-                new Origin(0, 0, latest.timeMillis(), sample.bootId(), sample.uptimeMillis(), Engine.VERSION, "hash"), null);
+                new Origin(0, 0, latest.timeMillis(), sample.bootId(), sample.uptimeMillis(), Engine.VERSION, "hash"),
+                null);
     }
 
     public Scope scope(ScopeId id) {
@@ -94,11 +95,7 @@ public final class Scene {
         return scope(ScopeId.MACHINE);
     }
 
-
-
     public static Growth leak(long mebibytesPerHour, long minutesSeen) {
         return new Growth(null, null, null, null, mebibytesPerHour * MIB, minutesSeen);
     }
-
-
 }

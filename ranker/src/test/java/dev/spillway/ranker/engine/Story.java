@@ -1,16 +1,12 @@
 package dev.spillway.ranker.engine;
-import dev.spillway.ranker.engine.scope.Restraint;
-import dev.spillway.fences.FenceKeeper;
-import dev.spillway.fences.Learner;
-import dev.spillway.fences.Permit;
-import dev.spillway.fences.PodLimits;
-import dev.spillway.policy.Policy;
-import java.util.stream.Stream;
-import dev.spillway.model.Support;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.fences.FenceKeeper;
+import dev.spillway.fences.Learner;
+import dev.spillway.fences.Permit;
+import dev.spillway.fences.PodLimits;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
@@ -19,8 +15,11 @@ import dev.spillway.model.Remedy;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
+import dev.spillway.model.Support;
+import dev.spillway.policy.Policy;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
 import java.util.ArrayList;
@@ -28,6 +27,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** A modelled node under the engine. Each NUMA node has 64 GiB. */
 public final class Story {
@@ -39,8 +39,8 @@ public final class Story {
     private long timeMillis = 1_000_000;
     private long offset;
     private boolean obeys;
-private Learner learner = Learner.EMPTY;
-private FenceKeeper keeper = FenceKeeper.EMPTY;
+    private Learner learner = Learner.EMPTY;
+    private FenceKeeper keeper = FenceKeeper.EMPTY;
 
     public Story() {
         this("extends: default");
@@ -57,28 +57,33 @@ private FenceKeeper keeper = FenceKeeper.EMPTY;
         return this;
     }
 
-private void obey(Remedy remedy) {
-    node.pods().stream().filter(pod -> obeys && remedy.kind() == RemedyKind.MOVE && pod.uid().equals(remedy.pod().uid()))
-        .forEach(pod -> pod.movedTo(remedy.released() ? List.of() : remedy.mems()));
-}
+    private void obey(Remedy remedy) {
+        node.pods().stream()
+                .filter(pod -> obeys
+                        && remedy.kind() == RemedyKind.MOVE
+                        && pod.uid().equals(remedy.pod().uid()))
+                .forEach(pod -> pod.movedTo(remedy.released() ? List.of() : remedy.mems()));
+    }
 
-/** The node's sample, as its collector would send it. */
-public Sample sample() {
-    Sample read = node.sample(true);
-    Policy own = policy.forNode(read.nodeFacts().labels());
-    Learner.Step learned = learner.next(read, own);
-    learner = learned.learner();
-    if (!obeys) {
-        return learned.sample();
+    /** The node's sample, as its collector would send it. */
+    public Sample sample() {
+        Sample read = node.sample(true);
+        Policy own = policy.forNode(read.nodeFacts().labels());
+        Learner.Step learned = learner.next(read, own);
+        learner = learned.learner();
+        if (!obeys) {
+            return learned.sample();
+        }
+        FenceKeeper.Step step = keeper.next(learned.fences(), own, Permit.FULL, node.uptimeMillis());
+        keeper = step.keeper();
+        for (ModelPod pod : node.pods()) {
+            PodLimits limits = step.limits().get(pod.uid());
+            pod.fenced(limits == null ? null : limits.highBytes()).walled(limits == null ? null : limits.wallBytes());
+        }
+        return learned.sample()
+                .withHolds(Stream.concat(step.ended().stream(), keeper.holds().stream())
+                        .toList());
     }
-    FenceKeeper.Step step = keeper.next(learned.fences(), own, Permit.FULL, node.uptimeMillis());
-    keeper = step.keeper();
-    for (ModelPod pod : node.pods()) {
-        PodLimits limits = step.limits().get(pod.uid());
-        pod.fenced(limits == null ? null : limits.highBytes()).walled(limits == null ? null : limits.wallBytes());
-    }
-    return learned.sample().withHolds(Stream.concat(step.ended().stream(), keeper.holds().stream()).toList());
-}
 
     /** Runs until the next decision of that kind, and fails if none comes in five minutes. */
     public Decision until(Kind kind) {

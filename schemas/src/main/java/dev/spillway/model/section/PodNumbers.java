@@ -1,9 +1,10 @@
 package dev.spillway.model.section;
-import dev.spillway.model.Habits;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.Growth;
+import dev.spillway.model.Habits;
 import dev.spillway.model.MemoryKind;
 import dev.spillway.model.MemorySource;
 import dev.spillway.model.PodFacts;
@@ -45,10 +46,10 @@ final class PodNumbers {
     private static final int LIMIT = 18;
     private static final int FENCE = 19;
     private static final int MAPPED = 20;
-private static final int USUAL_PEAK = 21;
-private static final int CREST = 22;
-private static final int KEPT = 23;
-private static final int REFAULT_RATE = 24;
+    private static final int USUAL_PEAK = 21;
+    private static final int CREST = 22;
+    private static final int KEPT = 23;
+    private static final int REFAULT_RATE = 24;
 
     /** Their number is part of the wire format. A pod with any other kind is sent whole. */
     private static final List<MemoryKind> KINDS = List.of(MemoryKind.values()).subList(0, 5);
@@ -69,18 +70,21 @@ private static final int REFAULT_RATE = 24;
             null,
             false,
             Map.of(),
-            Map.of(), false, null);
+            Map.of(),
+            false,
+            null);
 
     private PodNumbers() {}
 
-static int width(PodSample pod) {
-    boolean full = pod.habits() != null || (pod.usage() != null && pod.usage().mappedCacheBytes() != null);
-    return ownColumn(pod) + (full ? REFAULT_RATE : FENCE) + 1;
-}
+    static int width(PodSample pod) {
+        boolean full =
+                pod.habits() != null || (pod.usage() != null && pod.usage().mappedCacheBytes() != null);
+        return ownColumn(pod) + (full ? REFAULT_RATE : FENCE) + 1;
+    }
 
-private static int ownColumn(PodSample pod) {
-    return 4 * pod.numa().size() + pod.containers().size();
-}
+    private static int ownColumn(PodSample pod) {
+        return 4 * pod.numa().size() + pod.containers().size();
+    }
 
     static PodSample formOf(PodSample pod) {
         return build(NO_FACTS, pod, new long[width(pod)]);
@@ -129,14 +133,14 @@ private static int ownColumn(PodSample pod) {
         row[own + STEADY_MINUTES] = orZero(pod.growth().steadyMinutes());
         row[own + FENCE] = orZero(pod.fenceBytes());
         row[own + GREW] = code(pod.grew(), pod.containers());
-if (row.length > own + MAPPED) {
-    Habits habits = requireNonNullElse(pod.habits(), Habits.NONE);
-    row[own + MAPPED] = orZero(usage.mappedCacheBytes());
-    row[own + USUAL_PEAK] = habits.usualPeakBytes();
-    row[own + CREST] = habits.crestBytes();
-    row[own + KEPT] = habits.keptBytes();
-    row[own + REFAULT_RATE] = habits.refaultBytesPerSecond();
-}
+        if (row.length > own + MAPPED) {
+            Habits habits = requireNonNullElse(pod.habits(), Habits.NONE);
+            row[own + MAPPED] = orZero(usage.mappedCacheBytes());
+            row[own + USUAL_PEAK] = habits.usualPeakBytes();
+            row[own + CREST] = habits.crestBytes();
+            row[own + KEPT] = habits.keptBytes();
+            row[own + REFAULT_RATE] = habits.refaultBytesPerSecond();
+        }
         return row;
     }
 
@@ -175,7 +179,8 @@ if (row.length > own + MAPPED) {
                         as(like.someStallMicros(), row[own + STALL]),
                         as(like.oomKills(), row[own + OOM_KILLS]),
                         as(like.unplacedBytes(), row[own + UNPLACED]),
-                        as(like.swapRoomBytes(), row[own + SWAP_ROOM]), like.mappedCacheBytes() == null ? null : row[own + MAPPED]);
+                        as(like.swapRoomBytes(), row[own + SWAP_ROOM]),
+                        like.mappedCacheBytes() == null ? null : row[own + MAPPED]);
         return new PodSample(
                 facts,
                 form.binding(),
@@ -188,7 +193,11 @@ if (row.length > own + MAPPED) {
                 as(form.fenceBytes(), row[own + FENCE]),
                 form.movedTo(),
                 containers(form.containers(), row, 4 * numa.length, heldBytes),
-                source(row[own + GREW], form.containers()), form.habits() == null ? null : new Habits(row[own + USUAL_PEAK], row[own + CREST], row[own + KEPT], row[own + REFAULT_RATE]));
+                source(row[own + GREW], form.containers()),
+                form.habits() == null
+                        ? null
+                        : new Habits(
+                                row[own + USUAL_PEAK], row[own + CREST], row[own + KEPT], row[own + REFAULT_RATE]));
     }
 
     private static Growth growth(Growth like, long[] row, int own) {

@@ -73,7 +73,8 @@ final class Roster {
                         own.localStorage(),
                         Canonical.of(own.labels(), Roster::withSharedStrings),
                         Canonical.of(own.annotations(), Roster::withSharedStrings),
-                        own.devices(), own.spec() == null ? null : Canonical.of(own.spec())));
+                        own.devices(),
+                        own.spec() == null ? null : Canonical.of(own.spec())));
     }
 
     private static Map<String, String> withSharedStrings(Map<String, String> entries) {
@@ -98,6 +99,7 @@ final class Roster {
                 pod.localStorage(),
                 pod.labels(),
                 pod.annotations(),
-                pod.devices(), pod.spec());
+                pod.devices(),
+                pod.spec());
     }
 }

@@ -11,8 +11,6 @@ public interface Detector {
     /** Judges one scope. It keeps no state: all that it may know is in the scope's window. */
     Finding check(Scope scope, Threshold crossing);
 
-
-
     /** The least time for which an episode of this rule stays open after its latest decision. */
     default long coolDownMillis(Policy policy) {
         return 0;

@@ -1,9 +1,9 @@
 package dev.spillway.ranker.engine.detect;
 
-import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,24 +1,25 @@
 package dev.spillway.ranker.engine.detect;
-import dev.spillway.ranker.engine.scope.Restraint;
-import java.util.Comparator;
-import dev.spillway.fences.Fence;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.spillway.ranker.engine.scope.Outside;
-import dev.spillway.model.PassReason;
-import dev.spillway.policy.Policy;
-import dev.spillway.model.Reading;
-import dev.spillway.fences.Room;
-import dev.spillway.model.Rule;
-import dev.spillway.policy.Rules;
-import dev.spillway.ranker.engine.scope.Scope;
-import dev.spillway.model.ScopeId;
-import dev.spillway.ranker.engine.scope.ScopedPod;
-import dev.spillway.model.Unit;
-import dev.spillway.model.Units;
+
 import static dev.spillway.model.Units.MIB;
 
+import dev.spillway.fences.Fence;
+import dev.spillway.fences.Room;
+import dev.spillway.model.PassReason;
+import dev.spillway.model.Reading;
+import dev.spillway.model.Rule;
+import dev.spillway.model.ScopeId;
+import dev.spillway.model.Unit;
+import dev.spillway.model.Units;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.Rules;
+import dev.spillway.ranker.engine.scope.Outside;
+import dev.spillway.ranker.engine.scope.Restraint;
+import dev.spillway.ranker.engine.scope.Scope;
+import dev.spillway.ranker.engine.scope.ScopedPod;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pods grow within their requests, which no fence may stop, and what is left of those requests will use up the headroom, less
@@ -56,29 +57,44 @@ public final class RunningOut implements Detector {
             return forecast(scope, fall, owedBytes, seconds);
         }
         boolean wasInReserve = scope.headroomBytes(scope.current().window().previous()) < (double) room.reserveBytes();
-if (spareBytes < 0 && wasInReserve && Outside.of(scope, scope.pods(), null).isPresent()) {
-            return new Finding.Breach(Rule.RUNNING_OUT, scope.name() + " is into its reserve, with " + Units.bytes((double) room.headroomBytes()) + " of headroom.",
-                    scope.readings(), null, new VictimChoice.InOrder(pod -> Optional.of(PassReason.NOT_THE_CAUSE)));
+        if (spareBytes < 0
+                && wasInReserve
+                && Outside.of(scope, scope.pods(), null).isPresent()) {
+            return new Finding.Breach(
+                    Rule.RUNNING_OUT,
+                    scope.name() + " is into its reserve, with " + Units.bytes((double) room.headroomBytes())
+                            + " of headroom.",
+                    scope.readings(),
+                    null,
+                    new VictimChoice.InOrder(pod -> Optional.of(PassReason.NOT_THE_CAUSE)));
         }
         return new Finding.Quiet(Restraint.Reason.GROWTH_BOUNDED);
     }
 
     private static Finding forecast(Scope scope, double fall, double owedBytes, double seconds) {
         List<Reading> readings = List.of(
-                new Reading("headroom", scope.room().headroomBytes(), scope.room().reserveBytes(), Unit.BYTES),
+                new Reading(
+                        "headroom", scope.room().headroomBytes(), scope.room().reserveBytes(), Unit.BYTES),
                 new Reading("fall", (long) fall, null, Unit.BYTES_PER_SECOND),
                 new Reading("time left", Math.round(scope.secondsLeft()), null, Unit.SECONDS),
                 new Reading("owed within a grace period", (long) owedBytes, null, Unit.BYTES));
-        String summary = scope.name() + " is running out: pods that grow within their requests will take " + Units.bytes(owedBytes) + " in "
-                + Units.seconds(seconds) + ", and it has " + Units.bytes((double) scope.room().headroomBytes()) + " of headroom.";
-        return new Finding.Breach(Rule.RUNNING_OUT, summary, readings, graceCapSeconds(scope), new VictimChoice.InOrder(pod -> Optional.empty()));
+        String summary = scope.name() + " is running out: pods that grow within their requests will take "
+                + Units.bytes(owedBytes) + " in " + Units.seconds(seconds) + ", and it has "
+                + Units.bytes((double) scope.room().headroomBytes()) + " of headroom.";
+        return new Finding.Breach(
+                Rule.RUNNING_OUT,
+                summary,
+                readings,
+                graceCapSeconds(scope),
+                new VictimChoice.InOrder(pod -> Optional.empty()));
     }
 
     /** What the scope's confined pods will add in that time, up to their requests. */
     public static double owedBytes(Scope scope, double seconds) {
         return scope.pods().stream()
                 .filter(pod -> scope.room().confines(pod.sample()))
-                .mapToDouble(pod -> Math.min(pod.growthBytesPerSecond() * seconds, (double) Math.max(0, Fence.owedBytes(pod.sample()) - pod.sample().footprintBytes())))
+                .mapToDouble(pod -> Math.min(pod.growthBytesPerSecond() * seconds, (double)
+                        Math.max(0, Fence.owedBytes(pod.sample()) - pod.sample().footprintBytes())))
                 .sum();
     }
 
@@ -86,17 +102,22 @@ if (spareBytes < 0 && wasInReserve && Outside.of(scope, scope.pods(), null).isPr
     private static long graceSeconds(Scope scope) {
         Policy policy = scope.policy();
         long seconds = scope.pods().stream()
-                .filter(pod -> pod.borrowedBytes() > 0 && policy.protections().of(pod.facts()).isEmpty())
+                .filter(pod -> pod.borrowedBytes() > 0
+                        && policy.protections().of(pod.facts()).isEmpty())
                 .max(Comparator.comparingLong(ScopedPod::borrowedBytes))
                 .map(pod -> policy.grace().secondsFor(pod.facts(), false))
                 .orElse(0L);
-        return Math.min(policy.runningOut().maxGrace().toSeconds(), Math.max(policy.runningOut().minGrace().toSeconds(), seconds));
+        return Math.min(
+                policy.runningOut().maxGrace().toSeconds(),
+                Math.max(policy.runningOut().minGrace().toSeconds(), seconds));
     }
 
     /** The kubelet keeps to a termination that it has begun, so the grace period has to end while there is headroom. */
     static @Nullable Long graceCapSeconds(Scope scope) {
         double secondsLeft = scope.secondsLeft();
-        return Double.isFinite(secondsLeft) ? Math.max(scope.policy().grace().urgent().toSeconds(), (long) secondsLeft - REACTION_SECONDS) : null;
+        return Double.isFinite(secondsLeft)
+                ? Math.max(scope.policy().grace().urgent().toSeconds(), (long) secondsLeft - REACTION_SECONDS)
+                : null;
     }
 
     /** Every rule rests on headroom. Where the kernel does not give it, this one says so for all. */

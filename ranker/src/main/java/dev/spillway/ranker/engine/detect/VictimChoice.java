@@ -1,22 +1,21 @@
 package dev.spillway.ranker.engine.detect;
-import dev.spillway.ranker.engine.scope.ScopedPod;
 
 import dev.spillway.model.Candidate;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PodSample;
+import dev.spillway.ranker.engine.scope.ScopedPod;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /** How a rule wants its victims chosen. */
 public sealed interface VictimChoice {
-/**
- * One pod, in Spillway's own order.
- *
- * @param objection why the rule may not take that pod, if so
- */
-record InOrder(Function<ScopedPod, Optional<PassReason>> objection) implements VictimChoice {}
+    /**
+     * One pod, in Spillway's own order.
+     *
+     * @param objection why the rule may not take that pod, if so
+     */
+    record InOrder(Function<ScopedPod, Optional<PassReason>> objection) implements VictimChoice {}
 
     /**
      * The first few in a fixed order, whatever they free.

@@ -88,7 +88,8 @@ public final class Decisions {
         List<Reading> readings = List.of(
                 new Reading("headroom", scope.room().headroomBytes(), null, Unit.BYTES),
                 new Reading("episode lasted", lastedSeconds, null, Unit.SECONDS));
-        String summary = scope.name() + " is no longer short: " + Units.bytes((double) scope.room().headroomBytes()) + " of headroom.";
+        String summary = scope.name() + " is no longer short: "
+                + Units.bytes((double) scope.room().headroomBytes()) + " of headroom.";
         return notice(
                 scope.current(),
                 Kind.RELIEVED,

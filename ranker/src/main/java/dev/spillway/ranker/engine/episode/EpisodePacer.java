@@ -1,11 +1,11 @@
 package dev.spillway.ranker.engine.episode;
 
-import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.policy.Rules;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import dev.spillway.ranker.engine.victim.Shortage;
 import java.util.List;
@@ -103,9 +103,12 @@ final class EpisodePacer {
         }
         boolean samePod =
                 episode.victimUids().contains(shortage.candidates().get(0).pod().uid());
-        // An eviction that waits for a guard is tried only while its decision stands, so the next comes before that ends.
-long againMillis = Math.min(backoffMillis(episode.evictions()), current.policy().freshness().decisionTtl().toMillis() * 2 / 3);
-return current.millisSince(lastMillis) >= Math.max(shortage.pauseMillis(), samePod ? againMillis : 0);
+        // An eviction that waits for a guard is tried only while its decision stands, so the next comes before that
+        // ends.
+        long againMillis = Math.min(
+                backoffMillis(episode.evictions()),
+                current.policy().freshness().decisionTtl().toMillis() * 2 / 3);
+        return current.millisSince(lastMillis) >= Math.max(shortage.pauseMillis(), samePod ? againMillis : 0);
     }
 
     private long backoffMillis(int times) {

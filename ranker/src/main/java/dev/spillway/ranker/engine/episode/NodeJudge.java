@@ -1,33 +1,30 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.ranker.engine.scope.Restraint;
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import dev.spillway.ranker.engine.remedy.Holds;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.spillway.ranker.engine.remedy.Moves;
-import dev.spillway.ranker.engine.scope.NodePods;
-import dev.spillway.model.ScopeId;
-import java.util.Set;
 
 import dev.spillway.model.Decision;
-import dev.spillway.model.Kind;
 import dev.spillway.model.RemedyKind;
-import dev.spillway.model.Rule;
+import dev.spillway.model.ScopeId;
 import dev.spillway.ranker.engine.detect.Detector;
 import dev.spillway.ranker.engine.detect.Finding;
 import dev.spillway.ranker.engine.detect.RunningOut;
 import dev.spillway.ranker.engine.detect.Threshold;
 import dev.spillway.ranker.engine.remedy.Change;
+import dev.spillway.ranker.engine.remedy.Holds;
+import dev.spillway.ranker.engine.remedy.Moves;
+import dev.spillway.ranker.engine.scope.NodePods;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import dev.spillway.ranker.engine.victim.Shortage;
 import dev.spillway.ranker.engine.victim.VictimSelector;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /** Turns one sample into decisions. It records holds and releases, applies every rule to every scope, and then says at most one thing of each scope's shortage. */
 public final class NodeJudge {
@@ -43,7 +40,6 @@ public final class NodeJudge {
     /** With less than this left, a person has been told all that they can use. */
     private static final long LAST_WARNING_SECONDS = 3_600;
 
-
     private final NodePods node;
     private final WindowedSample current;
     private final Consumer<Decision> decisions;
@@ -53,7 +49,8 @@ public final class NodeJudge {
     private final Set<ScopeId> warnedOf = new HashSet<>();
     private DecisionHistory history;
 
-    public NodeJudge(NodePods node, DecisionHistory history, Consumer<Decision> decisions, Consumer<Restraint> restraints) {
+    public NodeJudge(
+            NodePods node, DecisionHistory history, Consumer<Decision> decisions, Consumer<Restraint> restraints) {
         this.node = node;
         this.decisions = decisions;
         this.restraints = restraints;
@@ -96,7 +93,9 @@ public final class NodeJudge {
                 Optional<Shortage> left = moves.soften(found);
                 answered = left.map(Shortage::isAnswered).orElse(true);
                 if (left.isPresent()) {
-                    shortages.computeIfAbsent(found.scope(), id -> new ArrayList<>()).add(left.get());
+                    shortages
+                            .computeIfAbsent(found.scope(), id -> new ArrayList<>())
+                            .add(left.get());
                 } else {
                     beingMoved.add(found.scope());
                     restraints.accept(Restraint.of(found.scope(), found.rule(), Restraint.Reason.REMEDY_AT_WORK));
@@ -116,17 +115,27 @@ public final class NodeJudge {
         DecisionHistory.Open open = history.episodes().get(scope.id());
         List<Shortage> found = shortages.get(scope.id());
         if (found != null) {
-            Shortage shortage = found.stream().filter(Shortage::isAnswered).findFirst().orElse(found.get(0));
+            Shortage shortage =
+                    found.stream().filter(Shortage::isAnswered).findFirst().orElse(found.get(0));
             EpisodePacer pacer = new EpisodePacer(current, history, shortage);
             pacer.restraint()
-                    .ifPresentOrElse(reason -> restraints.accept(Restraint.of(scope.id(), shortage.rule(), reason)), () -> emit(pacer.decision()));
-        } else if (open != null && hasSettled(open, detectors) && scopes.stream().filter(other -> isPartOf(scope, other)).allMatch(other -> isCalm(other, detectors))) {
+                    .ifPresentOrElse(
+                            reason -> restraints.accept(Restraint.of(scope.id(), shortage.rule(), reason)),
+                            () -> emit(pacer.decision()));
+        } else if (open != null
+                && hasSettled(open, detectors)
+                && scopes.stream()
+                        .filter(other -> isPartOf(scope, other))
+                        .allMatch(other -> isCalm(other, detectors))) {
             emit(Decisions.relieved(scope, open));
         }
     }
 
     private static boolean isPartOf(Scope scope, Scope other) {
-        return other.id().equals(scope.id()) || (other.isSeveralNumaNodes() && scope.numaNode() != null && other.room().numaNodes().contains(scope.numaNode()));
+        return other.id().equals(scope.id())
+                || (other.isSeveralNumaNodes()
+                        && scope.numaNode() != null
+                        && other.room().numaNodes().contains(scope.numaNode()));
     }
 
     private boolean hasSettled(DecisionHistory.Open open, List<Detector> detectors) {
@@ -138,12 +147,16 @@ public final class NodeJudge {
         return current.millisSince(open.origin().uptimeMillis()) >= Math.max(SETTLE_MILLIS, coolDownMillis)
                 && current.window().millisWithoutGap() >= SETTLE_MILLIS
                 && !beingMoved.contains(open.scope())
-                && history.remedies().inForce(RemedyKind.HOLD, current).stream().noneMatch(hold -> hold.scope().equals(open.scope()));
+                && history.remedies().inForce(RemedyKind.HOLD, current).stream()
+                        .noneMatch(hold -> hold.scope().equals(open.scope()));
     }
 
     private static boolean isCalm(Scope scope, List<Detector> detectors) {
-        return !(scope.room().isCritical() && scope.confinesAnyPod() && scope.policy().stuck().enabled())
-                && detectors.stream().noneMatch(detector -> detector.check(scope, Threshold.LEAVE) instanceof Finding.Breach);
+        return !(scope.room().isCritical()
+                        && scope.confinesAnyPod()
+                        && scope.policy().stuck().enabled())
+                && detectors.stream()
+                        .noneMatch(detector -> detector.check(scope, Threshold.LEAVE) instanceof Finding.Breach);
     }
 
     private boolean isNews(Scope scope, Finding.Warning warning) {
@@ -159,8 +172,6 @@ public final class NodeJudge {
         }
         return before > LAST_WARNING_SECONDS && now <= before / MORE_URGENT_PART;
     }
-
-
 
     private void emit(Decision decision) {
         history = history.with(decision);

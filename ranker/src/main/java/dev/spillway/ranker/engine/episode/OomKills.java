@@ -1,10 +1,9 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.model.Hold;
-import dev.spillway.ranker.engine.scope.NodePods;
-import dev.spillway.model.Units;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.spillway.model.Decision;
+import dev.spillway.model.Hold;
 import dev.spillway.model.Kind;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.PodSample;
@@ -12,7 +11,9 @@ import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
 import dev.spillway.model.Unit;
+import dev.spillway.model.Units;
 import dev.spillway.ranker.engine.detect.Finding;
+import dev.spillway.ranker.engine.scope.NodePods;
 import dev.spillway.ranker.engine.scope.Ranking;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.WindowedSample;
@@ -31,7 +32,7 @@ public final class OomKills {
     private OomKills() {}
 
     public static Optional<Decision> find(NodePods node) {
-WindowedSample current = node.current();
+        WindowedSample current = node.current();
         Window window = current.window();
         NumaTable before = window.beforeAnyGap();
         double kills = window.now().oomKills() - before.oomKills();
@@ -40,10 +41,15 @@ WindowedSample current = node.current();
         }
         List<PodSample> killed = rose(current, PodTable.OOM_KILLS);
         List<Scope> scopes = Scope.all(node, List.of());
-Optional<Hold> walled = current.sample().holds().stream()
-    .filter(hold -> hold.wallBytes() != null && killed.stream().anyMatch(pod -> pod.facts().uid().equals(hold.pod().uid())))
-    .findFirst();
-boolean atLimit = !killed.isEmpty() && killed.stream().allMatch(OomKills::hasLimit) && rose(current, PodTable.LIMIT_EVENTS).containsAll(killed)
+        Optional<Hold> walled = current.sample().holds().stream()
+                .filter(hold -> hold.wallBytes() != null
+                        && killed.stream()
+                                .anyMatch(pod ->
+                                        pod.facts().uid().equals(hold.pod().uid())))
+                .findFirst();
+        boolean atLimit = !killed.isEmpty()
+                && killed.stream().allMatch(OomKills::hasLimit)
+                && rose(current, PodTable.LIMIT_EVENTS).containsAll(killed)
                 && scopes.stream().noneMatch(OomKills::wasAtWatermarks);
         List<PodRef> pods = killed.stream().map(pod -> pod.facts().ref()).toList();
         String where =
@@ -58,22 +64,29 @@ boolean atLimit = !killed.isEmpty() && killed.stream().allMatch(OomKills::hasLim
                         null,
                         Unit.BYTES)));
         Rule rule = walled.isPresent() ? Rule.OOM_KILL_AT_WALL : atLimit ? Rule.OOM_KILL_AT_LIMIT : Rule.OOM_KILL;
-Finding.Warning text = new Finding.Warning(
+        Finding.Warning text = new Finding.Warning(
                 rule,
-                "The kernel's OOM killer struck" + where + walled.map(hold -> ", at the wall of " + Units.bytes((double) requireNonNull(hold.wallBytes())) + " that Spillway put up.").orElse(atLimit ? ", at the pod's own limit." : "."),
+                "The kernel's OOM killer struck" + where
+                        + walled.map(hold ->
+                                        ", at the wall of " + Units.bytes((double) requireNonNull(hold.wallBytes()))
+                                                + " that Spillway put up.")
+                                .orElse(atLimit ? ", at the pod's own limit." : "."),
                 List.copyOf(readings),
                 List.of());
         return Optional.of(Decisions.notice(current, Kind.OOM_KILL, ScopeId.MACHINE, text, pods, List.of(), null));
     }
 
-/** The count of limit events also rises at a fence. */
-private static boolean hasLimit(PodSample pod) {
-    return pod.fenceBytes() == null || pod.containers().stream().anyMatch(container -> container.limitBytes() != null);
-}
+    /** The count of limit events also rises at a fence. */
+    private static boolean hasLimit(PodSample pod) {
+        return pod.fenceBytes() == null
+                || pod.containers().stream().anyMatch(container -> container.limitBytes() != null);
+    }
 
-private static boolean wasAtWatermarks(Scope scope) {
-    return !scope.room().isNuma() && scope.headroomBytes(scope.current().window().beforeAnyGap()) <= (double) scope.room().slackBytes();
-}
+    private static boolean wasAtWatermarks(Scope scope) {
+        return !scope.room().isNuma()
+                && scope.headroomBytes(scope.current().window().beforeAnyGap())
+                        <= (double) scope.room().slackBytes();
+    }
 
     /** The pods whose counter rose since the previous pod section. */
     private static List<PodSample> rose(WindowedSample current, int column) {

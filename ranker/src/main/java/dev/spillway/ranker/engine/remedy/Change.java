@@ -1,15 +1,15 @@
 package dev.spillway.ranker.engine.remedy;
+
+import dev.spillway.fences.Fence;
 import dev.spillway.model.Binding;
 import dev.spillway.model.Candidate;
-import dev.spillway.fences.Fence;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.ranker.engine.victim.Shortage;
-
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A hold or a move that begins, is renewed or ends.
@@ -19,11 +19,26 @@ import dev.spillway.ranker.engine.victim.Shortage;
  * @param shortage what a move begins for; null for any other change
  * @param renewal true when nothing changes but the order's time
  */
-public record Change(Remedy remedy, Candidate candidate, long atUptimeMillis, List<Reading> readings, @Nullable Shortage shortage, boolean renewal) {
+public record Change(
+        Remedy remedy,
+        Candidate candidate,
+        long atUptimeMillis,
+        List<Reading> readings,
+        @Nullable Shortage shortage,
+        boolean renewal) {
 
     /** {@code pod} is null when the sample does not have it. */
     static Candidate candidate(Remedy remedy, @Nullable PodSample pod, String words) {
         long bytes = pod == null ? 0 : pod.footprintBytes();
-        return new Candidate(remedy.pod(), remedy.kind() == RemedyKind.HOLD, false, bytes, bytes, pod == null ? 0 : Fence.owedBytes(pod), 0, pod == null ? Binding.NONE : pod.binding(), words);
+        return new Candidate(
+                remedy.pod(),
+                remedy.kind() == RemedyKind.HOLD,
+                false,
+                bytes,
+                bytes,
+                pod == null ? 0 : Fence.owedBytes(pod),
+                0,
+                pod == null ? Binding.NONE : pod.binding(),
+                words);
     }
 }

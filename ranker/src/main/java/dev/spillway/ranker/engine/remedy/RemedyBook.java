@@ -3,7 +3,6 @@ package dev.spillway.ranker.engine.remedy;
 import dev.spillway.model.Order;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.RemedyKind;
-import dev.spillway.policy.Policy;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import java.util.List;
 import java.util.Map;
@@ -24,13 +23,14 @@ public record RemedyBook(List<Remedy> remedies) {
                 .toList();
     }
 
-/** True when that pod has not been moved lately, and the book has room for one more. */
-boolean admitsMove(String uid, WindowedSample current) {
-    List<Remedy> moves = remedies.stream().filter(remedy -> remedy.kind() == RemedyKind.MOVE && matters(remedy, current)).toList();
-    return moves.size() < Remedy.MAX_PER_NODE && moves.stream().noneMatch(move -> move.pod().uid().equals(uid));
-}
-
-
+    /** True when that pod has not been moved lately, and the book has room for one more. */
+    boolean admitsMove(String uid, WindowedSample current) {
+        List<Remedy> moves = remedies.stream()
+                .filter(remedy -> remedy.kind() == RemedyKind.MOVE && matters(remedy, current))
+                .toList();
+        return moves.size() < Remedy.MAX_PER_NODE
+                && moves.stream().noneMatch(move -> move.pod().uid().equals(uid));
+    }
 
     /** With those in place of their earlier states, and without what no longer matters. */
     public RemedyBook with(List<Remedy> changed, WindowedSample current) {
@@ -46,19 +46,21 @@ boolean admitsMove(String uid, WindowedSample current) {
                 >= current.policy().remedies().timeToLive().toMillis() / 2;
     }
 
+    /** A hold needs no order, so it lasts until a sample ends it. */
+    private static boolean isInForce(Remedy remedy, WindowedSample current) {
+        return !remedy.released()
+                && (remedy.kind() == RemedyKind.HOLD
+                        || current.millisSince(remedy.decidedUptimeMillis())
+                                < current.policy().remedies().timeToLive().toMillis());
+    }
 
-
-/** A hold needs no order, so it lasts until a sample ends it. */
-private static boolean isInForce(Remedy remedy, WindowedSample current) {
-    return !remedy.released()
-        && (remedy.kind() == RemedyKind.HOLD || current.millisSince(remedy.decidedUptimeMillis()) < current.policy().remedies().timeToLive().toMillis());
-}
-
-/** An ended hold is kept while the node still reports it, so that it is not recorded twice. */
-private static boolean matters(Remedy remedy, WindowedSample current) {
-    return isInForce(remedy, current)
-        || (remedy.kind() == RemedyKind.MOVE
-            ? current.millisSince(remedy.decidedUptimeMillis()) < BAR_MILLIS
-            : current.sample().holds().stream().anyMatch(hold -> hold.pod().uid().equals(remedy.pod().uid())));
-}
+    /** An ended hold is kept while the node still reports it, so that it is not recorded twice. */
+    private static boolean matters(Remedy remedy, WindowedSample current) {
+        return isInForce(remedy, current)
+                || (remedy.kind() == RemedyKind.MOVE
+                        ? current.millisSince(remedy.decidedUptimeMillis()) < BAR_MILLIS
+                        : current.sample().holds().stream()
+                                .anyMatch(hold ->
+                                        hold.pod().uid().equals(remedy.pod().uid())));
+    }
 }

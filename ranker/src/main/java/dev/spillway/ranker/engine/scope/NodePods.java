@@ -1,13 +1,13 @@
 package dev.spillway.ranker.engine.scope;
+
 import dev.spillway.fences.Fences;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.spillway.model.PodSample;
 import dev.spillway.ranker.engine.window.PodHistories;
 import dev.spillway.ranker.engine.window.PodHistory;
-import dev.spillway.model.PodSample;
 import dev.spillway.ranker.engine.window.PodTable;
 import dev.spillway.ranker.engine.window.Timestamped;
-
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The pods of one sample, with their fences and their past in the window. All its scopes share this. */
 public final class NodePods {
@@ -53,7 +53,10 @@ public final class NodePods {
     /** By namespace, name and UID, so that no sum or choice depends on the order in the sample. */
     List<PodHistory> pods() {
         if (pods == null) {
-            pods = current.pods().stream().sorted(Ranking.BY_IDENTITY).map(histories::of).toList();
+            pods = current.pods().stream()
+                    .sorted(Ranking.BY_IDENTITY)
+                    .map(histories::of)
+                    .toList();
         }
         return pods;
     }

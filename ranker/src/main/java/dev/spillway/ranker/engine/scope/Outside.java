@@ -1,17 +1,18 @@
 package dev.spillway.ranker.engine.scope;
-import java.util.Comparator;
-import dev.spillway.model.HostCgroup;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.spillway.ranker.engine.window.PodTable;
-import dev.spillway.model.Reading;
-import dev.spillway.fences.Room;
-import java.util.function.ToLongFunction;
-import dev.spillway.model.Unit;
-import dev.spillway.model.Units;
 
 import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.fences.Room;
+import dev.spillway.model.HostCgroup;
+import dev.spillway.model.Reading;
+import dev.spillway.model.Unit;
+import dev.spillway.model.Units;
+import dev.spillway.ranker.engine.window.PodTable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Memory in a scope that no pod holds, such as a host daemon's or the kernel's. No eviction ends its growth.
@@ -31,15 +32,20 @@ public record Outside(String cgroup, String finding) {
     public static Optional<Outside> of(Scope scope, List<ScopedPod> suspects, @Nullable String earlier) {
         Room room = scope.room();
         long unattributedBytes = unattributedBytes(scope);
-        long borrowedBytes = suspects.stream().mapToLong(ScopedPod::borrowedBytes).sum();
+        long borrowedBytes =
+                suspects.stream().mapToLong(ScopedPod::borrowedBytes).sum();
         long takenBytes = suspects.stream().mapToLong(ScopedPod::takenBytes).sum();
         long takenInHoursBytes = suspects.stream()
                 .mapToLong(pod -> pod.sample().growth().sixHoursBytes() == null && pod.atFence() != null
                         ? pod.borrowedBytes()
-                        : Math.max(pod.takenBytes(), Math.min(pod.borrowedBytes(), PodMeter.longRiseBytes(pod.sample()))))
+                        : Math.max(
+                                pod.takenBytes(), Math.min(pod.borrowedBytes(), PodMeter.longRiseBytes(pod.sample()))))
                 .sum();
-        List<HostCgroup> cgroups = room.id().podsLimit() ? List.of() : scope.current().sample().hostCgroups();
-        long inHoursBytes = Math.min(unattributedBytes, cgroups.stream().mapToLong(HostCgroup::gainedInHoursBytes).max().orElse(0));
+        List<HostCgroup> cgroups =
+                room.id().podsLimit() ? List.of() : scope.current().sample().hostCgroups();
+        long inHoursBytes = Math.min(
+                unattributedBytes,
+                cgroups.stream().mapToLong(HostCgroup::gainedInHoursBytes).max().orElse(0));
         boolean isCause = gainedBytes(scope) > Math.max(takenBytes, room.slackBytes())
                 || inHoursBytes > Math.max(takenInHoursBytes, room.reserveBytes())
                 || ((earlier != null || unattributedBytes > room.sizeBytes() / USUAL_PART)
@@ -49,23 +55,31 @@ public record Outside(String cgroup, String finding) {
             return Optional.empty();
         }
         return named(cgroups, HostCgroup::gainedLatelyBytes, room.slackBytes(), "grew by %s in the last two minutes")
-                .or(() -> named(cgroups, HostCgroup::gainedInHoursBytes, room.slackBytes(), "grew by %s in the last six hours"))
+                .or(() -> named(
+                        cgroups, HostCgroup::gainedInHoursBytes, room.slackBytes(), "grew by %s in the last six hours"))
                 .or(() -> named(cgroups, HostCgroup::heldBytes, unattributedBytes / 2, "uses %s"))
                 .or(() -> Optional.of(new Outside(requireNonNullElse(earlier, ""), "grew earlier")));
     }
 
     public String text() {
-        return "Pods do not account for it." + (cgroup.isEmpty() ? "" : " The cause is outside them: the cgroup " + cgroup + ", which " + finding + ".");
+        return "Pods do not account for it."
+                + (cgroup.isEmpty()
+                        ? ""
+                        : " The cause is outside them: the cgroup " + cgroup + ", which " + finding + ".");
     }
 
     public static Reading reading(Scope scope) {
-        return new Reading("unattributed", unattributedBytes(scope), scope.room().sizeBytes() / USUAL_PART, Unit.BYTES);
+        return new Reading(
+                "unattributed", unattributedBytes(scope), scope.room().sizeBytes() / USUAL_PART, Unit.BYTES);
     }
 
     /** Memory that is neither free, droppable, reserved nor held by a measured pod. */
     private static long unattributedBytes(Scope scope) {
-        return Math.max(0, scope.room().sizeBytes() - (long) scope.unheldBytes(scope.current().window().now())
-                - scope.pods().stream().mapToLong(ScopedPod::heldBytes).sum());
+        return Math.max(
+                0,
+                scope.room().sizeBytes()
+                        - (long) scope.unheldBytes(scope.current().window().now())
+                        - scope.pods().stream().mapToLong(ScopedPod::heldBytes).sum());
     }
 
     /** Within the window. What the pods have swapped out counts as theirs, since zram keeps it in memory that no cgroup shows. */
@@ -84,10 +98,12 @@ public record Outside(String cgroup, String finding) {
         return (long) (scope.unheldBytes(then.numa()) - scope.unheldBytes(now.numa()) - podsBytes);
     }
 
-    private static Optional<Outside> named(List<HostCgroup> cgroups, ToLongFunction<HostCgroup> figure, long leastBytes, String wording) {
+    private static Optional<Outside> named(
+            List<HostCgroup> cgroups, ToLongFunction<HostCgroup> figure, long leastBytes, String wording) {
         return cgroups.stream()
                 .filter(cgroup -> figure.applyAsLong(cgroup) >= Math.max(1, leastBytes))
                 .max(Comparator.comparingLong(figure).thenComparing(HostCgroup::path))
-                .map(cgroup -> new Outside(cgroup.path(), wording.replace("%s", Units.bytes((double) figure.applyAsLong(cgroup)))));
+                .map(cgroup -> new Outside(
+                        cgroup.path(), wording.replace("%s", Units.bytes((double) figure.applyAsLong(cgroup)))));
     }
 }

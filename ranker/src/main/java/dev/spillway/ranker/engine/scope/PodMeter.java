@@ -1,17 +1,18 @@
 package dev.spillway.ranker.engine.scope;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.fences.Fence;
 import dev.spillway.model.Growth;
 import dev.spillway.model.Habits;
-import java.util.function.IntToDoubleFunction;
-import java.util.List;
-import dev.spillway.ranker.engine.window.PodHistory;
 import dev.spillway.model.PodSample;
-import dev.spillway.ranker.engine.window.PodTable;
 import dev.spillway.model.PodUsage;
 import dev.spillway.model.Remedy;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import dev.spillway.ranker.engine.window.PodHistory;
+import dev.spillway.ranker.engine.window.PodTable;
+import java.util.List;
+import java.util.function.IntToDoubleFunction;
 
 /** Measures pods against one scope, from the window's pod tables. */
 final class PodMeter {
@@ -40,7 +41,9 @@ final class PodMeter {
     ScopedPod measure(PodHistory pod) {
         PodSample sample = pod.sample();
         Fence fence = node.fences().of(sample.facts().uid()).orElse(null);
-        if (fence == null || Double.isNaN(pod.now(PodTable.FOOTPRINT_BYTES) + (scope.room().isNuma() ? onScope(pod, pod.size() - 1) : 0))) {
+        if (fence == null
+                || Double.isNaN(pod.now(PodTable.FOOTPRINT_BYTES)
+                        + (scope.room().isNuma() ? onScope(pod, pod.size() - 1) : 0))) {
             return new ScopedPod(sample, false, 0, 0, 0, 0, null, Double.NaN, 0);
         }
         long heldBytes = scope.room().heldBytes(sample);
@@ -55,7 +58,11 @@ final class PodMeter {
                 true,
                 heldBytes,
                 borrowedBytes,
-                Math.min(borrowedBytes, atFence || (fence.passed() && scope.room().confines(sample)) ? Math.max(newBytes, Math.max(fence.overBytes(), longRiseBytes(sample))) : newBytes),
+                Math.min(
+                        borrowedBytes,
+                        atFence || (fence.passed() && scope.room().confines(sample))
+                                ? Math.max(newBytes, Math.max(fence.overBytes(), longRiseBytes(sample)))
+                                : newBytes),
                 newBytes > 0 ? Math.max(shortTrend.steadyRise(size), longTrend.steadyRise(size)) : 0,
                 atFence ? atFence(pod, fence) : null,
                 atLimit ? 0 : refaultBytesPerSecond(pod),
@@ -81,11 +88,18 @@ final class PodMeter {
         double lowestBytes = Double.POSITIVE_INFINITY;
         for (int table = 0; table < pod.size(); table++) {
             // A comparison with NaN is false, so unknown readings are passed over.
-            earlierPeakBytes = pod.at(table, PodTable.PEAK_BYTES) < earlierPeakBytes ? pod.at(table, PodTable.PEAK_BYTES) : earlierPeakBytes;
+            earlierPeakBytes = pod.at(table, PodTable.PEAK_BYTES) < earlierPeakBytes
+                    ? pod.at(table, PodTable.PEAK_BYTES)
+                    : earlierPeakBytes;
             lowestBytes = size(pod, table) < lowestBytes ? size(pod, table) : lowestBytes;
         }
-        double usualBytes = (double) requireNonNullElse(pod.sample().habits(), Habits.NONE).usualPeakBytes();
-        return (long) Math.max(0, Math.min(size(pod, pod.size() - 1) - lowestBytes, pod.now(PodTable.FOOTPRINT_BYTES) - Math.max(earlierPeakBytes, usualBytes)));
+        double usualBytes =
+                (double) requireNonNullElse(pod.sample().habits(), Habits.NONE).usualPeakBytes();
+        return (long) Math.max(
+                0,
+                Math.min(
+                        size(pod, pod.size() - 1) - lowestBytes,
+                        pod.now(PodTable.FOOTPRINT_BYTES) - Math.max(earlierPeakBytes, usualBytes)));
     }
 
     /** A pod that has long been at its fence took its memory before the window began. */
@@ -93,7 +107,8 @@ final class PodMeter {
         Growth growth = pod.growth();
         return Math.max(
                 requireNonNullElse(growth.tenMinutesBytes(), 0L),
-                Math.max(requireNonNullElse(growth.oneHourBytes(), 0L), requireNonNullElse(growth.sixHoursBytes(), 0L)));
+                Math.max(
+                        requireNonNullElse(growth.oneHourBytes(), 0L), requireNonNullElse(growth.sixHoursBytes(), 0L)));
     }
 
     private ScopedPod.AtFence atFence(PodHistory pod, Fence fence) {
@@ -107,8 +122,10 @@ final class PodMeter {
         boolean wantsMore = Fence.wantsMore(
                 deep && grownBytes > 0 ? fence.overBytes() : (long) grownBytes,
                 (pod.now(PodTable.STALL_SECONDS) - pod.at(start, PodTable.STALL_SECONDS)) / seconds);
-        // One false reading of headroom must not be enough, so it must have been past its place in the sample before too.
-        boolean confirmed = pod.size() > 1 && (double) nowBytes - pod.at(pod.size() - 2, PodTable.FOOTPRINT_BYTES) < (double) fence.overBytes();
+        // One false reading of headroom must not be enough, so it must have been past its place in the sample before
+        // too.
+        boolean confirmed = pod.size() > 1
+                && (double) nowBytes - pod.at(pod.size() - 2, PodTable.FOOTPRINT_BYTES) < (double) fence.overBytes();
         return new ScopedPod.AtFence(hold == null ? fence.heldAtBytes() : hold.bytes(), hold, wantsMore && confirmed);
     }
 

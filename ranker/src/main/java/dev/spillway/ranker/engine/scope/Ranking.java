@@ -11,7 +11,6 @@ import dev.spillway.policy.Annotations;
 import dev.spillway.policy.RankingKey;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,31 +21,30 @@ public final class Ranking {
     /** Stands for an unknown size. Larger goes first, so it ranks last. */
     private static final long UNKNOWN = -1;
 
-/**
- * A pod with the figures that depend on the scope.
- *
- * @param grownBytes what it has lately taken past its request
- * @param overOwedBytes what it holds beyond what it is owed
- */
-public record Entry(PodSample pod, @Nullable Integer numaNode, long grownBytes, long overOwedBytes) {}
+    /**
+     * A pod with the figures that depend on the scope.
+     *
+     * @param grownBytes what it has lately taken past its request
+     * @param overOwedBytes what it holds beyond what it is owed
+     */
+    public record Entry(PodSample pod, @Nullable Integer numaNode, long grownBytes, long overOwedBytes) {}
 
     private Ranking() {}
 
-
-
     public static Comparator<Entry> of(List<RankingKey> keys) {
-        return keys.stream().flatMap(key -> figures(key).stream()).map(Comparator::comparingLong).reduce((one, other) -> 0, Comparator::thenComparing).thenComparing(Entry::pod, BY_IDENTITY);
+        return keys.stream()
+                .flatMap(key -> figures(key).stream())
+                .map(Comparator::comparingLong)
+                .reduce((one, other) -> 0, Comparator::thenComparing)
+                .thenComparing(Entry::pod, BY_IDENTITY);
     }
-
-
 
     @SuppressWarnings("EnumOrdinal") // The classes are declared in the order in which they are evicted.
     private static List<ToLongFunction<Entry>> figures(RankingKey key) {
         ToLongFunction<Entry> priority = entry -> priority(entry.pod());
         ToLongFunction<Entry> qosClass = entry -> entry.pod().facts().qosClass().ordinal();
         return switch (key) {
-            case GROWTH ->
-                List.of(entry -> largerFirst(entry.grownBytes()));
+            case GROWTH -> List.of(entry -> largerFirst(entry.grownBytes()));
             case OVER_OWED -> List.of(entry -> largerFirst(entry.overOwedBytes()));
             case QOS_CLASS -> List.of(qosClass);
             case QOS_LEVEL -> List.of(entry -> firstIf(entry.pod().facts().qosLevel() == QosLevel.RECLAIMED));

@@ -20,7 +20,7 @@ public record Restraint(
         DISABLED("the policy switches this rule off"),
         ENOUGH_HEADROOM("headroom was above the threshold"),
         NOBODY_AT_FENCE("no pod had reached its fence"),
-GROWTH_BOUNDED("what pods were taking within their requests would not use up the headroom in a grace period"),
+        GROWTH_BOUNDED("what pods were taking within their requests would not use up the headroom in a grace period"),
         NOBODY_NEEDS_MORE("no pod was bound to this NUMA node"),
         NOT_FULL("free memory was well above the watermarks"),
         FEW_REFAULTS("refaults were under the threshold, or not sustained"),

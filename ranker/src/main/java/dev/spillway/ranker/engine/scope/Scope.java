@@ -1,20 +1,20 @@
 package dev.spillway.ranker.engine.scope;
-import dev.spillway.policy.Amount;
+
 import dev.spillway.fences.Fence;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.spillway.ranker.engine.window.NumaTable;
-import java.util.Optional;
+import dev.spillway.fences.Room;
 import dev.spillway.model.PodSample;
-import dev.spillway.policy.Policy;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Remedy;
-import dev.spillway.fences.Room;
 import dev.spillway.model.ScopeId;
-import dev.spillway.ranker.engine.window.Timestamped;
-import java.util.function.ToDoubleFunction;
 import dev.spillway.model.Unit;
-
+import dev.spillway.policy.Amount;
+import dev.spillway.policy.Policy;
+import dev.spillway.ranker.engine.window.NumaTable;
+import dev.spillway.ranker.engine.window.Timestamped;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** One scope at one moment: its room, its past in the window, and its pods, which it measures only when a rule asks. */
 public final class Scope {
@@ -32,12 +32,16 @@ public final class Scope {
         this.room = room;
         this.holds = holds;
         List<Integer> ids = node.current().window().numaIds();
-        positions = room.id().podsLimit() ? List.of(NumaTable.PODS_LIMIT) : room.numaNodes().stream().map(ids::indexOf).toList();
+        positions = room.id().podsLimit()
+                ? List.of(NumaTable.PODS_LIMIT)
+                : room.numaNodes().stream().map(ids::indexOf).toList();
     }
 
     /** {@code holds} are those in force on the node. */
     public static List<Scope> all(NodePods node, List<Remedy> holds) {
-        return node.fences().rooms().stream().map(room -> new Scope(node, room, holds)).toList();
+        return node.fences().rooms().stream()
+                .map(room -> new Scope(node, room, holds))
+                .toList();
     }
 
     public WindowedSample current() {
@@ -101,7 +105,9 @@ public final class Scope {
 
     /** Headroom, and what it leaves out though nobody holds it: the watermarks, and half of the reclaimable slab. */
     double unheldBytes(NumaTable table) {
-        return headroomBytes(table) + table.sum(NumaTable.WATERMARK_BYTES, positions) + table.sum(NumaTable.SLAB_BYTES, positions);
+        return headroomBytes(table)
+                + table.sum(NumaTable.WATERMARK_BYTES, positions)
+                + table.sum(NumaTable.SLAB_BYTES, positions);
     }
 
     /** How fast headroom has been falling at every step of a trend. What goes into swap is part of the fall. */
@@ -109,7 +115,8 @@ public final class Scope {
         List<NumaTable> tables = current().window().numaTables();
         ToDoubleFunction<NumaTable> used = table -> table.swapUsedBytes() - unheldBytes(table);
         return Math.max(
-                Timestamped.steadyRise(Timestamped.chain(tables, policy().runningOut().trend().toMillis()), used),
+                Timestamped.steadyRise(
+                        Timestamped.chain(tables, policy().runningOut().trend().toMillis()), used),
                 Timestamped.steadyRise(Timestamped.chain(tables, LONG_TREND_MILLIS), used));
     }
 
@@ -132,7 +139,8 @@ public final class Scope {
         return fence.room().equals(room) && (fence.passed() || (fence.isShort() && holdOf(fence.pod()) != null));
     }
 
-    @Nullable Remedy holdOf(PodSample pod) {
+    @Nullable
+    Remedy holdOf(PodSample pod) {
         for (Remedy hold : holds) {
             if (hold.pod().uid().equals(pod.facts().uid())) {
                 return hold;
@@ -155,10 +163,10 @@ public final class Scope {
 
     /** Headroom beside the reserve, and what the pods claim of it. */
     public List<Reading> readings() {
-return readings(room);
-}
+        return readings(room);
+    }
 
-public static List<Reading> readings(Room room) {
+    public static List<Reading> readings(Room room) {
         return List.of(
                 new Reading("headroom", room.headroomBytes(), room.reserveBytes(), Unit.BYTES),
                 new Reading("hot cache", room.claims().hotCacheBytes(), null, Unit.BYTES),

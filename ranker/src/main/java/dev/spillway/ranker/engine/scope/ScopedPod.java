@@ -1,12 +1,12 @@
 package dev.spillway.ranker.engine.scope;
-import dev.spillway.model.Candidate;
+
 import dev.spillway.fences.Fence;
-import org.jspecify.annotations.Nullable;
+import dev.spillway.model.Candidate;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.Units;
-
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pod as seen from one scope.
@@ -53,11 +53,21 @@ public record ScopedPod(
     }
 
     public Candidate asCandidate(boolean cause, boolean shortenGrace, String why) {
-        return new Candidate(facts().ref(), cause, shortenGrace, heldBytes, heldBytes, Fence.owedBytes(sample), (long) growthBytesPerSecond, sample.binding(), why);
+        return new Candidate(
+                facts().ref(),
+                cause,
+                shortenGrace,
+                heldBytes,
+                heldBytes,
+                Fence.owedBytes(sample),
+                (long) growthBytesPerSecond,
+                sample.binding(),
+                why);
     }
 
     /** Such as "uses 900 MiB and requests 256 MiB". */
     public String sizes() {
-        return "uses " + Units.bytes((double) sample.footprintBytes()) + " and requests " + Units.bytes((double) Fence.owedBytes(sample));
+        return "uses " + Units.bytes((double) sample.footprintBytes()) + " and requests "
+                + Units.bytes((double) Fence.owedBytes(sample));
     }
 }

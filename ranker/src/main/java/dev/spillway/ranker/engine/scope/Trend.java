@@ -39,8 +39,4 @@ final class Trend {
     double slowestRise(IntToDoubleFunction value) {
         return Timestamped.slowestRise(chain, table -> value.applyAsDouble(table.number()));
     }
-
-
-
-
 }

@@ -1,22 +1,29 @@
 package dev.spillway.ranker.engine.scope;
-import java.util.List;
+
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Logged;
 import dev.spillway.model.NodeFacts;
-import org.jspecify.annotations.Nullable;
 import dev.spillway.model.Origin;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodSample;
-import dev.spillway.policy.Policy;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
 import dev.spillway.model.Support;
+import dev.spillway.policy.Policy;
 import dev.spillway.ranker.engine.window.Window;
-
-import static java.util.Objects.requireNonNullElse;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One sample, with the window that already holds it and the policy that judges it. */
-public record WindowedSample(Logged<Sample> logged, Window window, NodeFacts node, Policy policy, Origin origin, @Nullable String pool) {
+public record WindowedSample(
+        Logged<Sample> logged,
+        Window window,
+        NodeFacts node,
+        Policy policy,
+        Origin origin,
+        @Nullable String pool) {
 
     /** True when the policy wants that remedy, and the node can apply it. */
     public boolean offers(RemedyKind kind) {

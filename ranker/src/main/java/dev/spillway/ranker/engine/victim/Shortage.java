@@ -1,16 +1,13 @@
 package dev.spillway.ranker.engine.victim;
 
 import dev.spillway.model.Candidate;
-import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +24,8 @@ public record Shortage(
         Rule rule,
         String summary,
         List<Reading> readings,
-        boolean covered, boolean urgent,
+        boolean covered,
+        boolean urgent,
         long bytesToFree,
         int maxVictims,
         @Nullable Long graceCapSeconds,
@@ -58,8 +56,22 @@ public record Shortage(
         return covered || !candidates.isEmpty();
     }
 
-/** With one more sentence in its summary. */
-public Shortage noting(String sentence) {
-    return new Shortage(scope, rule, summary + " " + sentence, readings, covered, urgent, bytesToFree, maxVictims, graceCapSeconds, pauseMillis, candidates, passedOver, causeUids, hostCause);
-}
+    /** With one more sentence in its summary. */
+    public Shortage noting(String sentence) {
+        return new Shortage(
+                scope,
+                rule,
+                summary + " " + sentence,
+                readings,
+                covered,
+                urgent,
+                bytesToFree,
+                maxVictims,
+                graceCapSeconds,
+                pauseMillis,
+                candidates,
+                passedOver,
+                causeUids,
+                hostCause);
+    }
 }

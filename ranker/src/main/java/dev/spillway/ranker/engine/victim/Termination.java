@@ -9,12 +9,12 @@ import dev.spillway.ranker.engine.scope.WindowedSample;
 final class Termination {
     private Termination() {}
 
-/** The kubelet and the runtime take a few seconds to remove a pod whose time is up. */
-private static final double OVERDUE_SECONDS = 10;
+    /** The kubelet and the runtime take a few seconds to remove a pod whose time is up. */
+    private static final double OVERDUE_SECONDS = 10;
 
-static boolean isOverdue(PodSample pod, WindowedSample current) {
-    return graceLeftSeconds(pod, current) < -OVERDUE_SECONDS;
-}
+    static boolean isOverdue(PodSample pod, WindowedSample current) {
+        return graceLeftSeconds(pod, current) < -OVERDUE_SECONDS;
+    }
 
     static double graceLeftSeconds(PodSample pod, WindowedSample current) {
         long sinceMillis = requireNonNullElse(

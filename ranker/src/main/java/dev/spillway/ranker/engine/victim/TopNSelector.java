@@ -1,9 +1,9 @@
 package dev.spillway.ranker.engine.victim;
 
-import dev.spillway.model.Plausibility;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.PodSample;
 import dev.spillway.policy.Protection;
@@ -38,7 +38,8 @@ record TopNSelector(Scope scope, Finding.Breach breach, VictimChoice.TopN choice
                 breach.rule(),
                 breach.summary(),
                 breach.readings(),
-                places == 0, false,
+                places == 0,
+                false,
                 candidates.stream()
                         .limit(places)
                         .mapToLong(Candidate::reliefBytes)

@@ -10,7 +10,8 @@ public final class VictimSelector {
     private VictimSelector() {}
 
     public static Shortage choose(Scope scope, Finding.Breach breach, Episode episode) {
-        return breach.victims() instanceof VictimChoice.InOrder inOrder ? new Victims(scope, breach, inOrder, episode).choose()
+        return breach.victims() instanceof VictimChoice.InOrder inOrder
+                ? new Victims(scope, breach, inOrder, episode).choose()
                 : new TopNSelector(scope, breach, (VictimChoice.TopN) breach.victims()).choose();
     }
 }

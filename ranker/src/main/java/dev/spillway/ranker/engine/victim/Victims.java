@@ -1,28 +1,28 @@
 package dev.spillway.ranker.engine.victim;
-import java.util.ArrayList;
-import java.util.Comparator;
-import dev.spillway.model.Episode;
+
 import dev.spillway.fences.Fences;
-import dev.spillway.ranker.engine.detect.Finding;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.spillway.ranker.engine.scope.Outside;
+import dev.spillway.model.Episode;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
 import dev.spillway.model.PodRef;
+import dev.spillway.model.Reading;
+import dev.spillway.model.Units;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.Protection;
+import dev.spillway.ranker.engine.detect.Finding;
+import dev.spillway.ranker.engine.detect.VictimChoice;
+import dev.spillway.ranker.engine.scope.Outside;
 import dev.spillway.ranker.engine.scope.Ranking;
-import dev.spillway.model.Reading;
 import dev.spillway.ranker.engine.scope.Scope;
 import dev.spillway.ranker.engine.scope.ScopedPod;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import dev.spillway.model.Units;
-import dev.spillway.ranker.engine.detect.VictimChoice;
-
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the one pod to go for a breach. There is one order:
@@ -57,12 +57,16 @@ final class Victims {
                 .toList());
         List<ScopedPod> borrowers = large(scope.pods(), ScopedPod::borrowedBytes);
         List<ScopedPod> squatters = large(
-                scope.pods().stream().filter(pod -> pod.heldBytes() >= leastBytes && !scope.room().confines(pod.sample())).toList(),
+                scope.pods().stream()
+                        .filter(pod ->
+                                pod.heldBytes() >= leastBytes && !scope.room().confines(pod.sample()))
+                        .toList(),
                 ScopedPod::heldBytes);
         if (!causes.isEmpty()) {
             suspects = causes;
         } else {
-            suspects = ranked(borrowers.stream().mapToLong(ScopedPod::borrowedBytes).sum() >= leastBytes ? borrowers : squatters);
+            suspects = ranked(
+                    borrowers.stream().mapToLong(ScopedPod::borrowedBytes).sum() >= leastBytes ? borrowers : squatters);
         }
     }
 
@@ -88,12 +92,16 @@ final class Victims {
     Shortage choose() {
         Optional<Outside> outside = Outside.of(scope, causes.isEmpty() ? suspects : causes, episode.hostCause());
         if (outside.isPresent()) {
-            return shortage(" " + outside.get().text(), List.of(), false, outside.get().cgroup());
+            return shortage(
+                    " " + outside.get().text(), List.of(), false, outside.get().cgroup());
         }
         List<ScopedPod> leaving = scope.pods().stream()
                 .filter(pod -> pod.facts().deletionGraceSeconds() != null
                         && !Termination.isOverdue(pod.sample(), scope.current())
-                        && (suspects.contains(pod) || (pod.heldBytes() > 0 && episode.victimUids().contains(pod.facts().uid()))))
+                        && (suspects.contains(pod)
+                                || (pod.heldBytes() > 0
+                                        && episode.victimUids()
+                                                .contains(pod.facts().uid()))))
                 .toList();
         if (leaving.stream().anyMatch(this::endsInTime)) {
             return shortage("", List.of(), true, null);
@@ -101,7 +109,8 @@ final class Victims {
         List<ScopedPod> taken = (leaving.isEmpty()
                         ? suspects.stream().filter(pod -> pod.facts().deletionGraceSeconds() == null)
                         : leaving.stream().filter(this::mayHasten))
-                .filter(pod -> policy.protections().of(pod.facts()).isEmpty() && choice.objection().apply(pod).isEmpty())
+                .filter(pod -> policy.protections().of(pod.facts()).isEmpty()
+                        && choice.objection().apply(pod).isEmpty())
                 .limit(Shortage.MAX_CANDIDATES)
                 .toList();
         return shortage(taken.isEmpty() ? obstacle() : "", taken, false, null);
@@ -111,12 +120,15 @@ final class Victims {
     private boolean endsInTime(ScopedPod pod) {
         double seconds = pod.hold() != null
                 ? (double) policy.remedies().hold().maxDuration().toSeconds()
-                : Math.min(scope.secondsLeft(), (double) policy.runningOut().maxGrace().toSeconds());
-        return Termination.graceLeftSeconds(pod.sample(), scope.current()) <= Math.max(seconds, (double) policy.grace().urgent().toSeconds());
+                : Math.min(scope.secondsLeft(), (double)
+                        policy.runningOut().maxGrace().toSeconds());
+        return Termination.graceLeftSeconds(pod.sample(), scope.current())
+                <= Math.max(seconds, (double) policy.grace().urgent().toSeconds());
     }
 
     private boolean mayHasten(ScopedPod pod) {
-        return policy.grace().mayShorten(pod.facts()) && !episode.shortenedUids().contains(pod.facts().uid());
+        return policy.grace().mayShorten(pod.facts())
+                && !episode.shortenedUids().contains(pod.facts().uid());
     }
 
     private String obstacle() {
@@ -124,10 +136,15 @@ final class Victims {
             return " No pod has borrowed enough to end it.";
         }
         ScopedPod first = suspects.get(0);
-        String state = policy.protections().of(first.facts())
+        String state = policy.protections()
+                .of(first.facts())
                 .map(protection -> "is protected (" + protection.text() + ")")
-                .orElse(first.facts().deletionGraceSeconds() == null ? "may not go for this" : "is terminating but will not be gone in time");
-        return (causes.isEmpty() ? " The largest borrower is " : " The cause is ") + first.path() + ", which " + state + ": it " + why(first) + ".";
+                .orElse(
+                        first.facts().deletionGraceSeconds() == null
+                                ? "may not go for this"
+                                : "is terminating but will not be gone in time");
+        return (causes.isEmpty() ? " The largest borrower is " : " The cause is ") + first.path() + ", which " + state
+                + ": it " + why(first) + ".";
     }
 
     private String why(ScopedPod pod) {
@@ -137,11 +154,14 @@ final class Victims {
         if (causes.contains(pod)) {
             return pod.sizes() + ", and has just taken " + Units.bytes((double) pod.takenBytes());
         }
-        return pod.borrowedBytes() > 0 ? pod.sizes() : "has " + Units.bytes((double) pod.heldBytes()) + " here without being bound here";
+        return pod.borrowedBytes() > 0
+                ? pod.sizes()
+                : "has " + Units.bytes((double) pod.heldBytes()) + " here without being bound here";
     }
 
     private Shortage shortage(String note, List<ScopedPod> taken, boolean covered, @Nullable String hostCause) {
-        ScopedPod first = Stream.concat(taken.stream(), suspects.stream()).findFirst().orElse(null);
+        ScopedPod first =
+                Stream.concat(taken.stream(), suspects.stream()).findFirst().orElse(null);
         List<Reading> readings = new ArrayList<>(breach.readings());
         readings.add(Outside.reading(scope));
         boolean hastens = !taken.isEmpty() && taken.get(0).facts().deletionGraceSeconds() != null;
@@ -151,14 +171,26 @@ final class Victims {
                 breach.summary() + note,
                 List.copyOf(readings),
                 covered,
-                !taken.isEmpty() && taken.get(0).hold() == null && (hastens || scope.room().isCritical()),
+                !taken.isEmpty()
+                        && taken.get(0).hold() == null
+                        && (hastens || scope.room().isCritical()),
                 taken.isEmpty() ? 0 : Math.max(1, taken.get(0).heldBytes()),
                 1,
                 breach.graceCapSeconds(),
                 policy.victims().backoff().toMillis(),
-                taken.stream().map(pod -> pod.asCandidate(causes.contains(pod), hastens, why(pod))).toList(),
-                () -> scope.pods().stream().filter(pod -> !taken.contains(pod)).map(pod -> passOver(pod, hostCause != null)).toList(),
-                hostCause != null ? List.of() : causes.stream().limit(Shortage.MAX_CANDIDATES).map(pod -> pod.facts().uid()).toList(),
+                taken.stream()
+                        .map(pod -> pod.asCandidate(causes.contains(pod), hastens, why(pod)))
+                        .toList(),
+                () -> scope.pods().stream()
+                        .filter(pod -> !taken.contains(pod))
+                        .map(pod -> passOver(pod, hostCause != null))
+                        .toList(),
+                hostCause != null
+                        ? List.of()
+                        : causes.stream()
+                                .limit(Shortage.MAX_CANDIDATES)
+                                .map(pod -> pod.facts().uid())
+                                .toList(),
                 hostCause);
     }
 
@@ -168,11 +200,22 @@ final class Victims {
         if (!pod.measured()) {
             return new PassedOver(ref, PassReason.UNKNOWN_READINGS, "its cgroup could not be read");
         } else if (protection.isPresent()) {
-            return new PassedOver(ref, PassReason.PROTECTED, protection.get().text() + (causes.contains(pod) ? "; it is the cause" : ""));
+            return new PassedOver(
+                    ref,
+                    PassReason.PROTECTED,
+                    protection.get().text() + (causes.contains(pod) ? "; it is the cause" : ""));
         } else if (pod.facts().deletionGraceSeconds() != null) {
-            return new PassedOver(ref, Termination.isOverdue(pod.sample(), scope.current()) ? PassReason.OVERDUE : PassReason.TERMINATING, "");
+            return new PassedOver(
+                    ref,
+                    Termination.isOverdue(pod.sample(), scope.current()) ? PassReason.OVERDUE : PassReason.TERMINATING,
+                    "");
         } else if (suspects.contains(pod)) {
-            return new PassedOver(ref, byHost ? PassReason.NOT_THE_CAUSE : choice.objection().apply(pod).orElse(PassReason.RANKED_LOWER), pod.sizes());
+            return new PassedOver(
+                    ref,
+                    byHost
+                            ? PassReason.NOT_THE_CAUSE
+                            : choice.objection().apply(pod).orElse(PassReason.RANKED_LOWER),
+                    pod.sizes());
         } else if (pod.heldBytes() == 0) {
             return new PassedOver(ref, PassReason.TOO_SMALL, "has nothing here");
         } else if (pod.borrowedBytes() == 0) {

@@ -2,9 +2,9 @@ package dev.spillway.ranker.engine.window;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.spillway.model.Plausibility;
 import dev.spillway.model.Logged;
 import dev.spillway.model.NumaReading;
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodsLimit;
 import dev.spillway.model.Sample;
 import java.util.List;

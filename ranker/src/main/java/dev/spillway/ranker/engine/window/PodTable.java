@@ -3,8 +3,8 @@ package dev.spillway.ranker.engine.window;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.spillway.model.Plausibility;
 import dev.spillway.model.NumaReading;
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
@@ -88,8 +88,6 @@ public final class PodTable implements Timestamped {
     public static int heldOn(int position) {
         return NUMA_COLUMNS + position;
     }
-
-
 
     int width() {
         return columns.length;

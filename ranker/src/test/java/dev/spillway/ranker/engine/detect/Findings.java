@@ -10,6 +10,4 @@ final class Findings {
                 ? quiet.reason().name()
                 : finding.getClass().getSimpleName();
     }
-
-
 }

@@ -1,18 +1,19 @@
 package dev.spillway.ranker.engine.detect;
-import dev.spillway.ranker.engine.scope.Restraint;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
 import dev.spillway.model.HostCgroup;
 import dev.spillway.model.Kind;
-import dev.spillway.testkit.ModelNode;
-import dev.spillway.testkit.ModelPod;
 import dev.spillway.model.Rule;
 import dev.spillway.ranker.engine.Story;
+import dev.spillway.ranker.engine.scope.Restraint;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.ModelPod;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
 
 class RunningOutTest {
     private final Story story = new Story();
@@ -25,7 +26,9 @@ class RunningOutTest {
         Decision decision = story.untilEviction();
 
         assertThat(decision.rule()).isEqualTo(Rule.RUNNING_OUT);
-        assertThat(decision.candidates()).extracting(candidate -> candidate.pod().name(), Candidate::cause).containsExactly(org.assertj.core.api.Assertions.tuple("service", false));
+        assertThat(decision.candidates())
+                .extracting(candidate -> candidate.pod().name(), Candidate::cause)
+                .containsExactly(org.assertj.core.api.Assertions.tuple("service", false));
         assertThat(decision.readings().get(0).value()).isBetween(30 * 300 * MIB, 30 * 300 * MIB + 783 * MIB);
         assertThat(decision.graceCapSeconds()).isBetween(25L, 28L);
     }
@@ -50,7 +53,12 @@ class RunningOutTest {
     @Test
     void growthThatItsRequestWillStopIsHealthyEvenOnATightNode() {
         story.node.pod("batch").boundTo(0).holds(0, 52 * GIB);
-        ModelPod starter = story.node.pod("starter").requests(10 * GIB).boundTo(0).holds(0, 0).grows(GIB);
+        ModelPod starter = story.node
+                .pod("starter")
+                .requests(10 * GIB)
+                .boundTo(0)
+                .holds(0, 0)
+                .grows(GIB);
 
         story.run(9);
         starter.grows(0);
@@ -87,12 +95,17 @@ class RunningOutTest {
     void aLeakOutsidePodsIsNamedAndCostsNobodyAnEviction() {
         story.node.pod("batch").holds(0, 20 * GIB).grows(10 * MIB);
         for (long second = 0; second < 50; second++) {
-            story.node.hostHolds(0, Math.min(43 * GIB, second * GIB)).hostHolds(1, Math.min(64 * GIB, 20 * GIB + second * GIB))
-                .hostCgroups(new HostCgroup("system.slice/x", second * GIB, second * GIB, second * GIB));
+            story.node
+                    .hostHolds(0, Math.min(43 * GIB, second * GIB))
+                    .hostHolds(1, Math.min(64 * GIB, 20 * GIB + second * GIB))
+                    .hostCgroups(new HostCgroup("system.slice/x", second * GIB, second * GIB, second * GIB));
             story.run(1);
         }
 
-        assertThat(story.run(120).decisions).isNotEmpty().allMatch(decision -> decision.kind() == Kind.NO_USEFUL_VICTIM && decision.summary().contains("system.slice/x"));
+        assertThat(story.run(120).decisions)
+                .isNotEmpty()
+                .allMatch(decision -> decision.kind() == Kind.NO_USEFUL_VICTIM
+                        && decision.summary().contains("system.slice/x"));
     }
 
     @Test
@@ -109,7 +122,9 @@ class RunningOutTest {
         assertThat(story.decisions).singleElement().satisfies(decision -> {
             assertThat(decision.numaNode()).isOne();
             assertThat(Story.names(decision)).containsExactly("job");
-            assertThat(decision.readings().get(0).value()).as("it spills between the two first").isLessThan(17 * GIB);
+            assertThat(decision.readings().get(0).value())
+                    .as("it spills between the two first")
+                    .isLessThan(17 * GIB);
         });
     }
 }

@@ -1,25 +1,26 @@
 package dev.spillway.ranker.engine.detect;
-import dev.spillway.policy.Annotations;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
-import java.util.stream.IntStream;
 import dev.spillway.model.Kind;
-import java.util.List;
-import java.util.Map;
-import dev.spillway.testkit.ModelPod;
 import dev.spillway.model.NodeFacts;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.Rule;
+import dev.spillway.policy.Annotations;
 import dev.spillway.ranker.engine.Story;
-import org.junit.jupiter.api.Test;
+import dev.spillway.testkit.ModelPod;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
 
 /** A database has 10 of NUMA node 0's 64 GiB. The reserve there is 783 MiB. */
 class StuckTest {
@@ -28,7 +29,13 @@ class StuckTest {
     private ModelPod leaker(long mebibytesPerSecond) {
         story.database(10 * GIB);
         story.node.pod("idle").reclaimed(0).boundTo(0).holds(0, 45 * GIB);
-        return story.node.pod("leaker").requests(GIB).priority(500).boundTo(0).holds(0, 7 * GIB).grows(mebibytesPerSecond * MIB);
+        return story.node
+                .pod("leaker")
+                .requests(GIB)
+                .priority(500)
+                .boundTo(0)
+                .holds(0, 7 * GIB)
+                .grows(mebibytesPerSecond * MIB);
     }
 
     private static long secondsBetween(Decision first, Decision second) {
@@ -48,7 +55,9 @@ class StuckTest {
         assertThat(Story.names(hold)).containsExactly("leaker");
         assertThat(hold.readings().get(0).value()).isBetween(391 * MIB, 783 * MIB);
         assertThat(secondsBetween(hold, eviction)).isEqualTo(10);
-        assertThat(eviction).extracting(Decision::rule, Decision::urgent, Decision::graceCapSeconds).containsExactly(Rule.STUCK, false, null);
+        assertThat(eviction)
+                .extracting(Decision::rule, Decision::urgent, Decision::graceCapSeconds)
+                .containsExactly(Rule.STUCK, false, null);
         assertThat(eviction.holdOf(hold.candidates().get(0).pod().uid())).get().matches(Remedy::reported);
         assertThat(Story.names(eviction)).containsExactly("leaker");
         assertThat(Story.passed(eviction, "idle").reason()).isEqualTo(PassReason.NOT_THE_CAUSE);
@@ -60,12 +69,16 @@ class StuckTest {
     void withNoFenceAPodIsEvictedAsItPassesTheSameLineWithTheGraceThatIsLeft(long stepMillis) {
         leaker(20);
 
-        Decision decision = story.run(75, stepMillis, UnaryOperator.identity()).evictions().get(0);
+        Decision decision =
+                story.run(75, stepMillis, UnaryOperator.identity()).evictions().get(0);
 
         assertThat(story.of(Kind.HOLD)).isEmpty();
         assertThat(Story.names(decision)).containsExactly("leaker");
         assertThat(decision.readings().get(0).value()).isBetween(560 * MIB, 783 * MIB);
-        assertThat(decision.graceCapSeconds()).isCloseTo(decision.readings().get(0).value() / (20 * MIB) - 5, org.assertj.core.api.Assertions.within(1L));
+        assertThat(decision.graceCapSeconds())
+                .isCloseTo(
+                        decision.readings().get(0).value() / (20 * MIB) - 5,
+                        org.assertj.core.api.Assertions.within(1L));
     }
 
     @Test
@@ -106,7 +119,8 @@ class StuckTest {
         story.withRemedies(true);
         leaker(20).ownedBy("DaemonSet", "logs");
 
-        assertThat(story.until(Kind.NO_USEFUL_VICTIM).summary()).contains("The cause is apps/leaker, which is protected (DaemonSet pod)");
+        assertThat(story.until(Kind.NO_USEFUL_VICTIM).summary())
+                .contains("The cause is apps/leaker, which is protected (DaemonSet pod)");
         assertThat(story.run(60).kinds()).containsExactly(Kind.HOLD, Kind.NO_USEFUL_VICTIM);
     }
 
@@ -119,7 +133,9 @@ class StuckTest {
         story.run(120);
 
         assertThat(story.evictions()).isEmpty();
-        assertThat(story.of(Kind.NO_USEFUL_VICTIM)).isNotEmpty().allMatch(decision -> decision.summary().contains("The cause is apps/leaker"));
+        assertThat(story.of(Kind.NO_USEFUL_VICTIM))
+                .isNotEmpty()
+                .allMatch(decision -> decision.summary().contains("The cause is apps/leaker"));
     }
 
     @Test
@@ -129,13 +145,19 @@ class StuckTest {
         story.node.pod("second").boundTo(0).holds(0, 0).grows(15 * MIB);
 
         Decision eviction = story.until(Kind.EVICT);
-        ModelPod victim = story.node.pods().stream().filter(pod -> pod.uid().equals(eviction.candidates().get(0).pod().uid())).findFirst().orElseThrow();
+        ModelPod victim = story.node.pods().stream()
+                .filter(pod ->
+                        pod.uid().equals(eviction.candidates().get(0).pod().uid()))
+                .findFirst()
+                .orElseThrow();
         victim.terminating(30).grows(0);
         story.run(25).node.pods().remove(first);
 
         assertThat(eviction.maxVictims()).isOne();
         assertThat(story.run(20).evictions()).hasSize(1);
-        assertThat(story.of(Kind.RELEASE)).extracting(Decision::summary).anyMatch(summary -> summary.contains("there is room again"));
+        assertThat(story.of(Kind.RELEASE))
+                .extracting(Decision::summary)
+                .anyMatch(summary -> summary.contains("there is room again"));
     }
 
     @Test
@@ -173,7 +195,9 @@ class StuckTest {
         List<Decision> evictions = story.run(120).evictions();
 
         assertThat(evictions).hasSizeGreaterThan(4);
-        assertThat(IntStream.range(1, evictions.size())).allMatch(i -> evictions.get(i).origin().timeMillis() < evictions.get(i - 1).expiresAtMillis());
+        assertThat(IntStream.range(1, evictions.size()))
+                .allMatch(i -> evictions.get(i).origin().timeMillis()
+                        < evictions.get(i - 1).expiresAtMillis());
     }
 
     @Test

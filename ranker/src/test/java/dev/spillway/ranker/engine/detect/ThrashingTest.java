@@ -71,20 +71,20 @@ class ThrashingTest {
                 .containsExactly(tuple(Kind.WARN, Rule.THRASHING));
     }
 
-@Test
-void onASlowDiskFewRefaultsWithALongWaitAreEnough() {
-    db.refaults(10 * MIB, false);
-    assertThat(story.run(30).decisions).isEmpty();
+    @Test
+    void onASlowDiskFewRefaultsWithALongWaitAreEnough() {
+        db.refaults(10 * MIB, false);
+        assertThat(story.run(30).decisions).isEmpty();
 
-    db.stalls(0.7);
+        db.stalls(0.7);
 
-assertThat(story.untilEviction().summary()).contains("apps/db is within its request, and waits for memory");
-}
+        assertThat(story.untilEviction().summary()).contains("apps/db is within its request, and waits for memory");
+    }
 
-@Test
-void aStallAmongColdCacheWithNoRefaultsIsOnlyReclaim() {
-    db.refaults(0, false).stalls(0.7);
+    @Test
+    void aStallAmongColdCacheWithNoRefaultsIsOnlyReclaim() {
+        db.refaults(0, false).stalls(0.7);
 
-    assertThat(story.run(60).decisions).isEmpty();
-}
+        assertThat(story.run(60).decisions).isEmpty();
+    }
 }

@@ -55,7 +55,11 @@ class EpisodePacerTest {
                 .toList();
         return new Shortage(
                 scope,
-                Rule.RUNNING_OUT, "", List.of(), false, words.contains("last") || pods.stream().anyMatch(Candidate::shortenGrace),
+                Rule.RUNNING_OUT,
+                "",
+                List.of(),
+                false,
+                words.contains("last") || pods.stream().anyMatch(Candidate::shortenGrace),
                 GIB,
                 3,
                 null,

@@ -5,13 +5,13 @@ import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.model.Decision;
 import dev.spillway.model.HostCgroup;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
 import dev.spillway.ranker.engine.Story;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.testkit.ModelPod;
 import org.junit.jupiter.api.Test;
 
@@ -19,9 +19,9 @@ class NodeJudgeTest {
 
     private final Story story = new Story();
 
-private ModelPod leaker() {
-return story.node.podsLimit(40 * GIB).pod("a").holds(0, 39 * GIB).grows(10 * MIB);
-}
+    private ModelPod leaker() {
+        return story.node.podsLimit(40 * GIB).pod("a").holds(0, 39 * GIB).grows(10 * MIB);
+    }
 
     @Test
     void aLeakIsEvictedAtThePodsLimitThoughTheMachineHasRoom() {
@@ -51,10 +51,10 @@ return story.node.podsLimit(40 * GIB).pod("a").holds(0, 39 * GIB).grows(10 * MIB
         ModelPod pod = leaker();
         story.untilEviction();
         pod.shrinksTo(0).grows(0);
-story.node.pod("full").requests(40 * GIB).holds(0, 40 * GIB - 100 * MIB);
+        story.node.pod("full").requests(40 * GIB).holds(0, 40 * GIB - 100 * MIB);
         assertThat(story.run(15).kinds()).containsExactly(Kind.EVICT);
         story.node.pods().clear();
-story.pass(20_000);
+        story.pass(20_000);
         assertThat(story.run(10).kinds()).containsExactly(Kind.EVICT);
         assertThat(story.run(1).kinds()).containsExactly(Kind.EVICT, Kind.RELIEVED);
     }
@@ -79,7 +79,12 @@ story.pass(20_000);
 
     @Test
     void aHostCgroupIsStillNamedLongAfterAFullNodeStoppedIt() {
-        story.node.pod("a").requests(120 * GIB).holds(0, 54 * GIB).holds(1, 64 * GIB - 200 * MIB).stalls(0.5);
+        story.node
+                .pod("a")
+                .requests(120 * GIB)
+                .holds(0, 54 * GIB)
+                .holds(1, 64 * GIB - 200 * MIB)
+                .stalls(0.5);
         story.node.pod("b").holds(0, 2 * GIB - 200 * MIB);
         for (long gibibytes = 0; gibibytes <= 8; gibibytes++) {
             story.node
@@ -98,7 +103,7 @@ story.pass(20_000);
     void aWarningWithoutAForecastIsRepeatedHourly() {
         story.node.oldKernel().cache(0, 64 * GIB);
         story.database(40 * GIB).refaults(GIB, false);
-story.run(7).pass(3_590_000);
+        story.run(7).pass(3_590_000);
         assertThat(story.run(9).decisions).hasSize(1);
         assertThat(story.run(1).decisions).hasSize(2);
     }

@@ -1,17 +1,17 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.model.Kind;
-import dev.spillway.ranker.engine.scope.NodePods;
-import dev.spillway.ranker.engine.Story;
-import static dev.spillway.model.Units.GIB;
 
+import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
 import dev.spillway.ranker.engine.Scene;
+import dev.spillway.ranker.engine.Story;
+import dev.spillway.ranker.engine.scope.NodePods;
 import dev.spillway.testkit.ModelPod;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,7 +53,9 @@ class OomKillsTest {
         pod.holds(0, 0);
         scene.node.oomKill();
 
-        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().oomKilled())
+        assertThat(OomKills.find(new NodePods(scene.run(1).current()))
+                        .orElseThrow()
+                        .oomKilled())
                 .extracting(PodRef::name)
                 .containsExactly("a");
         assertThat(OomKills.find(new NodePods(scene.run(1).current()))).isEmpty();
@@ -62,7 +64,9 @@ class OomKillsTest {
     @Test
     void aKillOutsideThePodsNamesNone() {
         scene.run(1).node.oomKill();
-        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().summary())
+        assertThat(OomKills.find(new NodePods(scene.run(1).current()))
+                        .orElseThrow()
+                        .summary())
                 .isEqualTo("The kernel's OOM killer struck.");
     }
 
@@ -77,15 +81,24 @@ class OomKillsTest {
         assertThat(decision.readings()).extracting(Reading::value).containsExactly(1L, 0L, 99_700 * MIB);
     }
 
-@Test
-void aKillAtAWallSaysThatSpillwayPutItUp() {
-    Story story = new Story().withRemedies(true);
-    story.node.pod("shipper").ownedBy("DaemonSet", "logs").boundTo(0).holds(0, 62 * GIB).grows(100 * MIB);
+    @Test
+    void aKillAtAWallSaysThatSpillwayPutItUp() {
+        Story story = new Story().withRemedies(true);
+        story.node
+                .pod("shipper")
+                .ownedBy("DaemonSet", "logs")
+                .boundTo(0)
+                .holds(0, 62 * GIB)
+                .grows(100 * MIB);
 
-    Decision kill = story.until(Kind.OOM_KILL);
+        Decision kill = story.until(Kind.OOM_KILL);
 
-    assertThat(kill.rule()).isEqualTo(Rule.OOM_KILL_AT_WALL);
-    assertThat(kill.summary()).contains("apps/shipper, at the wall of");
-    assertThat(story.of(Kind.RELEASE)).singleElement().extracting(Decision::summary).asString().contains("the kernel killed");
-}
+        assertThat(kill.rule()).isEqualTo(Rule.OOM_KILL_AT_WALL);
+        assertThat(kill.summary()).contains("apps/shipper, at the wall of");
+        assertThat(story.of(Kind.RELEASE))
+                .singleElement()
+                .extracting(Decision::summary)
+                .asString()
+                .contains("the kernel killed");
+    }
 }

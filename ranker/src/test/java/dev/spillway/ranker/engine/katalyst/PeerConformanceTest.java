@@ -75,14 +75,16 @@ class PeerConformanceTest {
                             bytes == null
                                     ? null
                                     : new PodUsage(
-                                            bytes, null, bytes, rssBytes, 0L, null, null, null, null, null, null, null, null),
+                                            bytes, null, bytes, rssBytes, 0L, null, null, null, null, null, null, null,
+                                            null),
                             numa,
                             Growth.UNKNOWN,
                             null,
                             null,
                             List.of(),
                             List.of(),
-                            null, null);
+                            null,
+                            null);
                 })
                 .toList();
     }

@@ -1,25 +1,27 @@
 package dev.spillway.ranker.engine.remedy;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Decision;
-import org.junit.jupiter.params.provider.EnumSource;
 import dev.spillway.model.Hold;
 import dev.spillway.model.HoldEnd;
 import dev.spillway.model.Kind;
-import java.util.List;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.spillway.model.RemedySupport;
-import dev.spillway.ranker.engine.Story;
 import dev.spillway.model.Support;
+import dev.spillway.ranker.engine.Story;
+import dev.spillway.testkit.ModelPod;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The audit says only what the node reported. */
 class HoldsTest {
     private final Story story = new Story();
-    private final ModelPod pod = story.node.remedies(RemedySupport.READY).pod("a").holds(0, GIB);
+    private final ModelPod pod =
+            story.node.remedies(RemedySupport.READY).pod("a").holds(0, GIB);
 
     private Hold hold(long sinceMillis) {
         return new Hold(pod.facts().ref(), 0, false, GIB, null, sinceMillis, null, null);
@@ -43,7 +45,9 @@ class HoldsTest {
         report(true, 0, ended);
 
         assertThat(kinds()).containsExactly(Kind.HOLD, Kind.RELEASE);
-        assertThat(story.decisions.get(0).summary()).isEqualTo("NUMA node 0 has no more to lend. apps/a reached its fence of 1024 MiB, and the kernel slows it down.");
+        assertThat(story.decisions.get(0).summary())
+                .isEqualTo(
+                        "NUMA node 0 has no more to lend. apps/a reached its fence of 1024 MiB, and the kernel slows it down.");
         assertThat(story.decisions.get(1).summary()).isEqualTo("apps/a is released: an operator released it.");
     }
 
@@ -51,7 +55,12 @@ class HoldsTest {
     void whatHappenedWhileTheBrokerWasAwayIsRecordedAfterwardsInOrder() {
         report(true, 0);
         story.pass(120_000);
-        report(true, 0, hold(610_000).endedAt(620_000, HoldEnd.SHRANK), hold(650_000).endedAt(660_000, HoldEnd.ROOM_RETURNED), hold(700_000));
+        report(
+                true,
+                0,
+                hold(610_000).endedAt(620_000, HoldEnd.SHRANK),
+                hold(650_000).endedAt(660_000, HoldEnd.ROOM_RETURNED),
+                hold(700_000));
 
         assertThat(kinds()).containsExactly(Kind.HOLD, Kind.RELEASE, Kind.HOLD, Kind.RELEASE, Kind.HOLD);
         assertThat(story.decisions).extracting(Decision::id).doesNotHaveDuplicates();
@@ -72,7 +81,11 @@ class HoldsTest {
         report(true, 0, hold(600_500));
         report(true, 0);
 
-        assertThat(story.of(Kind.RELEASE)).singleElement().extracting(Decision::summary).asString().contains("no longer in force");
+        assertThat(story.of(Kind.RELEASE))
+                .singleElement()
+                .extracting(Decision::summary)
+                .asString()
+                .contains("no longer in force");
     }
 
     @Test
@@ -90,9 +103,15 @@ class HoldsTest {
 
         Decision eviction = story.until(Kind.EVICT);
 
-        assertThat(story.of(Kind.HOLD)).singleElement().extracting(Decision::summary).asString().contains("would be slowed down", "no fence is in force");
+        assertThat(story.of(Kind.HOLD))
+                .singleElement()
+                .extracting(Decision::summary)
+                .asString()
+                .contains("would be slowed down", "no fence is in force");
         assertThat(eviction.summary()).contains("where its fence would stand");
-        assertThat(eviction).extracting(Decision::urgent, Decision::graceCapSeconds).containsExactly(false, null);
+        assertThat(eviction)
+                .extracting(Decision::urgent, Decision::graceCapSeconds)
+                .containsExactly(false, null);
         assertThat(eviction.remedies()).singleElement().matches(hold -> !hold.reported());
     }
 }

@@ -28,7 +28,11 @@ class MovesTest {
     private void begin(boolean applied) {
         story = new Story("{extends: gentle, remedies: {move: {maxSize: 21Gi}}}").withRemedies(applied);
         db = story.database(30 * GIB).grows(200 * MIB);
-        squatter = story.node.pod("squatter").annotated(Annotations.MOVE, "true").cpusOn(0).holds(0, 20 * GIB);
+        squatter = story.node
+                .pod("squatter")
+                .annotated(Annotations.MOVE, "true")
+                .cpusOn(0)
+                .holds(0, 20 * GIB);
     }
 
     @Test
@@ -96,11 +100,11 @@ class MovesTest {
         return Stream.of(
                 Named.of("its memory is bound", test -> test.squatter.boundTo(0)),
                 Named.of("it is too large", test -> test.squatter.holds(0, 22 * GIB)),
-Named.of("its owner has not allowed it", test -> {
-    test.story.node.pods().remove(test.squatter);
-    test.story.node.pod("squatter").holds(0, 20 * GIB);
-}),
-Named.of("it opts out", test -> test.squatter.annotated(Annotations.MOVE, "false")),
+                Named.of("its owner has not allowed it", test -> {
+                    test.story.node.pods().remove(test.squatter);
+                    test.story.node.pod("squatter").holds(0, 20 * GIB);
+                }),
+                Named.of("it opts out", test -> test.squatter.annotated(Annotations.MOVE, "false")),
                 Named.of("the other node would be short", test -> test.story.node.hostHolds(1, 44 * GIB)),
                 Named.of(
                         "it holds socket buffers",
@@ -117,9 +121,9 @@ Named.of("it opts out", test -> test.squatter.annotated(Annotations.MOVE, "false
         reason.accept(this);
 
         Decision eviction = story.until(Kind.EVICT);
-assertThat(Story.names(eviction)).containsExactly("squatter");
-assertThat(eviction.summary()).contains("apps/squatter is not moved instead: ");
-assertThat(story.of(Kind.MOVE)).isEmpty();
+        assertThat(Story.names(eviction)).containsExactly("squatter");
+        assertThat(eviction.summary()).contains("apps/squatter is not moved instead: ");
+        assertThat(story.of(Kind.MOVE)).isEmpty();
     }
 
     @Test
@@ -141,6 +145,4 @@ assertThat(story.of(Kind.MOVE)).isEmpty();
 
         assertThat(story.run(70).evictions().isEmpty()).isEqualTo(!evicts);
     }
-
-
 }
