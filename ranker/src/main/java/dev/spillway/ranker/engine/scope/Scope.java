@@ -136,7 +136,7 @@ public final class Scope {
     }
 
     boolean isAtFence(Fence fence) {
-        return fence.room().equals(room) && (fence.passed() || (fence.isShort() && holdOf(fence.pod()) != null));
+        return fence.room().equals(room) && (fence.passed() || (fence.overBytes() > 0 && holdOf(fence.pod()) != null));
     }
 
     @Nullable

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.remedy;
+import dev.spillway.model.Rule;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -114,4 +115,18 @@ class HoldsTest {
                 .containsExactly(false, null);
         assertThat(eviction.remedies()).singleElement().matches(hold -> !hold.reported());
     }
+
+@Test
+void aPodThatHasJustDiedIsNotStuckThoughItsNodeStillReportsTheHold() {
+    pod.boundTo(0).holds(0, 63 * GIB).fenced(63 * GIB).grows(50 * MIB).stalls(0.9);
+    for (int second = 0; second < 9; second++) {
+        report(true, 0, hold(600_500));
+    }
+    story.node.hostHolds(0, pod.heldBytes());
+    pod.shrinksTo(0).grows(0);
+    report(true, 0, hold(600_500));
+    report(true, 0, hold(600_500));
+
+    assertThat(story.decisions).extracting(Decision::rule).doesNotContain(Rule.STUCK);
+}
 }
