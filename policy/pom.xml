@@ -21,6 +21,7 @@
     <dependency>
       <groupId>tools.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-yaml</artifactId>
+      <version>3.2.3</version>
     </dependency>
     <dependency>
       <groupId>org.yaml</groupId>
