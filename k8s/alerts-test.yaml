@@ -40,20 +40,27 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "No collector answers. Read the events of its DaemonSet.", runbook_url: "docs/runbook.md#spillwaynocollector"}
 
-  - name: a namespace's first OOM kill pages for 15 minutes, and one at a pod's own limit never
+  - name: an OOM kill pages for 15 minutes with its workload, and one at a wall has an alert of its own
     interval: 1m
     input_series:
-      - {series: 'spillway_ranker_findings_total{kind="OOM_KILL",rule="OOM_KILL",pod_namespace="shop"}', values: _x10 1x60}
-      - {series: 'spillway_ranker_findings_total{kind="OOM_KILL",rule="OOM_KILL_AT_LIMIT",pod_namespace="batch"}', values: _x10 1+1x60}
+      - {series: 'spillway_actuator_pod_event_timestamp_seconds{event="KILL",cause="OOM_KILL",pod_node="n1",pod_namespace="shop",workload="Deployment/cart",namespace="spillway"}', values: _x10 600x60}
+      - {series: 'spillway_actuator_pod_event_timestamp_seconds{event="KILL",cause="OOM_KILL_AT_WALL",pod_node="n2",pod_namespace="batch",workload="Job/sort"}', values: _x10 600x60}
     alert_rule_test:
-      - {eval_time: 40m, alertname: SpillwayOomKill, exp_alerts: []}
+      - {eval_time: 26m, alertname: SpillwayOomKill, exp_alerts: []}
       - eval_time: 20m
         alertname: SpillwayOomKill
         exp_alerts:
-          - exp_labels: {pod_namespace: shop, severity: critical}
+          - exp_labels: {node: n1, pod_node: n1, namespace: shop, pod_namespace: shop, workload: Deployment/cart, cause: OOM_KILL, severity: critical}
             exp_annotations:
-              summary: "A node ran out of memory, and the kernel killed a process in the namespace shop. Run spillway audit --summary --since 1h."
+              summary: "n1 ran out of memory, and the kernel killed a process of shop/Deployment/cart."
               runbook_url: "docs/runbook.md#spillwayoomkill"
+      - eval_time: 20m
+        alertname: SpillwayKilledAtWall
+        exp_alerts:
+          - exp_labels: {node: n2, pod_node: n2, namespace: batch, pod_namespace: batch, workload: Job/sort, cause: OOM_KILL_AT_WALL, severity: warning}
+            exp_annotations:
+              summary: "A held pod of batch/Job/sort went on growing on n2, and the kernel killed it at its wall."
+              runbook_url: "docs/runbook.md#spillwaykilledatwall"
 
   - name: a later shortage with no victim pages again
     interval: 1m

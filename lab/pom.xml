@@ -54,6 +54,11 @@
       <artifactId>blockhound-junit-platform</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -158,6 +158,30 @@ actuator:
   extraVolumes: []
   extraVolumeMounts: []
 
+# The fleet's page; see docs/ui.md. It has no login, and no rights in the cluster. Give it the Kafka user `auditor`.
+ui:
+  enabled: false
+  # Where people reach it, through a proxy of your own that logs them in. Events then link there, and the page gets a
+  # Service. Without a URL it listens on its pod's loopback, for `kubectl port-forward`.
+  url: ""
+  # Who may reach that Service, as a NetworkPolicy's peers. Name your proxy here, since an empty list is nobody.
+  from: []
+  image: {tag: "", digest: ""}
+  kafkaSecret: ""
+  registrySecret: ""
+  resources:
+    requests: {cpu: 250m, memory: 512Mi}
+    limits: {memory: 768Mi}
+  tolerations: []
+  nodeSelector: {}
+  affinity: {}
+  podLabels: {}
+  podAnnotations: {}
+  initContainers: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
 # A Job that runs `spillway topics`. It is left out when Strimzi makes the topics.
 topics:
   create: true

@@ -132,13 +132,6 @@ groups:
           summary: "Holds or moves ended in {{ $labels.result }}. Run spillway audit --kind HOLD,MOVE --result {{ $labels.result }}."
           runbook_url: "docs/runbook.md#spillwayremediesrefused"
       # A namespace's series begins at 1, which increase() alone would miss. One that was only not scraped for a while is not new.
-      - alert: SpillwayOomKill
-        expr: >-
-          sum by (pod_namespace) (increase(spillway_ranker_findings_total{rule="OOM_KILL"}[15m]) > 0 or (spillway_ranker_findings_total{rule="OOM_KILL"} unless last_over_time(spillway_ranker_findings_total{rule="OOM_KILL"}[1d] offset 15m)))
-        labels: {severity: critical}
-        annotations:
-          summary: "A node ran out of memory, and the kernel killed a process in the namespace {{ $labels.pod_namespace }}. Run spillway audit --summary --since 1h."
-          runbook_url: "docs/runbook.md#spillwayoomkill"
       - alert: SpillwayNoUsefulVictim
         expr: >-
           sum by (pod_namespace) (increase(spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"}[15m]) > 0 or (spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"} unless last_over_time(spillway_ranker_findings_total{kind="NO_USEFUL_VICTIM"}[1d] offset 15m)))
@@ -184,3 +177,39 @@ groups:
         annotations:
           summary: "{{ $value }} ready node(s) have no collector that reports, and are unprotected. Run spillway status."
           runbook_url: "docs/runbook.md#spillwaynodewithoutcollector"
+      # These name a workload, so that a route on `namespace` can send them to its team. Each lasts 15 minutes.
+      - alert: SpillwayPodHeld
+        expr: >-
+          time() - max by (pod_node, pod_namespace, workload, cause) (spillway_actuator_pod_event_timestamp_seconds{event="HOLD"}) < 900
+        labels: {severity: info, node: "{{ $labels.pod_node }}", namespace: "{{ $labels.pod_namespace }}"}
+        annotations:
+          summary: "A pod of {{ $labels.pod_namespace }}/{{ $labels.workload }} reached its fence on {{ $labels.pod_node }}, and the kernel slowed it down."
+          runbook_url: "docs/runbook.md#spillwaypodheld"
+      - alert: SpillwayPodEvicted
+        expr: >-
+          time() - max by (pod_node, pod_namespace, workload, cause) (spillway_actuator_pod_event_timestamp_seconds{event="EVICTION"}) < 900
+        labels: {severity: warning, node: "{{ $labels.pod_node }}", namespace: "{{ $labels.pod_namespace }}"}
+        annotations:
+          summary: "Spillway evicted a pod of {{ $labels.pod_namespace }}/{{ $labels.workload }} from {{ $labels.pod_node }}, by the rule {{ $labels.cause }}."
+          runbook_url: "docs/runbook.md#spillwaypodevicted"
+      - alert: SpillwayPodNotEvicted
+        expr: >-
+          time() - max by (pod_node, pod_namespace, workload, cause) (spillway_actuator_pod_event_timestamp_seconds{event="REFUSAL"}) < 900
+        labels: {severity: warning, node: "{{ $labels.pod_node }}", namespace: "{{ $labels.pod_namespace }}"}
+        annotations:
+          summary: "{{ $labels.pod_node }} is short of memory, and the eviction of a pod of {{ $labels.pod_namespace }}/{{ $labels.workload }} ended in {{ $labels.cause }}."
+          runbook_url: "docs/runbook.md#spillwaypodnotevicted"
+      - alert: SpillwayKilledAtWall
+        expr: >-
+          time() - max by (pod_node, pod_namespace, workload, cause) (spillway_actuator_pod_event_timestamp_seconds{event="KILL",cause="OOM_KILL_AT_WALL"}) < 900
+        labels: {severity: warning, node: "{{ $labels.pod_node }}", namespace: "{{ $labels.pod_namespace }}"}
+        annotations:
+          summary: "A held pod of {{ $labels.pod_namespace }}/{{ $labels.workload }} went on growing on {{ $labels.pod_node }}, and the kernel killed it at its wall."
+          runbook_url: "docs/runbook.md#spillwaykilledatwall"
+      - alert: SpillwayOomKill
+        expr: >-
+          time() - max by (pod_node, pod_namespace, workload, cause) (spillway_actuator_pod_event_timestamp_seconds{event="KILL",cause="OOM_KILL"}) < 900
+        labels: {severity: critical, node: "{{ $labels.pod_node }}", namespace: "{{ $labels.pod_namespace }}"}
+        annotations:
+          summary: "{{ $labels.pod_node }} ran out of memory, and the kernel killed a process of {{ $labels.pod_namespace }}/{{ $labels.workload }}."
+          runbook_url: "docs/runbook.md#spillwayoomkill"

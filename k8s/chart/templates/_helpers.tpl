@@ -1,5 +1,5 @@
 {{/*
-Every template here takes (list ROOT PART), where PART is collector, ranker, actuator or topics. Labels and metadata also
+Every template here takes (list ROOT PART), where PART is collector, ranker, actuator, ui or topics. Labels and metadata also
 take (list ROOT MORE_LABELS PART).
 */}}
 
@@ -86,7 +86,7 @@ metadata:
 spec:
   {{- if eq $part "topics" }}
   restartPolicy: OnFailure
-  {{- else }}
+  {{- else if ne $part "ui" }}
   serviceAccountName: {{ $root.Release.Name }}-{{ $part }}
   {{- end }}
   automountServiceAccountToken: {{ has $part (list "collector" "actuator") }}
@@ -157,7 +157,7 @@ spec:
     - {name: remedies, hostPath: {path: /run/spillway, type: DirectoryOrCreate}}
     {{- end }}
     - {name: policy, configMap: {name: {{ $root.Release.Name }}-policy}}
-    {{- else if ne $part "topics" }}
+    {{- else if not (has $part (list "topics" "ui")) }}
     - {name: policy, configMap: {name: {{ $root.Release.Name }}-policy}}
     {{- end }}
     {{- with $own.kafkaSecret }}
@@ -176,7 +176,7 @@ spec:
 
 {{- define "spillway.image" -}}
 {{- $root := first . }}{{ $part := last . }}{{ $values := $root.Values }}{{ $own := get $values $part -}}
-"{{ $values.image.prefix }}-{{ ternary "cli" $part (eq $part "topics") }}:{{ $own.image.tag | default $values.image.tag | default $root.Chart.AppVersion }}{{ with $own.image.digest }}@{{ . }}{{ end }}"
+"{{ $values.image.prefix }}-{{ ternary "cli" $part (has $part (list "topics" "ui")) }}:{{ $own.image.tag | default $values.image.tag | default $root.Chart.AppVersion }}{{ with $own.image.digest }}@{{ . }}{{ end }}"
 {{- end }}
 
 {{- define "spillway.container" -}}
@@ -191,6 +191,14 @@ securityContext:
 {{- if eq $part "topics" }}
 args: [topics, "--partitions={{ $own.partitions }}"]
 resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 256Mi}}
+{{- else if eq $part "ui" }}
+{{- /* On loopback, only `kubectl port-forward` reaches it. */}}
+args: [ui, "--http={{ if $own.url }}0.0.0.0{{ else }}127.0.0.1{{ end }}:8480", "--actuator-enforces={{ eq (toString $values.enforce) "true" }}"{{ with $own.url }}, "--allow-host={{ (urlParse .).hostname }}"{{ end }}]
+resources: {{ toJson $own.resources }}
+{{- if $own.url }}
+ports: [{name: page, containerPort: 8480}]
+readinessProbe: {tcpSocket: {port: page}}
+{{- end }}
 {{- else }}
 {{- $port := get (dict "collector" 9471 "ranker" 9472 "actuator" 9473) $part }}
 args: ["--http=0.0.0.0:{{ $port }}", "--log-format=json"]
@@ -234,6 +242,8 @@ env:
   {{- end }}
   - {name: SPILLWAY_INTERVAL, value: {{ quote $own.interval }}}
   - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+  {{- else if eq $part "ui" }}
+  - {name: JDK_JAVA_OPTIONS, value: "@/app/ui.options -XX:MaxRAMPercentage=70"}
   {{- else if eq $part "topics" }}
   - {name: SPILLWAY_SAMPLE_RETENTION, value: {{ include "spillway.retentionHours" (list $root "samples") }}h}
   - {name: SPILLWAY_AUDIT_RETENTION, value: {{ include "spillway.retentionHours" (list $root "outcomes") }}h}
@@ -242,6 +252,9 @@ env:
   {{- end }}
   {{- if eq $part "actuator" }}
   - {name: SPILLWAY_ENFORCE, value: {{ eq (toString $values.enforce) "true" | quote }}}
+  {{- with $values.ui.url }}
+  - {name: SPILLWAY_UI_URL, value: {{ quote . }}}
+  {{- end }}
   {{- if $own.eventsInDryRun }}
   - {name: SPILLWAY_EVENTS_IN_DRY_RUN, value: "true"}
   {{- end }}
@@ -275,7 +288,7 @@ volumeMounts:
   # Without propagation, the volumes of pods that are gone would stay mounted here. Kubernetes refuses it with recursiveReadOnly.
   - {name: kubelet, mountPath: /host/var/lib/kubelet, readOnly: true, mountPropagation: HostToContainer}
   {{- end }}
-  {{- else if ne $part "topics" }}
+  {{- else if not (has $part (list "topics" "ui")) }}
   - {name: policy, mountPath: /etc/spillway/policy, readOnly: true}
   {{- end }}
   {{- if $own.kafkaSecret }}

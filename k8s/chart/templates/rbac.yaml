@@ -25,6 +25,9 @@ rules:
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if include "spillway.patchesNodes" (list $ $name) }}, patch{{ end }}]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+  # An Event on a workload needs its UID.
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets, replicasets], verbs: [get]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

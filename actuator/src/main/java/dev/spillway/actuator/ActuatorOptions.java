@@ -4,9 +4,11 @@ import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.Confirmation;
 import dev.spillway.actuator.eviction.MemoryCluster;
+import dev.spillway.actuator.eviction.PodAlerts;
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.placement.CollectorNodes;
 import dev.spillway.actuator.placement.Fleet;
+import dev.spillway.model.BadInputException;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.platform.service.Telemetry;
@@ -40,6 +42,9 @@ public final class ActuatorOptions {
             description = "Write Events for what a dry run finds too. They say that it is one.")
     private boolean eventsInDryRun;
 
+    @Option(names = "--ui-url", paramLabel = "URL", description = "Where people reach `spillway ui`. Events link to it.")
+    private String pageUrl = "";
+
     @Mixin
     private CollectorNodes collectorNodes;
 
@@ -50,9 +55,10 @@ public final class ActuatorOptions {
             boolean trustSamples,
             Telemetry telemetry,
             Resources resources) {
-        LOG.info(
-                enforce
-                        ? "Enforcing: pods will be evicted"
+        if (!pageUrl.matches("(https?://[!-~&&[^#?@]]{1,200})?")) {
+            throw new BadInputException("--ui-url must be an http or https URL of at most 200 characters, with no login, query or fragment");
+        }
+        LOG.info(enforce ? "Enforcing: pods will be evicted"
                         : "[dry-run] Nothing will be evicted; pass --enforce to evict");
         Cluster cluster = pretendPods != null
                 ? new MemoryCluster(PodFiles.read(pretendPods, PodFields::withoutBulk))
@@ -65,7 +71,7 @@ public final class ActuatorOptions {
                 cluster,
                 policy,
                 enforce,
-                new Announcer(cluster, eventsInDryRun),
+                new Announcer(cluster, eventsInDryRun, new PodAlerts(telemetry)),
                 confirmation,
                 fleet,
                 telemetry));
@@ -79,8 +85,8 @@ public final class ActuatorOptions {
                         .count());
     }
 
-    private static Cluster realCluster(String namespace, Telemetry telemetry, Resources resources) {
-        KubeCluster cluster = resources.add(new KubeCluster(Config.autoConfigure(null), namespace, telemetry));
+    private Cluster realCluster(String namespace, Telemetry telemetry, Resources resources) {
+        KubeCluster cluster = resources.add(new KubeCluster(Config.autoConfigure(null), namespace, telemetry, pageUrl));
         Rehearsal.run(cluster.serialization());
         return cluster;
     }

@@ -8,6 +8,7 @@ import dev.spillway.actuator.eviction.DecisionExecutor;
 import dev.spillway.actuator.eviction.FollowUpReader;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
+import dev.spillway.actuator.eviction.PodAlerts;
 import dev.spillway.actuator.eviction.UnreadDecisions;
 import dev.spillway.actuator.eviction.Waiting;
 import dev.spillway.actuator.placement.Fleet;
@@ -73,7 +74,7 @@ public final class ActuatorPipeline {
                 cluster,
                 policy,
                 enforce,
-                new Announcer(cluster, false),
+                new Announcer(cluster, false, new PodAlerts(telemetry)),
                 Confirmation.TRUSTING,
                 new Fleet(),
                 telemetry);
@@ -107,7 +108,7 @@ public final class ActuatorPipeline {
                 new ActuatorContext(cluster, journal, fleet, policy, enforce, announcer, confirmation);
         resources.add(new RunningFlow(threads, new ActuatorPipeline(decisions, context, threads, telemetry)::flow));
         FollowUpReader followUps = resources.add(new FollowUpReader(kafka, context));
-        IntentReconciler reconciler = new IntentReconciler(cluster, journal);
+        IntentReconciler reconciler = new IntentReconciler(cluster, journal, announcer);
         resources.add(new PeriodicTask("reconciling", IntentReconciler.PERIOD, () -> {
             followUps.setActive(decisions.isActive());
             if (decisions.isActive()) {

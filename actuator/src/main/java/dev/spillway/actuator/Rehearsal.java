@@ -88,7 +88,7 @@ final class Rehearsal extends MemoryJournal {
                             decisions.decode(decisions.encode(decision(ref))))
                     .block();
             serialization.asJson(EvictionApi.request(ref, 1, "rehearsal"));
-            Events.of(new Notice(Notice.Reason.EVICTED, "rehearsal", "node", ref, false, ""), Instant.EPOCH)
+            Events.of(new Notice(Notice.Reason.EVICTED, "rehearsal", "node", ref, false, ""), Instant.EPOCH, "")
                     .forEach(serialization::clone);
         }
         return journal.ledger().claims();

@@ -2,7 +2,6 @@ package dev.spillway.cli;
 
 import dev.spillway.actuator.ActuatorCommand;
 import dev.spillway.cli.advise.AdviseCommand;
-import dev.spillway.cli.audit.AuditCommand;
 import dev.spillway.cli.cleanup.CleanUpCommand;
 import dev.spillway.cli.demo.DemoCommand;
 import dev.spillway.cli.demo.StandaloneCommand;
@@ -16,10 +15,12 @@ import dev.spillway.cli.policy.PolicyCommand;
 import dev.spillway.cli.record.RecordCommand;
 import dev.spillway.cli.release.ReleaseCommand;
 import dev.spillway.cli.replay.ReplayCommand;
+import dev.spillway.cli.report.AuditCommand;
 import dev.spillway.cli.report.ReportCommand;
 import dev.spillway.cli.sample.SampleCommand;
 import dev.spillway.cli.status.StatusCommand;
 import dev.spillway.cli.topics.TopicsCommand;
+import dev.spillway.cli.ui.UiCommand;
 import dev.spillway.collector.CollectorCommand;
 import dev.spillway.platform.options.Commands;
 import dev.spillway.ranker.RankerCommand;
@@ -47,6 +48,7 @@ import picocli.CommandLine.Command;
             AuditCommand.class,
             ExplainCommand.class,
             StatusCommand.class,
+            UiCommand.class,
             AdviseCommand.class,
             ExportCommand.class,
             ReportCommand.class,

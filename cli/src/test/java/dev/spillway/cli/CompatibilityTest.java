@@ -41,6 +41,9 @@ class CompatibilityTest {
     private static final String ONLY_IN_THE_FOOTER =
             "flag (completion|demo|help|pause|policy|record|release|resume|sample|standalone) --topic-prefix";
 
+    /** The changelog says how to move from these. */
+    private static final String REPLACED_BY_ASSESSMENT = "json summary \\.(ending|endedBy|score)";
+
     @TempDir
     Path folder;
 
@@ -116,7 +119,7 @@ class CompatibilityTest {
         assertSucceeded(spillway("replay", bundle), "EVICT", "lab/leaker");
         assertThat(spillway("report", bundle, "--out", folder.resolve("r.html")).exitCode())
                 .isZero();
-        assertThat(folder.resolve("r.html")).content().contains("leaker", "marker evicted");
+        assertThat(folder.resolve("r.html")).content().contains("leaker", "evicted it");
 
         Ran verified = spillway("replay", bundle, "--verify");
         assertThat(verified.exitCode()).isOne();
@@ -162,7 +165,7 @@ class CompatibilityTest {
 
         assertThat(Surface.today(folder))
                 .containsAll(released.stream()
-                        .filter(line -> !line.startsWith("policy ") && !line.matches(ONLY_IN_THE_FOOTER))
+                        .filter(line -> !line.startsWith("policy ") && !line.matches(ONLY_IN_THE_FOOTER) && !line.matches(REPLACED_BY_ASSESSMENT))
                         .toList());
         // A recorded policy has every key of its release.
         try (Bundle bundle = new Bundle(RELEASED.resolve("2/incident.zip"))) {

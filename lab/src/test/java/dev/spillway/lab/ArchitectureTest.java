@@ -56,7 +56,7 @@ class ArchitectureTest {
         "ranker, engine partition",
         "ranker.engine, window scope detect victim remedy episode katalyst",
         "actuator, guard placement eviction remedy kube",
-        "cli, text history replay audit explain status advise report export sample record policy topics fit pause release cleanup doctor demo"
+        "cli, text history replay audit explain status advise ui report export sample record policy topics fit pause release cleanup doctor demo"
     })
     void packagesAreStagesWhoseImportsRunOneWay(String module, String order) {
         String root = "dev.spillway." + module;

@@ -66,12 +66,12 @@ record BundleChecks(Path bundle, Path folder) {
                 .containsExactly("time,decision,node,scope,kind,rule,pod,result,mode,detail");
         assertThat(run("audit", "--summary", "-o=json").json())
                 .extracting(line -> line.path("node").asString() + " "
-                        + line.path("ending").asString() + " " + line.path("victims"))
+                        + line.path("assessment").asString() + " " + line.path("victims"))
                 .containsExactlyInAnyOrder(
-                        "node-0 OOM_KILL_FOLLOWED [\"apps/leaker-0\"]",
-                        "node-1 RELIEVED_AFTER_DELETION [\"apps/leaker-1\"]",
+                        "node-0 FORESEEN [\"apps/leaker-0\"]",
+                        "node-1 UNKNOWN [\"apps/leaker-1\"]",
                         "node-2 OPEN [\"apps/leaker-2\"]",
-                        "node-3 KILL_WITHOUT_WARNING []");
+                        "node-3 MISSED []");
     }
 
     private void explain() {

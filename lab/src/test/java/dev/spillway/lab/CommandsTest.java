@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.spillway.collector.trace.Trace;
+import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.Recording;
+import dev.spillway.lab.rig.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,7 +41,7 @@ class CommandsTest {
                 .filteredOn(line -> line.path("result").asString("").equals("EVICTED"))
                 .extracting(line -> line.path("name").asString(), line -> line.path("decisionId"))
                 .containsExactly(tuple("leaker", replay.get(0).path("id")));
-        assertThat(folder.resolve("r.html")).content().contains("marker evicted");
+        assertThat(folder.resolve("r.html")).content().contains("evicted it");
     }
 
     @Test
@@ -56,13 +58,18 @@ class CommandsTest {
                             .exitCode())
                     .isZero();
         }
-        assertThat(Fixtures.inChromium(report))
-                .contains(
-                        "<title>Spillway incident report</title>",
-                        "&lt;script&gt;document.title",
-                        "<polygon",
-                        "<polyline",
-                        "marker killed")
-                .doesNotContain("<script", "<img", "NaN");
+        Browser browser = Fixtures.browser();
+        browser.open(report.toUri().toString());
+        browser.awaitText("h1", HOSTILE, "an OOM kill followed");
+        browser.find("canvas");
+        for (String link : List.of(".crumbs a", "nav a[href^='#/workloads']", "main td.name a[title*='script']", "nav a[href^='#/value']", "nav a[href^='#/incidents']")) {
+            String before = browser.text("main");
+            browser.find(link).click();
+            Tools.await("the next view", () -> !browser.text("main").equals(before));
+            assertThat(browser.text("main")).contains(HOSTILE).doesNotContain("NaN", "undefined");
+            assertThat(browser.driver().findElements(org.openqa.selenium.By.cssSelector("#app script, #app img"))).isEmpty();
+            assertThat(browser.driver().getTitle()).endsWith("Spillway");
+        }
+        assertThat(browser.errors()).isEmpty();
     }
 }

@@ -4,7 +4,7 @@ import dev.spillway.cli.Spillway;
 import dev.spillway.cli.demo.EmbeddedBroker;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
-import dev.spillway.lab.rig.Child;
+import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Kind;
@@ -28,6 +28,7 @@ final class Fixtures {
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static EmbeddedBroker broker;
     private static ControlPlane plane;
+    private static Browser browser;
     private static String installNotes;
 
     private Fixtures() {}
@@ -91,24 +92,14 @@ final class Fixtures {
         return Ran.as(kubeconfig, Commands.of(new Spillway()), arguments);
     }
 
-    /** The page as a real browser has it. */
-    static String inChromium(Path page) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(
-                Tools.program("chromium"),
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--user-data-dir=" + Tools.scratch("chromium"),
-                "--dump-dom",
-                page.toUri().toString()));
-        if (System.getProperty("user.name").equals("root")) {
-            command.add(1, "--no-sandbox");
+    /** With a blank page and an empty console. */
+    static synchronized Browser browser() {
+        if (browser == null) {
+            browser = RESOURCES.add(new Browser());
         }
-        return Child.run(Map.of(), command.toArray(String[]::new));
+        browser.open("about:blank");
+        browser.errors();
+        return browser;
     }
 
     /** Waits for the last outcome of every EVICT decision that is on the topic now. */

@@ -64,18 +64,18 @@ class OperatorViewsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "kubelet-machine-leak, KUBELET",
-        "programs/batch-jobs, OWN_EXIT",
-        "programs/memcached-fill, LEVELLING_OFF",
-        "numa-leak, OOM_KILL"
+        "kubelet-machine-leak, the kubelet evicted the cause",
+        "programs/batch-jobs, the cause exited",
+        "programs/memcached-fill, the growth levelled off",
+        "numa-leak, an OOM kill followed"
     })
-    void theSummarySaysWhatEndedARecordedEpisode(String name, String endedBy) {
+    void theSummarySaysWhatEndedARecordedEpisode(String name, String sequel) {
         assertThat(Fixtures.spillway("audit", "--bundle", trace(name), "--summary", "-o=json")
                         .json()
                         .get(0)
-                        .path("endedBy")
+                        .path("story")
                         .asString())
-                .isEqualTo(endedBy);
+                .contains(sequel);
     }
 
     @ParameterizedTest

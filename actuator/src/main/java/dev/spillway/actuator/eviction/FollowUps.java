@@ -4,9 +4,12 @@ import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
+import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
+import dev.spillway.model.Rule;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
@@ -40,7 +43,7 @@ public final class FollowUps {
     private Mono<Void> run() {
         long ageMillis = context.journal().nowMillis() - decision.origin().timeMillis();
         if (ageMillis > MAX_AGE.toMillis()
-                || !mandate.hasSoundNames(decision.causes().stream().map(Cause::pod))) {
+                || !mandate.hasSoundNames(named())) {
             return Mono.empty();
         }
         if (decision.kind() == Kind.RELIEVED && !decision.causes().isEmpty()) {
@@ -48,8 +51,10 @@ public final class FollowUps {
                     .after(STATUS_LAG.minusMillis(Math.max(0, Math.min(ageMillis, STATUS_LAG.toMillis()))))
                     .then(Mono.fromRunnable(() -> forEachCause(this::recordFate)));
         }
-        if (decision.kind() == Kind.NO_USEFUL_VICTIM
-                || (decision.kind() == Kind.WARN && !decision.causes().isEmpty())) {
+        if (decision.kind() == Kind.OOM_KILL && decision.rule() != Rule.OOM_KILL_AT_LIMIT) {
+            return Mono.fromRunnable(this::tellOfKill);
+        }
+        if (decision.kind() == Kind.NO_USEFUL_VICTIM || (decision.kind() == Kind.WARN && !decision.causes().isEmpty())) {
             return context.announcer().speaks(!context.enforce())
                     ? mandate.accept()
                             .flatMap(refusal -> refusal.result() == Result.API_UNAVAILABLE
@@ -60,6 +65,22 @@ public final class FollowUps {
                     : Mono.empty();
         }
         return Mono.empty();
+    }
+
+    private Stream<PodRef> named() {
+        return Stream.concat(decision.causes().stream().map(Cause::pod), decision.oomKilled().stream()).distinct();
+    }
+
+    /** Only a wall is Spillway's doing, so only that gets an Event. */
+    private void tellOfKill() {
+        if (decision.oomKilled().isEmpty()) {
+            context.announcer().alertOnKill(decision, null);
+        }
+        decision.oomKilled().stream().limit(MAX_PODS).forEach(pod -> context.announcer().alertOnKill(decision, pod));
+        if (decision.rule() == Rule.OOM_KILL_AT_WALL) {
+            String message = decision.summary() + " It was held at its fence on " + decision.node() + " and went on growing. If it needs that much, raise resources.requests.memory; if it never levels off, mend the leak.";
+            forEachCause(pod -> context.announcer().tell(Notice.Reason.KILLED_AT_WALL, decision, pod.facts().ref(), false, message, decision.origin().timeMillis()));
+        }
     }
 
     private void tell() {
@@ -119,9 +140,7 @@ public final class FollowUps {
     /** Only those that are the pods named, on the node named. */
     private void forEachCause(Consumer<Cluster.LivePod> action) {
         try {
-            decision.causes().stream()
-                    .limit(MAX_PODS)
-                    .map(Cause::pod)
+            named().limit(MAX_PODS)
                     .forEach(named -> context.cluster()
                             .pod(named.namespace(), named.name())
                             .filter(live -> live.facts().uid().equals(named.uid())

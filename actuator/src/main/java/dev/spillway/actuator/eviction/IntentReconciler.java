@@ -20,9 +20,15 @@ public final class IntentReconciler {
 
     private final Cluster cluster;
     private final Journal journal;
+    private final Announcer announcer;
     private Set<Long> foundUntouched = Set.of();
 
     public IntentReconciler(Cluster cluster, Journal journal) {
+        this(cluster, journal, new Announcer(cluster, false));
+    }
+
+    public IntentReconciler(Cluster cluster, Journal journal, Announcer announcer) {
+        this.announcer = announcer;
         this.cluster = cluster;
         this.journal = journal;
     }
@@ -100,13 +106,7 @@ public final class IntentReconciler {
                 null,
                 null));
         if (result == Result.EVICTED) {
-            cluster.announce(new Notice(
-                    Notice.Reason.EVICTED,
-                    intent.decisionId(),
-                    intent.node(),
-                    claim.pod(),
-                    intent.dryRun(),
-                    claim.pod().path() + " was evicted for memory pressure."));
+            announcer.tellLateEviction(intent, claim.pod(), journal.nowMillis());
         }
     }
 }

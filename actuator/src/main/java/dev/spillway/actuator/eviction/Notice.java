@@ -21,7 +21,8 @@ public record Notice(
         MOVED("MemoryMoved", "Remedy"),
         RELEASED("MemoryReleased", "Remedy"),
         CANNOT_HELP("MemoryShortage", "Warn"),
-        SLOW_LEAK("MemoryLeak", "Warn");
+        SLOW_LEAK("MemoryLeak", "Warn"),
+        KILLED_AT_WALL("KilledAtWall", "Remedy");
 
         private final String word;
         private final String action;
@@ -42,6 +43,6 @@ public record Notice(
 
     /** True when something was done to the pod. Budgets bound those, so they need no rate limit. */
     boolean tellsOfAnAction() {
-        return !dryRun && reason != Reason.BLOCKED && reason != Reason.CANNOT_HELP && reason != Reason.SLOW_LEAK;
+        return !dryRun && reason != Reason.BLOCKED && reason != Reason.CANNOT_HELP && reason != Reason.SLOW_LEAK && reason != Reason.KILLED_AT_WALL;
     }
 }

@@ -1,10 +1,12 @@
 package dev.spillway.actuator.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.model.PodRef;
 import io.fabric8.kubernetes.api.model.MicroTime;
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.api.model.events.v1.Event;
 import io.fabric8.kubernetes.api.model.events.v1.EventBuilder;
@@ -15,48 +17,35 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 
-/** The Kubernetes Events for a notice: one on its pod, and one on its node. A dry run's have reasons of their own. Their names follow from the notice, so the API server refuses a repeat. */
+/**
+ * The Kubernetes Events for a notice: on its pod, its node and its workload. A dry run's have reasons of their own. Their names
+ * follow from the notice, so the API server refuses a repeat.
+ */
 public final class Events {
-    private static final int MAX_NOTE_CHARS = 900;
-    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
-                    "yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
+    /** The API server refuses a longer note. */
+    private static final int MAX_NOTE_CHARS = 1024;
+
+    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private Events() {}
 
-    public static List<Event> of(Notice notice, Instant time) {
+    /** On the pod and the node. {@code pageUrl} is where people reach `spillway ui`, or empty. */
+    public static List<Event> of(Notice notice, Instant time, String pageUrl) {
         // kubectl finds a node's Events by a UID that is the node's name, as the kubelet writes them.
-        Event onNode = event(
-                notice,
-                time,
-                "default",
-                new ObjectReferenceBuilder()
-                        .withKind("Node")
-                        .withName(notice.node())
-                        .withUid(notice.node()));
+        Event onNode = on(new ObjectReferenceBuilder().withApiVersion("v1").withKind("Node").withName(notice.node()).withUid(notice.node()).build(), notice, time, pageUrl);
         PodRef pod = notice.pod();
         return pod == null
                 ? List.of(onNode)
-                : List.of(
-                        event(
-                                notice,
-                                time,
-                                pod.namespace(),
-                                new ObjectReferenceBuilder()
-                                        .withKind("Pod")
-                                        .withNamespace(pod.namespace())
-                                        .withName(pod.name())
-                                        .withUid(pod.uid())),
-                        onNode);
+                : List.of(on(new ObjectReferenceBuilder().withApiVersion("v1").withKind("Pod").withNamespace(pod.namespace()).withName(pod.name()).withUid(pod.uid()).build(), notice, time, pageUrl), onNode);
     }
 
-    private static Event event(Notice notice, Instant time, String namespace, ObjectReferenceBuilder regarding) {
-        String message =
-                (notice.dryRun() ? "[dry-run] " : "") + notice.message().replaceAll("\\P{Print}", "?");
+    static Event on(ObjectReference regarding, Notice notice, Instant time, String pageUrl) {
+        String message = (notice.dryRun() ? "[dry-run] " : "") + notice.message().replaceAll("\\P{Print}", "?");
+        String ending = ending(notice, pageUrl);
         return new EventBuilder()
                 .withNewMetadata()
                 .withName("spillway-" + UUID.nameUUIDFromBytes((regarding.getKind() + notice).getBytes(UTF_8)))
-                .withNamespace(namespace)
+                .withNamespace(requireNonNullElse(regarding.getNamespace(), "default"))
                 .endMetadata()
                 .withEventTime(new MicroTime(MICRO_TIME.format(time)))
                 .withReportingController("spillway.dev/actuator")
@@ -64,9 +53,16 @@ public final class Events {
                 .withType(notice.reason() == Notice.Reason.RELEASED ? "Normal" : "Warning")
                 .withAction(notice.reason().action())
                 .withReason((notice.dryRun() ? "DryRun" : "") + notice.reason().word())
-                .withNote(message.substring(0, Math.min(message.length(), MAX_NOTE_CHARS)) + " See `spillway explain "
-                        + notice.decisionId() + "`.")
-                .withRegarding(regarding.withApiVersion("v1").build())
+                .withNote(message.substring(0, Math.min(message.length(), MAX_NOTE_CHARS - ending.length())) + ending)
+                .withRegarding(regarding)
                 .build();
+    }
+
+    /** A warning belongs to no incident, so it links to its node. */
+    private static String ending(Notice notice, String pageUrl) {
+        if (pageUrl.isEmpty()) {
+            return " (Decision " + notice.decisionId() + ".)";
+        }
+        return " See " + pageUrl.replaceFirst("/$", "") + (notice.reason() == Notice.Reason.SLOW_LEAK ? "/#/node?id=" + notice.node() : "/#/incident?id=" + notice.decisionId());
     }
 }

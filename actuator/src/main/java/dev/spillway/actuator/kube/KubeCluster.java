@@ -47,6 +47,7 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     private final Resources resources = new Resources();
     private final KubernetesClient client;
     private final String ownNamespace;
+    private final String pageUrl;
     private final PauseSwitch pauseSwitch;
     private final NodeCache nodes;
     private final OrderBoard orders;
@@ -57,6 +58,12 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
 
     /** It lifts expired taints by itself, in dry-run too, so that going back to dry-run leaves no node tainted. */
     public KubeCluster(Config config, String namespace, Telemetry telemetry) {
+        this(config, namespace, telemetry, "");
+    }
+
+    /** Its Events link to the page at {@code pageUrl}, unless that is empty. */
+    public KubeCluster(Config config, String namespace, Telemetry telemetry, String pageUrl) {
+        this.pageUrl = pageUrl;
         RequestedWait nodesWait = new RequestedWait(System::nanoTime);
         client = resources.add(builder(config)
                 .withHttpClientBuilderConsumer(
@@ -175,9 +182,14 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
 
     @Override
     public void announce(Notice notice) {
-        Events.of(notice, Instant.now())
-                .forEach(event -> bestEffort(
-                        "write an Event", () -> client.resource(event).createOr(existing -> event)));
+        Instant now = Instant.now();
+        Events.of(notice, now, pageUrl).forEach(event -> bestEffort("write an Event", () -> client.resource(event).createOr(existing -> event)));
+        PodRef pod = notice.pod();
+        if (pod != null) {
+            bestEffort("write an Event on a workload", () -> Workloads.of(client, pod)
+                    .map(workload -> Events.on(workload, notice, now, pageUrl))
+                    .ifPresent(event -> client.resource(event).createOr(existing -> event)));
+        }
     }
 
     @Override

@@ -52,7 +52,7 @@ class FollowUpsTest extends ExecutorRig {
     void anOwnerIsWarnedOfWhatGrewAndWhatToChange() {
         follow(naming(Kind.NO_USEFUL_VICTIM, cluster.put(pod("a"))));
 
-        assertThat(Events.of(cluster.notices.get(0), Instant.EPOCH)).hasSize(2).allSatisfy(event -> {
+        assertThat(Events.of(cluster.notices.get(0), Instant.EPOCH, "")).hasSize(2).allSatisfy(event -> {
             assertThat(event.getType()).isEqualTo("Warning");
             assertThat(event.getReason()).isEqualTo("MemoryShortage");
             assertThat(event.getNote())
@@ -110,7 +110,7 @@ class FollowUpsTest extends ExecutorRig {
 
         announcer = new Announcer(cluster, true);
         follow(decision);
-        assertThat(Events.of(cluster.notices.get(0), Instant.EPOCH).get(0).getReason())
+        assertThat(Events.of(cluster.notices.get(0), Instant.EPOCH, "").get(0).getReason())
                 .isEqualTo("DryRunMemoryLeak");
     }
 

@@ -9,21 +9,23 @@ import dev.spillway.model.Origin;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
+import dev.spillway.ranker.engine.Engine;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Folds an audit into episodes, to judge a dry run: who would have gone, and what the node did next. */
+/** Folds an audit into episodes, each with the assessment of its incident. */
 public final class EpisodeSummary {
-    /** An episode with no RELIEVED is taken to last this long after its latest decision. */
+    /** An episode with no RELIEVED is taken to last this long after its latest decision, and longer while a pod is held. */
     private static final long LINGER_MILLIS = 120_000;
 
-    private static final long WARNING_HOLDS_MILLIS = 2 * 3_600_000;
+    
 
     /**
      * One episode, or one OOM kill outside any. From {@code victims} on, it speaks of the whole incident.
@@ -32,7 +34,7 @@ public final class EpisodeSummary {
      * @param secondsToEnding from the first decision to the kill or the relief
      * @param incident the id of the first episode of the same shortage, which totals count once
      * @param leadSeconds from the first action to the harm
-     * @param obstacle why no pod went, or would have
+     * @param obstacle why a pod that had to go did not, or would not have
      * @param pods the victims, else the causes, else the pods that were killed
      */
     public record Line(
@@ -43,11 +45,7 @@ public final class EpisodeSummary {
             Rule rule,
             List<String> victims,
             boolean dryRun,
-            Ending ending,
-            @Nullable Long secondsToEnding,
-            String incident,
-            EndedBy endedBy,
-            Score score,
+            @Nullable Long secondsToEnding, String incident, Assessment assessment, String story, boolean open, Costs costs,
             @Nullable Long leadSeconds,
             @Nullable String obstacle,
             List<PodRef> pods,
@@ -83,8 +81,9 @@ public final class EpisodeSummary {
         }
 
         boolean covers(long timeMillis) {
+            long lingerMillis = incident.causes().stream().anyMatch(incident::holds) ? Engine.EPISODE_MEMORY.toMillis() : LINGER_MILLIS;
             return timeMillis >= first.origin().timeMillis()
-                    && timeMillis <= requireNonNullElse(relievedMillis, lastMillis + LINGER_MILLIS);
+                    && timeMillis <= requireNonNullElse(relievedMillis, lastMillis + lingerMillis);
         }
 
         Line line() {
@@ -96,13 +95,12 @@ public final class EpisodeSummary {
                     first.rule(),
                     incident.victims().stream().map(PodRef::path).toList(),
                     incident.isDryRun(),
-                    incident.ending(),
+                    
                     endUptimeMillis == null
                             ? null
                             : Math.round((endUptimeMillis - first.origin().uptimeMillis()) / 1e3),
                     incident.id(),
-                    incident.endedBy(),
-                    incident.score(),
+                    incident.assessment(), incident.story(place(first.node(), first.scope())), incident.isOpen(), incident.costs(),
                     incident.leadSeconds(),
                     incident.obstacle(),
                     incident.victims().isEmpty() ? incident.causes() : incident.victims(),
@@ -111,34 +109,47 @@ public final class EpisodeSummary {
     }
 
     private final Map<String, Map<String, Tally>> episodesByNode = new HashMap<>();
-    private final Map<String, Long> lastWarningMillis = new HashMap<>();
+    
     private final List<Line> loneKills = new ArrayList<>();
 
-    /** Takes every row in order, and reports the episodes in which some row is {@code selected}. */
-    public void add(AuditRow row, boolean selected) {
+    /** Takes every row in order, and reports the episodes in which some row is {@code selected}. Returns the id of the row's incident, if it has one. */
+    public Optional<String> add(AuditRow row, boolean selected) {
         Decision decision = row.decision();
-        long timeMillis = decision.origin().timeMillis();
-        if (decision.kind() == Kind.WARN) {
-            lastWarningMillis.put(decision.node(), timeMillis);
-        } else if (decision.kind() == Kind.OOM_KILL) {
-            addKill(decision, selected);
-        } else if (decision.episode() != null) {
-            Map<String, Tally> episodes =
-                    episodesByNode.computeIfAbsent(decision.node(), node -> new LinkedHashMap<>());
-            Tally tally = episodes.get(decision.episodeId());
-            if (tally == null) {
-                tally = new Tally(decision, incidentOf(row, episodes));
-                episodes.put(decision.episodeId(), tally);
-            }
-            tally.selected |= selected;
-            tally.lastMillis = timeMillis;
-            tally.incident.add(row);
-            if (decision.kind() == Kind.RELIEVED) {
-                tally.relievedMillis = timeMillis;
-                tally.endUptimeMillis = requireNonNullElse(
-                        tally.endUptimeMillis, decision.origin().uptimeMillis());
+        if (decision.kind() == Kind.OOM_KILL) {
+            return Optional.of(addKill(decision, selected));
+        }
+        if (decision.kind() == Kind.RELEASE) {
+            // A release can come after its episode has closed, or in another scope's episode.
+            Optional<Incident> holder = episodesByNode.getOrDefault(decision.node(), Map.of()).values().stream()
+                    .map(tally -> tally.incident)
+                    .filter(incident -> row.pods().anyMatch(incident::holds))
+                    .findFirst();
+            holder.ifPresent(incident -> incident.add(row));
+            if (holder.isPresent()) {
+                return holder.map(Incident::id);
             }
         }
+        if (decision.kind() == Kind.WARN || decision.episode() == null) {
+            return Optional.empty();
+        }
+        Map<String, Tally> episodes = episodesByNode.computeIfAbsent(decision.node(), node -> new LinkedHashMap<>());
+        Tally tally = episodes.get(decision.episodeId());
+        if (tally == null) {
+            tally = new Tally(decision, incidentOf(row, episodes));
+            episodes.put(decision.episodeId(), tally);
+        }
+        tally.selected |= selected;
+        tally.lastMillis = decision.origin().timeMillis();
+        tally.incident.add(row);
+        if (decision.kind() == Kind.RELIEVED) {
+            tally.relievedMillis = tally.lastMillis;
+            tally.endUptimeMillis = requireNonNullElse(tally.endUptimeMillis, decision.origin().uptimeMillis());
+        }
+        return Optional.of(tally.incident.id());
+    }
+
+    private static String place(String node, ScopeId scope) {
+        return scope.numaNode() == null ? node : node + " (" + scope.label() + ")";
     }
 
     private static Incident incidentOf(AuditRow row, Map<String, Tally> episodes) {
@@ -152,42 +163,25 @@ public final class EpisodeSummary {
                 .orElseGet(() -> new Incident(decision.episodeId()));
     }
 
-    private void addKill(Decision kill, boolean selected) {
+    private String addKill(Decision kill, boolean selected) {
         long timeMillis = kill.origin().timeMillis();
         List<Tally> during = episodesByNode.getOrDefault(kill.node(), Map.of()).values().stream()
-                .filter(tally -> kill.rule() == Rule.OOM_KILL && tally.covers(timeMillis))
+                .filter(tally -> kill.rule() != Rule.OOM_KILL_AT_LIMIT && tally.covers(timeMillis))
+                .filter(tally -> kill.rule() != Rule.OOM_KILL_AT_WALL || kill.oomKilled().stream().anyMatch(tally.incident.causes()::contains))
                 .toList();
         for (Tally tally : during) {
             tally.selected |= selected;
-            tally.incident.killedAt(kill.origin().uptimeMillis());
-            tally.endUptimeMillis =
-                    requireNonNullElse(tally.endUptimeMillis, kill.origin().uptimeMillis());
+            tally.endUptimeMillis = requireNonNullElse(tally.endUptimeMillis, kill.origin().uptimeMillis());
         }
+        during.stream().map(tally -> tally.incident).distinct().forEach(incident -> incident.addKill(kill));
         if (during.isEmpty() && selected) {
-            boolean atLimit = kill.rule() == Rule.OOM_KILL_AT_LIMIT;
-            boolean warned = timeMillis - lastWarningMillis.getOrDefault(kill.node(), Long.MIN_VALUE / 2)
-                    <= WARNING_HOLDS_MILLIS;
-            Ending ending = atLimit
-                    ? Ending.KILL_AT_OWN_LIMIT
-                    : warned ? Ending.KILL_AFTER_WARNING : Ending.KILL_WITHOUT_WARNING;
+            boolean atWall = kill.rule() == Rule.OOM_KILL_AT_WALL;
             loneKills.add(new Line(
-                    kill.id(),
-                    Times.format(timeMillis),
-                    kill.node(),
-                    kill.scope(),
-                    kill.rule(),
-                    List.of(),
-                    false,
-                    ending,
-                    null,
-                    kill.id(),
-                    EndedBy.OOM_KILL,
-                    atLimit ? Score.OWN_LIMIT : Score.MISSED,
-                    null,
-                    null,
-                    kill.oomKilled(),
-                    kill.pool()));
+                    kill.id(), Times.format(timeMillis), kill.node(), kill.scope(), kill.rule(), List.of(), false, null, kill.id(),
+                    atWall ? Assessment.CONTAINED : kill.rule() == Rule.OOM_KILL_AT_LIMIT ? Assessment.OWN_LIMIT : Assessment.MISSED,
+                    kill.summary(), false, new Costs(0, 0, atWall ? 1 : 0), null, null, kill.oomKilled(), kill.pool()));
         }
+        return during.isEmpty() ? kill.id() : during.get(0).incident.id();
     }
 
     public List<Line> lines() {
@@ -197,7 +191,7 @@ public final class EpisodeSummary {
     }
 
     /** How many of the episodes had a decision with no outcome. */
-    long presumed() {
+    public long presumed() {
         return selected().filter(tally -> tally.incident.isPresumed()).count();
     }
 

@@ -1,7 +1,9 @@
 package dev.spillway.cli.audit;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.spillway.cli.text.Words;
 import dev.spillway.model.Candidate;
-import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Episode;
 import dev.spillway.model.Kind;
@@ -10,31 +12,39 @@ import dev.spillway.model.Outcome;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.PodState;
+import dev.spillway.model.Remedy;
 import dev.spillway.model.Result;
 import dev.spillway.model.Rule;
+import dev.spillway.model.Units;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One shortage on one node, which may be an episode in each of several scopes: what was done about it, and what came of it. */
+/**
+ * One shortage on one node, which may be an episode in each of several scopes. It gathers what was done and what followed, and
+ * assesses that. A gain is claimed only on evidence: the evicted pod had kept pressing on a fence that was in force, or its
+ * neighbours were already thrashing. That no kill followed an eviction proves nothing.
+ */
 final class Incident {
-    private static final Set<Result> NO_OBSTACLE = EnumSet.of(
-            Result.GRACE_SHORTENED,
-            Result.ALREADY_GONE,
-            Result.ALREADY_TERMINATING,
-            Result.ALREADY_COVERED,
-            Result.RELEASED);
-
     private final String id;
     private final Set<PodRef> causes = new LinkedHashSet<>();
     private final Set<PodRef> victims = new LinkedHashSet<>();
-    private final Set<Result> done = EnumSet.noneOf(Result.class);
-    private final Set<EndedBy> seenAtRelief = EnumSet.noneOf(EndedBy.class);
+    private final Set<PodRef> evicted = new LinkedHashSet<>();
+    private final HoldTimes holds = new HoldTimes();
+    private final Set<PodState> statesAtRelief = EnumSet.noneOf(PodState.class);
+    private boolean fatesRecorded = true;
+    private boolean proven;
+    private boolean exited;
+    private boolean moved;
+    private boolean unanswered;
     private boolean dryRun;
     private boolean presumed;
     private int openEpisodes;
+    private int wallKills;
     private @Nullable String obstacle;
     private @Nullable Long actionUptimeMillis;
     private @Nullable Long thrashingUptimeMillis;
@@ -52,24 +62,24 @@ final class Incident {
     void add(AuditRow row) {
         Decision decision = row.decision();
         row.causes().forEach(causes::add);
-        decision.candidates().stream()
-                .filter(Candidate::cause)
-                .map(Candidate::pod)
-                .forEach(causes::add);
+        decision.candidates().stream().filter(Candidate::cause).map(Candidate::pod).forEach(causes::add);
+        holds.add(decision);
         if (decision.kind() == Kind.RELIEVED) {
             openEpisodes--;
-            seenAtRelief.add(seenAt(decision));
+            // The first engine did not say what had become of the causes.
+            fatesRecorded &= decision.origin().engineVersion() >= 2;
+            decision.causes().forEach(cause -> statesAtRelief.add(cause.state()));
         } else if (thrashingUptimeMillis == null && decision.rule() == Rule.THRASHING) {
             thrashingUptimeMillis = decision.origin().uptimeMillis();
         }
-        if (decision.kind() == Kind.NO_USEFUL_VICTIM && obstacle == null) {
-            obstacle = decision.passedOver().stream()
-                            .anyMatch(
-                                    passed -> passed.reason() == PassReason.PROTECTED && causes.contains(passed.pod()))
-                    ? Result.PROTECTED.name()
-                    : Kind.NO_USEFUL_VICTIM.name();
+        if (decision.kind() == Kind.NO_USEFUL_VICTIM) {
+            boolean protectedCause = decision.passedOver().stream()
+                    .anyMatch(passed -> passed.reason() == PassReason.PROTECTED && causes.contains(passed.pod()));
+            refused(protectedCause ? Result.PROTECTED.name() : Kind.NO_USEFUL_VICTIM.name(), row.causes());
         }
-        if (row.outcomes().isEmpty()) {
+        if (decision.kind() == Kind.HOLD && decision.orders().stream().anyMatch(Remedy::reported)) {
+            actedAt(decision);
+        } else if (row.outcomes().isEmpty()) {
             presume(decision);
         }
         row.outcomes().stream().map(Logged::value).forEach(outcome -> add(decision, outcome));
@@ -84,8 +94,7 @@ final class Incident {
             actedAt(decision);
             decision.candidates().stream()
                     .map(Candidate::pod)
-                    .filter(pod -> decision.kind() == Kind.EVICT
-                            && episode.victimUids().contains(pod.uid()))
+                    .filter(pod -> decision.kind() == Kind.EVICT && episode.victimUids().contains(pod.uid()))
                     .forEach(victims::add);
         }
     }
@@ -96,24 +105,37 @@ final class Incident {
         if (result == Result.EVICTED_BY_KUBELET) {
             kubeletUptimeMillis = decision.origin().uptimeMillis();
         } else if (result == Result.EXITED) {
-            seenAtRelief.remove(EndedBy.DELETION);
-            seenAtRelief.add(EndedBy.OWN_EXIT);
-        } else if (pod != null
-                && (result == Result.EVICTED
-                        || result == Result.PRESUMED_EVICTED
-                        || result == Result.HELD
-                        || result == Result.MOVED)) {
+            exited = true;
+        } else if (pod != null && (result == Result.EVICTED || result == Result.PRESUMED_EVICTED)) {
+            addEviction(decision, outcome, pod);
+        } else if (result == Result.HELD || result == Result.MOVED) {
             actedAt(decision);
             dryRun |= outcome.dryRun();
-            victims.addAll(decision.kind() == Kind.EVICT ? List.of(pod) : List.of());
-            // A fence that its pod never reached did nothing.
-            if (!outcome.dryRun()
-                    && (result != Result.HELD
-                            || decision.orders().stream().anyMatch(hold -> hold.reachedUptimeMillis() != null))) {
-                done.add(result);
+            moved |= result == Result.MOVED && !outcome.dryRun();
+            if (result == Result.HELD && !outcome.dryRun()) {
+                holds.addOrdered(decision);
             }
-        } else if (obstacle == null && !NO_OBSTACLE.contains(result)) {
-            obstacle = result.name();
+        } else if (result.isRefusal() || result == Result.UNKNOWN) {
+            refused(result.name(), pod != null ? Stream.of(pod) : decision.candidates().stream().map(Candidate::pod).limit(1));
+        }
+    }
+
+    private void addEviction(Decision decision, Outcome outcome, PodRef pod) {
+        actedAt(decision);
+        victims.add(pod);
+        obstacle = null;
+        dryRun |= outcome.dryRun();
+        if (!outcome.dryRun()) {
+            evicted.add(pod);
+            unanswered |= outcome.result() == Result.PRESUMED_EVICTED;
+            proven |= Assessment.showsGain(decision, outcome);
+        }
+    }
+
+    /** After a real eviction, the refusal of another pod counts, such as a replacement. A dry run's victim stays, so what follows it says nothing. */
+    private void refused(String why, Stream<PodRef> pods) {
+        if (obstacle == null && (victims.isEmpty() || (!evicted.isEmpty() && pods.anyMatch(pod -> !victims.contains(pod))))) {
+            obstacle = why;
         }
     }
 
@@ -123,82 +145,127 @@ final class Incident {
         }
     }
 
-    void killedAt(long uptimeMillis) {
-        killUptimeMillis = killUptimeMillis == null ? uptimeMillis : killUptimeMillis;
+    void addKill(Decision kill) {
+        if (kill.rule() == Rule.OOM_KILL_AT_WALL) {
+            wallKills++;
+            causes.addAll(kill.oomKilled());
+        } else if (killUptimeMillis == null) {
+            killUptimeMillis = kill.origin().uptimeMillis();
+        }
     }
 
-    /** The first engine did not say what had become of the causes. */
-    private static EndedBy seenAt(Decision relief) {
-        if (relief.origin().engineVersion() < 2) {
-            return EndedBy.UNKNOWN;
-        }
-        List<PodState> states = relief.causes().stream().map(Cause::state).toList();
-        if (states.contains(PodState.TERMINATING) || states.contains(PodState.GONE)) {
-            return EndedBy.DELETION;
-        }
-        return states.stream().allMatch(PodState.RUNNING::equals) ? EndedBy.LEVELLING_OFF : EndedBy.OWN_EXIT;
-    }
-
-    EndedBy endedBy() {
+    Assessment assessment() {
+        boolean acted = !evicted.isEmpty() || moved || holds.any() || wallKills > 0;
         if (killUptimeMillis != null || kubeletUptimeMillis != null) {
-            return killUptimeMillis != null ? EndedBy.OOM_KILL : EndedBy.KUBELET;
+            return afterHarm(acted);
         }
-        if (openEpisodes > 0) {
-            return EndedBy.UNKNOWN;
+        if (isOpen()) {
+            return Assessment.OPEN;
         }
-        return done.isEmpty() ? seenAtRelief.stream().findFirst().orElse(EndedBy.UNKNOWN) : EndedBy.SPILLWAY;
-    }
-
-    Ending ending() {
-        return switch (endedBy()) {
-            case OOM_KILL -> wouldHaveHelped() ? Ending.OOM_KILL_FOLLOWED : Ending.OOM_KILL_WITH_NO_VICTIM;
-            case KUBELET -> Ending.EVICTED_BY_KUBELET;
-            case DELETION -> Ending.RELIEVED_AFTER_DELETION;
-            case SPILLWAY ->
-                done.contains(Result.EVICTED)
-                        ? Ending.RELIEVED_AFTER_EVICTION
-                        : done.contains(Result.PRESUMED_EVICTED)
-                                ? Ending.RELIEVED_AFTER_PRESUMED_EVICTION
-                                : Ending.RELIEVED_AFTER_REMEDY;
-            case OWN_EXIT, LEVELLING_OFF, UNKNOWN -> openEpisodes > 0 ? Ending.OPEN : Ending.RECOVERED_UNAIDED;
-        };
-    }
-
-    Score score() {
-        EndedBy endedBy = endedBy();
-        boolean killed = endedBy == EndedBy.OOM_KILL || endedBy == EndedBy.KUBELET;
-        if (!done.isEmpty()) {
-            return killed ? Score.TOO_LATE : Score.ACTED;
+        if (!evicted.isEmpty()) {
+            return proven ? Assessment.STOPPED : Assessment.UNPROVEN;
         }
-        if (killed || thrashingUptimeMillis != null) {
-            return wouldHaveHelped() ? Score.FORESEEN : Score.COULD_NOT_HELP;
+        if (wallKills > 0) {
+            return Assessment.CONTAINED;
         }
-        if (endedBy == EndedBy.UNKNOWN || endedBy == EndedBy.DELETION) {
-            return Score.UNKNOWN;
+        if (thrashingUptimeMillis != null) {
+            return afterHarm(acted);
         }
-        return victims.isEmpty() ? Score.NO_HARM : Score.NEEDLESS;
+        if (acted) {
+            return Assessment.SLOWED;
+        }
+        if (!fatesRecorded || wasDeleted()) {
+            return Assessment.UNKNOWN;
+        }
+        return victims.isEmpty() ? Assessment.NO_HARM : Assessment.NEEDLESS;
     }
 
     /** A hold only buys time, so it is no help where the eviction after it was refused. */
-    private boolean wouldHaveHelped() {
-        return actionUptimeMillis != null && (obstacle == null || !victims.isEmpty());
+    private Assessment afterHarm(boolean acted) {
+        if (obstacle() != null || actionUptimeMillis == null) {
+            return Assessment.COULD_NOT_HELP;
+        }
+        return acted && (victims.isEmpty() || !evicted.isEmpty()) ? Assessment.TOO_LATE : Assessment.FORESEEN;
+    }
+
+    private boolean wasDeleted() {
+        return !exited && (statesAtRelief.contains(PodState.TERMINATING) || statesAtRelief.contains(PodState.GONE));
+    }
+
+    /** One sentence: who caused it, what was done, and what followed. */
+    String story(String where) {
+        String who = causes.isEmpty() ? "Memory ran short on " + where : names(causes) + " left too little memory on " + where;
+        List<String> deeds = new ArrayList<>();
+        if (holds.any()) {
+            deeds.add("held " + named(holds.pods()) + " for " + Units.seconds((double) holds.seconds()));
+        }
+        if (moved) {
+            deeds.add("moved a pod's memory");
+        }
+        if (!evicted.isEmpty()) {
+            deeds.add((unanswered ? "probably evicted " : "evicted ") + named(evicted));
+        } else if (!victims.isEmpty()) {
+            deeds.add("would have evicted " + named(victims));
+        }
+        if (obstacle() != null) {
+            deeds.add("could not evict " + (evicted.isEmpty() ? "" : "again ") + "(" + Words.obstacle(requireNonNull(obstacle)) + ")");
+        }
+        String done = deeds.isEmpty() ? (dryRun ? "would have slowed or moved a pod" : "did nothing") : String.join(" and ", deeds);
+        return who + "; Spillway " + done + ", and " + sequel() + ".";
+    }
+
+    private String sequel() {
+        if (killUptimeMillis != null || kubeletUptimeMillis != null) {
+            return killUptimeMillis != null ? "an OOM kill followed" : "the kubelet evicted the cause";
+        }
+        if (wallKills > 0) {
+            return "the kernel killed the held pod at its wall";
+        }
+        if (isOpen()) {
+            return "the shortage is not over yet";
+        }
+        if (!evicted.isEmpty() || !fatesRecorded) {
+            return "the shortage ended";
+        }
+        if (wasDeleted()) {
+            return "someone else deleted the cause";
+        }
+        return exited || !Set.of(PodState.RUNNING).containsAll(statesAtRelief) ? "the cause exited or gave its memory back" : "the growth levelled off";
+    }
+
+    private String named(Set<PodRef> pods) {
+        return pods.size() == 1 && pods.equals(causes) ? "it" : names(pods);
+    }
+
+    private static String names(Set<PodRef> pods) {
+        return pods.iterator().next().path() + (pods.size() == 1 ? "" : " and " + (pods.size() - 1) + " more");
     }
 
     /** From the first action to the kill, or to the relief that the kubelet's eviction gave, else to the thrashing. */
     @Nullable
     Long leadSeconds() {
-        Long harmMillis = killUptimeMillis != null
-                ? killUptimeMillis
-                : kubeletUptimeMillis != null ? kubeletUptimeMillis : thrashingUptimeMillis;
-        return harmMillis == null || actionUptimeMillis == null || !wouldHaveHelped()
+        Long harmMillis = killUptimeMillis != null ? killUptimeMillis : kubeletUptimeMillis != null ? kubeletUptimeMillis : thrashingUptimeMillis;
+        return harmMillis == null || actionUptimeMillis == null || obstacle() != null
                 ? null
                 : Long.valueOf(Math.max(0, Math.round((harmMillis - actionUptimeMillis) / 1e3)));
     }
 
-    /** Why no pod went, or would have. */
+    /** Why a pod that had to go did not, or would not have. */
     @Nullable
     String obstacle() {
-        return victims.isEmpty() ? obstacle : null;
+        return victims.isEmpty() || !evicted.isEmpty() ? obstacle : null;
+    }
+
+    Costs costs() {
+        return new Costs(holds.seconds(), evicted.size(), wallKills);
+    }
+
+    boolean isOpen() {
+        return openEpisodes > 0;
+    }
+
+    boolean holds(PodRef pod) {
+        return holds.isOpen(pod);
     }
 
     String id() {
@@ -214,7 +281,7 @@ final class Incident {
     }
 
     boolean isDryRun() {
-        return dryRun && !done.contains(Result.EVICTED) && !done.contains(Result.PRESUMED_EVICTED);
+        return dryRun && evicted.isEmpty();
     }
 
     /** True when some decision had no outcome, so that no guard was asked. */

@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
-import dev.spillway.cli.report.IncidentReport;
 import dev.spillway.cli.text.Json;
 import dev.spillway.cli.text.Output;
 import dev.spillway.cli.text.Words;
+import dev.spillway.cli.ui.PageServer;
+import dev.spillway.cli.ui.SavedPage;
+import dev.spillway.cli.ui.UiCommand;
+import dev.spillway.cli.ui.UiPipeline;
 import dev.spillway.collector.trace.Trace;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
@@ -34,6 +37,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -81,6 +85,12 @@ public final class DemoCommand implements Callable<Integer> {
                     "Play the bundled recording on after the eviction, into the OOM kill that it would have prevented. A TRACE, and JSON output, always play whole.")
     private boolean whole;
 
+    @Option(names = "--ui", description = "Play in real time into the fleet's page, and keep serving it until stopped.")
+    private boolean ui;
+
+    @Option(names = "--http", paramLabel = "HOST:PORT", defaultValue = UiCommand.USUAL_ADDRESS, description = "Where --ui listens. Default: ${DEFAULT-VALUE}.")
+    private String address;
+
     @Mixin
     private Output output;
 
@@ -93,25 +103,36 @@ public final class DemoCommand implements Callable<Integer> {
             resources.add(() -> org.apache.commons.io.file.PathUtils.deleteDirectory(scratch));
             Trace trace = resources.add(Trace.open(input != null ? input : bundled(scratch)));
             narrator.say("Playing " + (input == null ? "numa-leak" : input)
-                    + ", a recording of a real kernel, faster than real time, through a real Kafka");
+                    + ", a recording of a real kernel, " + (ui ? "in" : "faster than") + " real time, through a real Kafka");
             narrator.say("broker and the real collector, ranker and actuator. The cluster is a small one in memory.");
             narrator.say("A recording does not react: a move frees nothing, and a pod grows on past a fence"
                     + (narrator.stopsAtEviction() ? ". The demo stops at an eviction." : " and after its eviction."));
             Kafka kafka = resources
                     .add(new EmbeddedBroker(scratch.resolve("kafka"), 0, Map.of()))
                     .withTopics(1);
+            UiPipeline page = ui ? resources.add(UiPipeline.following(kafka, Span.ALL, true)) : null;
+            if (page != null) {
+                narrator.say("Watch it at " + resources.add(new PageServer(address, Set.of(), page)).url());
+            }
             Playback.play(kafka, trace, policies, narrator);
+            if (page != null) {
+                page.freeze("The demo has ended");
+            }
             narrator.say("");
             narrator.say(
                     narrator.evicted.isEmpty()
                             ? "Nobody was evicted."
                             : "Evicted: " + String.join(", ", narrator.evicted) + ".");
             KafkaHistory history = new KafkaHistory(kafka);
-            IncidentReport.write(history, Span.ALL, report);
+            SavedPage.writeReport(history, Span.ALL, report);
             narrator.say("Report: " + report);
             if (export != null) {
                 BundleWriter.write(history, Span.ALL, export);
                 narrator.say("Bundle: " + export);
+            }
+            if (ui) {
+                narrator.say("The page stays up. Stop it with Ctrl-C.");
+                new CountDownLatch(1).await();
             }
         }
         return 0;
@@ -132,6 +153,11 @@ public final class DemoCommand implements Callable<Integer> {
 
         Narrator(boolean json) {
             this.json = json;
+        }
+
+        @Override
+        public boolean wantsRealTime() {
+            return ui;
         }
 
         boolean stopsAtEviction() {

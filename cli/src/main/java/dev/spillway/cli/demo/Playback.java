@@ -47,6 +47,11 @@ public final class Playback {
 
         void outcome(Logged<Outcome> outcome);
 
+        /** True to play the frames at the pace at which they were recorded. */
+        default boolean wantsRealTime() {
+            return false;
+        }
+
         /** True to stop before the next frame. */
         default boolean hasSeenEnough() {
             return false;
@@ -77,6 +82,7 @@ public final class Playback {
             outcomes.seek(Map.of(0, 0L));
             Elapsed elapsed = new Elapsed();
             long nextOffset = 0;
+            long startNanos = System.nanoTime();
             for (Path frame : trace.frames()) {
                 Logged<Sample> sample = requireNonNull(collector
                         .read(frame)
@@ -98,6 +104,9 @@ public final class Playback {
                 awaitOutcomes(outcomes, fresh, audience);
                 if (audience.hasSeenEnough()) {
                     return;
+                }
+                if (audience.wantsRealTime()) {
+                    TimeUnit.NANOSECONDS.sleep(startNanos + TimeUnit.MILLISECONDS.toNanos(elapsedMillis) - System.nanoTime());
                 }
             }
         }

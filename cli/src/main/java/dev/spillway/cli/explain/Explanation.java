@@ -1,5 +1,6 @@
 package dev.spillway.cli.explain;
 
+import dev.spillway.cli.audit.Assessment;
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
@@ -229,7 +230,13 @@ public record Explanation(
         };
     }
 
-    /** Whether and how soon it helped. */
+    private String evidence() {
+        return row.outcomes().stream().anyMatch(outcome -> Assessment.showsGain(row.decision(), outcome.value()))
+                ? Assessment.STOPPED.meaning() + " "
+                : "Nothing shows whether harm would have come without the eviction. ";
+    }
+
+    /** What followed it, and how soon. */
     public String aftermath() {
         Decision decision = row.decision();
         if (decision.kind().isRemedy()) {
@@ -259,8 +266,7 @@ public record Explanation(
                         + ": " + next.summary();
             }
             if (next.kind() == Kind.RELIEVED && next.episodeId().equals(decision.episodeId())) {
-                return (evicted ? "It helped: the episode closed " : otherwise + ", and the episode closed ") + after
-                        + ", with no OOM kill. " + next.summary();
+                return (evicted ? "The episode closed " : otherwise + ", and the episode closed ") + after + ", with no OOM kill. " + (evicted ? evidence() : "") + next.summary();
             }
         }
         return "No relief and no OOM kill is recorded after it, within an hour or before the records end.";

@@ -55,6 +55,11 @@ public interface History extends AutoCloseable {
 
     void samples(Span span, Consumer<Logged<Sample>> sink);
 
+    /** The same, for a caller that knows which partitions hold the span's nodes. */
+    default void samples(Span span, Set<Integer> partitions, Consumer<Logged<Sample>> sink) {
+        samples(span, sink);
+    }
+
     /** The first record of each id. */
     void decisions(Span span, Consumer<Logged<Decision>> sink);
 

@@ -11,6 +11,7 @@ import dev.spillway.platform.kafka.TopicReader;
 import dev.spillway.platform.kafka.TopicSetup;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -64,6 +65,16 @@ public final class KafkaHistory implements History {
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
         read(kafka.samples(), WholeSamples.reach(span), true, Progress.of("samples", new WholeSamples(span, sink)));
+    }
+
+    @Override
+    public void samples(Span span, Set<Integer> partitions, Consumer<Logged<Sample>> sink) {
+        WholeSamples whole = new WholeSamples(span, sink);
+        try (TopicReader<Sample> reader = TopicReader.ofRanges(kafka, kafka.samples(), bad -> {})) {
+            for (int partition : partitions) {
+                reader.read(partition, reader.offsetAt(partition, WholeSamples.reach(span).fromMillis()), reader.offsetAt(partition, span.toMillis() + 1), span.nodes()::contains, whole);
+            }
+        }
     }
 
     /** Decisions are in the order of their writing, not of their times, so the read goes on to the end. */

@@ -3,6 +3,7 @@ package dev.spillway.cli.report;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
 import dev.spillway.cli.text.Output;
+import dev.spillway.cli.ui.SavedPage;
 import dev.spillway.policy.file.PolicyFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ public final class ReportCommand implements Callable<Integer> {
         boolean json = output.isJson();
         source.requireNotInput(out, input);
         try (History history = source.open(input, PolicyFiles.load(policy))) {
-            IncidentReport.write(history, source.span(history), out);
+            SavedPage.writeReport(history, source.span(history), out);
         }
         if (json) {
             output.json(Map.of("file", out.toString()));

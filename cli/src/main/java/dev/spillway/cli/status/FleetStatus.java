@@ -8,6 +8,7 @@ import dev.spillway.actuator.guard.Ledger;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.text.Times;
+import dev.spillway.cli.text.Words;
 import dev.spillway.model.Binding;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
@@ -56,7 +57,7 @@ public record FleetStatus(
             .thenComparing(NodeLine::leastShare)
             .thenComparing(NodeLine::node);
 
-    /** Headroom is that of the node's worst NUMA node. */
+    /** Headroom is that of the node's worst NUMA node. The cause is a held pod, or what is behind an open episode. */
     public record NodeLine(
             String node,
             boolean silent,
@@ -72,7 +73,7 @@ public record FleetStatus(
             @Nullable Long podsLimitHeadroomBytes,
             List<String> remedies,
             @Nullable RemedySupport remedySupport,
-            boolean neverReported) {
+            boolean neverReported, @Nullable String cause, @Nullable Long secondsLeft) {
         /** For one that has not reported within a day, {@code secondsAgo} is null. */
         static NodeLine silent(String node, @Nullable Long secondsAgo, List<String> episodes) {
             return new NodeLine(
@@ -90,7 +91,7 @@ public record FleetStatus(
                     null,
                     List.of(),
                     null,
-                    secondsAgo == null);
+                    secondsAgo == null, null, null);
         }
 
         /** Of its worst NUMA node or its pods' limit, whichever has less to spare. */
@@ -109,6 +110,8 @@ public record FleetStatus(
         Span day = new Span(Math.max(0, nowMillis - Guards.LONGEST_MEMORY.toMillis()), nowMillis, only);
         Map<String, Long> lastReports = new TreeMap<>(history.lastReports(day));
         Map<String, NodeLine> lines = new HashMap<>();
+ Map<String, String> causes = new HashMap<>();
+ Map<String, Outlook> outlooks = new HashMap<>();
         Map<String, Map<String, String>> episodes = new HashMap<>();
 
         history.decisions(
@@ -117,10 +120,14 @@ public record FleetStatus(
                     Map<String, String> open = episodes.computeIfAbsent(decision.node(), node -> new TreeMap<>());
                     if (decision.kind() == Kind.RELIEVED) {
                         open.remove(decision.scope());
+ if (open.isEmpty()) {
+ causes.remove(decision.node());
+ }
                     } else if (decision.episode() != null) {
                         open.put(
                                 decision.scope(),
                                 decision.scope() + " " + decision.rule() + " " + decision.episodeId());
+ Words.cause(decision).ifPresent(cause -> causes.put(decision.node(), cause));
                     }
                 });
         Function<String, List<String>> episodesOf =
@@ -129,7 +136,11 @@ public record FleetStatus(
                 new Span(Math.max(0, nowMillis - RECENT.toMillis()), nowMillis, only),
                 sample -> lines.compute(
                         sample.value().node(),
-                        (node, earlier) -> line(sample, earlier, nowMillis, episodesOf.apply(node))));
+                        (node, earlier) -> {
+                            Outlook outlook = outlooks.computeIfAbsent(node, first -> new Outlook());
+                            outlook.add(sample.value());
+                            return line(sample, earlier, nowMillis, episodesOf.apply(node), causes.get(node), outlook.secondsLeft());
+                        }));
         lastReports.forEach((node, timeMillis) -> lines.putIfAbsent(
                 node, NodeLine.silent(node, (nowMillis - timeMillis) / 1000, episodesOf.apply(node))));
         Ledger ledger = new Ledger();
@@ -168,7 +179,7 @@ public record FleetStatus(
     }
 
     private static NodeLine line(
-            Logged<Sample> logged, @Nullable NodeLine earlier, long nowMillis, List<String> episodes) {
+            Logged<Sample> logged, @Nullable NodeLine earlier, long nowMillis, List<String> episodes, @Nullable String cause, @Nullable Long secondsLeft) {
         Sample sample = logged.value();
         ToDoubleFunction<NumaReading> share =
                 numa -> requireNonNull(numa.headroomBytes()).doubleValue() / (double) numa.usableBytes();
@@ -217,8 +228,7 @@ public record FleetStatus(
                 limit == null ? null : limit.limitBytes(),
                 limit == null ? null : limit.headroomBytes(),
                 remedies,
-                pods == null && earlier != null ? earlier.remedySupport() : sample.remedies(),
-                false);
+                pods == null && earlier != null ? earlier.remedySupport() : sample.remedies(), false, sample.holds().stream().filter(hold -> hold.end() == null).map(hold -> hold.pod().path()).findFirst().orElse(cause), secondsLeft);
     }
 
     /** Those that the node itself says are in force. */

@@ -110,7 +110,7 @@ public final class StatusCommand implements Callable<Integer> {
                     "NODE",
                     "COLLECTOR",
                     "WORST NUMA",
-                    "HEADROOM",
+                    "HEADROOM", "TIME LEFT", "CAUSE",
                     "UNDER PODS' LIMIT",
                     "PODS",
                     "BOUND",
@@ -125,7 +125,7 @@ public final class StatusCommand implements Callable<Integer> {
                         line.headroomShare() == null
                                 ? null
                                 : Table.bytes(line.headroomBytes()) + " (" + Math.round(100 * line.headroomShare())
-                                        + "%)",
+                                        + "%)", line.secondsLeft() == null ? null : Units.seconds((double) line.secondsLeft()), line.cause(),
                         line.podsLimitBytes() == null
                                 ? null
                                 : Table.bytes(line.podsLimitHeadroomBytes()) + " of "

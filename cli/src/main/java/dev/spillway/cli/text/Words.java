@@ -3,6 +3,7 @@ package dev.spillway.cli.text;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
+import dev.spillway.model.Episode;
 import dev.spillway.model.FitSummary;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Order;
@@ -15,6 +16,7 @@ import dev.spillway.model.Result;
 import dev.spillway.model.Units;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -114,5 +116,28 @@ public final class Words {
                 .flatMap(pods -> pods)
                 .map(PodRef::path)
                 .collect(Collectors.joining(" "));
+    }
+
+    /** The name of a refusal, or NO_USEFUL_VICTIM. */
+    public static String obstacle(String name) {
+        return switch (name) {
+            case "PROTECTED" -> "the pod is protected";
+            case "NO_USEFUL_VICTIM" -> "no eviction would help";
+            case "BLOCKED_BY_PDB" -> "a disruption budget forbids it";
+            case "BUDGET_EXCEEDED" -> "the eviction budget is spent";
+            case "NO_FIT" -> "the pod fits on no other node";
+            case "TOO_YOUNG" -> "the pod is too young";
+            case "BACKED_OFF", "GAVE_UP" -> "its workload was evicted too recently";
+            case "BREAKER_OPEN" -> "much of the fleet is short at once";
+            case "PAUSED" -> "Spillway is paused";
+            case "UNKNOWN" -> "the request went unanswered";
+            default -> "refused as " + name;
+        };
+    }
+
+    /** The pod behind a decision, or the cgroup outside the pods. */
+    public static Optional<String> cause(Decision decision) {
+        return decision.causes().stream().map(cause -> cause.pod().path()).findFirst()
+                .or(() -> Optional.ofNullable(decision.episode()).map(Episode::hostCause).map(path -> path.isEmpty() ? "outside the pods" : path));
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.Inputs;
 import dev.spillway.cli.audit.AuditRow;
-import dev.spillway.cli.audit.Ending;
 import dev.spillway.cli.audit.EpisodeSummary;
 import dev.spillway.cli.history.Bundle;
 import dev.spillway.cli.history.History;
@@ -74,7 +73,8 @@ class ExplanationTest {
                 .forEach(relief -> summary.add(new AuditRow(relief, List.of()), true));
 
         assertThat(summary.lines()).singleElement().satisfies(line -> {
-            assertThat(line.ending()).isEqualTo(Ending.RELIEVED_AFTER_PRESUMED_EVICTION);
+            assertThat(line.story()).contains("probably evicted");
+            assertThat(line.costs().evictions()).isOne();
             assertThat(line.victims()).containsExactly(victim.path());
         });
     }

@@ -22,7 +22,7 @@ class ReportCommandTest {
     void aReportOfATraceMarksItsOomKill() throws IOException {
         Path out = folder.resolve("r.html");
         assertSucceeded(spillway("report", Inputs.trace(), "--out", out, "-o=json"), out.toString());
-        assertThat(out).content().contains("<title>Spillway incident report</title>", "marker killed");
+        assertThat(out).content().contains("an OOM kill followed", "\"kind\":\"OOM_KILL\"}");
     }
 
     @Test

@@ -19,13 +19,14 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
         description =
-                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about 45 minutes on an idle machine.")
+                "Measure throughput, latency, footprint, traffic, the page, replay and growth. Takes about 45 minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,
         LATENCY,
         COLLECTOR,
         TRAFFIC,
+        PAGE,
         REPLAY,
         GROWTH,
         JMH
@@ -59,6 +60,9 @@ public final class Bench implements Callable<Integer> {
             scorecard.setTooShort(quick);
             if (wants(Part.THROUGHPUT)) {
                 Throughput.measure(scorecard, folder, broker, nodes, quick ? 45 : 90, quick ? 1 : 3);
+            }
+            if (wants(Part.PAGE)) {
+                PageLoad.measure(scorecard, folder, broker, nodes);
             }
             if (wants(Part.LATENCY) || wants(Part.COLLECTOR)) {
                 withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)));

@@ -25,6 +25,10 @@ final class Usage {
         return 1024 * Double.parseDouble(read(pid, "status").replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1"));
     }
 
+    static double peakRssBytes(long pid) {
+        return 1024 * Double.parseDouble(read(pid, "status").replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1"));
+    }
+
     private static String read(long pid, String file) {
         try {
             return Files.readString(Path.of("/proc/" + pid, file));

@@ -23,14 +23,20 @@ public final class Prometheus implements AutoCloseable {
 
     /** The targets are loopback ports, by service. */
     public Prometheus(Path folder, Map<String, Integer> ports) throws IOException {
+        this(folder, ports, List.of());
+    }
+
+    /** It also sends its alerts to the Alertmanagers on those loopback ports. */
+    public Prometheus(Path folder, Map<String, Integer> ports, List<Integer> alertmanagers) throws IOException {
         targets = folder.resolve("prometheus-targets.json");
         scrape(ports);
         Path config = Files.writeString(folder.resolve("prometheus.yaml"), """
                 global: {scrape_interval: 5s, evaluation_interval: 5s}
                 rule_files: [%s]
+                alerting: {alertmanagers: [{static_configs: [{targets: %s}]}]}
                 scrape_configs: [{job_name: spillway, file_sd_configs: [{files: [%s], refresh_interval: 5s}]}]
                 """.formatted(
-                        Tools.ROOT.resolve("k8s/chart/files/alerts.yaml"), targets));
+                        Tools.ROOT.resolve("k8s/chart/files/alerts.yaml"), alertmanagers.stream().map(each -> "'127.0.0.1:" + each + "'").toList(), targets));
         server = new Child(
                 folder.resolve("prometheus.log"),
                 Map.of(),

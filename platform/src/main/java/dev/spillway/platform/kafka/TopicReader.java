@@ -1,5 +1,6 @@
 package dev.spillway.platform.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Logged;
@@ -7,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -79,6 +81,11 @@ public final class TopicReader<T> implements AutoCloseable {
 
     /** Passes on the records from one offset up to, but not including, another. */
     public void read(int partition, long fromOffset, long toOffset, Consumer<Logged<T>> sink) {
+        read(partition, fromOffset, toOffset, key -> true, sink);
+    }
+
+    /** The same, without the cost of decoding the records of other keys. */
+    public void read(int partition, long fromOffset, long toOffset, Predicate<String> keys, Consumer<Logged<T>> sink) {
         if (fromOffset >= toOffset) {
             return;
         }
@@ -86,7 +93,7 @@ public final class TopicReader<T> implements AutoCloseable {
         long progressNanos = System.nanoTime();
         while (consumer.position(key(partition)) < toOffset) {
             for (ConsumerRecord<byte[], Supplier<T>> record : consumer.poll(POLL)) {
-                if (record.offset() < toOffset) {
+                if (record.offset() < toOffset && keys.test(record.key() == null ? "" : new String(record.key(), UTF_8))) {
                     topic.decode(record, onBad).ifPresent(sink);
                 }
                 progressNanos = System.nanoTime();

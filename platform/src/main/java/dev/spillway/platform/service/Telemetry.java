@@ -38,6 +38,12 @@ public final class Telemetry {
         Gauge.builder(PREFIX + name, value).description(help).tags(tags).register(registry);
     }
 
+    /** A gauge whose series ends when the result is run. */
+    public Runnable passingGauge(String name, String help, Supplier<Number> value, String... tags) {
+        Gauge gauge = Gauge.builder(PREFIX + name, value).description(help).tags(tags).register(registry);
+        return () -> registry.remove(gauge);
+    }
+
     /** A histogram in seconds, with buckets from 10 ms to 30 s. */
     public Timer timer(String name, String help, String... tags) {
         Duration[] buckets = LongStream.of(10, 25, 50, 100, 250, 1_000, 5_000, 30_000)

@@ -1,11 +1,18 @@
-package dev.spillway.cli.audit;
+package dev.spillway.cli.report;
 
+import dev.spillway.cli.audit.AuditFilter;
+import dev.spillway.cli.audit.AuditFollower;
+import dev.spillway.cli.audit.AuditRow;
+import dev.spillway.cli.audit.EpisodeSummary;
+import dev.spillway.cli.audit.Scorecard;
+import dev.spillway.cli.audit.Total;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.text.Output;
 import dev.spillway.cli.text.Table;
+import dev.spillway.cli.ui.SavedPage;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
@@ -39,7 +46,7 @@ public final class AuditCommand implements Callable<Integer> {
     @Option(
             names = "--summary",
             description =
-                    "The scorecard: one line for each episode, with what ended it, and totals of harm foreseen, harm missed and needless evictions.")
+                    "The scorecard: one line for each episode, with its assessment, and totals of gains, misses and costs.")
     private boolean summary;
 
     @Option(
@@ -81,6 +88,10 @@ public final class AuditCommand implements Callable<Integer> {
                             record.value(), outcomes.getOrDefault(record.value().id(), List.of()))));
             if (summary) {
                 summarise(rows);
+                if (html != null) {
+                    SavedPage.writeScorecard(history, span, filter::matches, html);
+                    output.note("Wrote " + html + ".");
+                }
             } else {
                 Table table = begin(HEADINGS);
                 rows.accept(row -> print(row, table::add));
@@ -107,7 +118,7 @@ public final class AuditCommand implements Callable<Integer> {
                                         .collect(Collectors.joining("  ")))));
     }
 
-    private void summarise(Consumer<Consumer<AuditRow>> rows) throws IOException {
+    private void summarise(Consumer<Consumer<AuditRow>> rows) {
         EpisodeSummary episodes = new EpisodeSummary();
         rows.accept(row -> episodes.add(row, filter.matches(row)));
         Scorecard scorecard = new Scorecard(episodes.lines());
@@ -128,10 +139,7 @@ public final class AuditCommand implements Callable<Integer> {
         Stream.of(caveat, scorecard.lines().isEmpty() ? "No episode or OOM kill matches." : "")
                 .filter(note -> !note.isEmpty())
                 .forEach(output::note);
-        if (html != null) {
-            scorecard.writePage(html, caveat);
-            output.note("Wrote " + html + ".");
-        }
+        
     }
 
     private void print(Scorecard.Sheet sheet) {

@@ -1,4 +1,4 @@
-package dev.spillway.cli.audit;
+package dev.spillway.cli.report;
 
 import static dev.spillway.cli.Cli.assertFailed;
 import static dev.spillway.cli.Cli.assertRefused;
