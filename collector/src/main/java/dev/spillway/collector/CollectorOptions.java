@@ -90,7 +90,7 @@ public final class CollectorOptions {
     @Option(
             names = "--pods",
             paramLabel = "FILE",
-            description = "Take the pods from this PodList, in JSON, and not from a cluster.")
+            description = "Take the pods from this PodList, in JSON or YAML, and not from a cluster.")
     private @Nullable Path podsFile;
 
     @Option(

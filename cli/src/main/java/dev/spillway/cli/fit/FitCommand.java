@@ -1,4 +1,6 @@
 package dev.spillway.cli.fit;
+import java.nio.file.NoSuchFileException;
+import dev.spillway.policy.pods.ParseErrors;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
@@ -133,7 +135,7 @@ public final class FitCommand implements Callable<Integer> {
             if (Files.size(file) > MAX_MANIFEST_BYTES) {
                 throw new IOException("it is past the limit of 2 MiB");
             }
-            JsonNode tree = tools.jackson.dataformat.yaml.YAMLMapper.shared().readTree(in);
+            JsonNode tree = tools.jackson.dataformat.yaml.YAMLMapper.shared().readTree(new org.snakeyaml.engine.v2.api.YamlUnicodeReader(in));
             if (!tree.path("kind").asString("").equals("Pod")
                     || !tree.path("spec").isObject()) {
                 throw new IOException("it must hold one object of kind Pod, with a spec");
@@ -147,7 +149,7 @@ public final class FitCommand implements Callable<Integer> {
             Demand.of(pod);
             return pod;
         } catch (IOException | RuntimeException e) {
-            throw new BadInputException("cannot read the pod in " + file + ": " + Failures.describe(e), e);
+            throw new BadInputException("cannot read the pod in " + file + ": " + (e instanceof NoSuchFileException ? "it does not exist" : ParseErrors.describe(e)), e);
         }
     }
 }

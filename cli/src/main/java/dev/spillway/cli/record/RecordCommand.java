@@ -71,7 +71,7 @@ public final class RecordCommand implements Callable<Integer> {
     @Mixin
     private RootOption root;
 
-    @Option(names = "--pods", paramLabel = "FILE", description = "Take the pods from this PodList, in JSON.")
+    @Option(names = "--pods", paramLabel = "FILE", description = "Take the pods from this PodList, in JSON or YAML.")
     private @Nullable Path podsFile;
 
     @Option(names = "--node-name", paramLabel = "NAME", description = "Take the pods of this node from the cluster.")

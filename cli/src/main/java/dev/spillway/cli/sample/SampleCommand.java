@@ -33,7 +33,7 @@ public final class SampleCommand implements Runnable {
     @Option(
             names = "--pods",
             paramLabel = "FILE",
-            description = "A PodList in JSON. Without it, pods are listed by the UID in their cgroup's name.")
+            description = "A PodList in JSON or YAML. Without it, pods are listed by the UID in their cgroup's name.")
     private @Nullable Path podsFile;
 
     @Option(names = "--page-size", paramLabel = "BYTES", description = "Default: worked out from the kernel's files.")

@@ -54,6 +54,6 @@ class SampleCommandTest {
     void sampleRefusesAFileThatIsNoPodList() throws IOException {
         assertRefused(
                 spillway("sample", "--root", Inputs.frame(), "--pods", Inputs.misspeltPolicy(folder)),
-                "not a pod list");
+                "neither a PodList nor a Pod");
     }
 }

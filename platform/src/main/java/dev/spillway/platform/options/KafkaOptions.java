@@ -63,6 +63,9 @@ public final class KafkaOptions {
 
     private Map<String, String> properties() {
         Map<String, String> properties = load(kafkaConfig);
+        if (kafkaConfig != null && properties.isEmpty() && bootstrapServers == null) {
+            throw new BadInputException(kafkaConfig + " has no settings, and no --bootstrap-servers is given");
+        }
         if (bootstrapServers != null) {
             properties.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers);
         }

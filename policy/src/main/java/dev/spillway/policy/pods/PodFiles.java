@@ -33,10 +33,7 @@ public final class PodFiles {
     private static final long MAX_FILE_BYTES = 128 * MIB;
     private static final Set<String> QUANTITY_MAPS = Set.of("requests", "limits", "overhead", "allocatedResources");
 
-    /** JSON is YAML too. */
-    private static final YAMLMapper YAML = new YAMLMapper(YAMLFactory.builder()
-            .loadSettings(LoadSettings.builder().setCodePointLimit((int) MAX_FILE_BYTES).build())
-            .build());
+
 
     private PodFiles() {}
 
@@ -48,7 +45,7 @@ public final class PodFiles {
     /** Likewise, and holds only what {@code keep} makes of each pod. */
     public static <T> List<T> read(Path file, Function<Pod, T> keep) {
         try (InputStream in = Files.newInputStream(file);
-                JsonParser json = YAML.createParser(new YamlUnicodeReader(in))) {
+                JsonParser json = parser(file, in)) {
             if (Files.size(file) > MAX_FILE_BYTES) {
                 throw new BadInputException(file + " is past the limit of 128 MiB for a pod list");
             }
@@ -77,10 +74,18 @@ public final class PodFiles {
             throw new BadInputException("the pod list " + file + " does not exist", e);
         } catch (IOException | JacksonException | IllegalArgumentException | ArithmeticException e) {
             throw new BadInputException(
-                    file + " is not a pod list in JSON or YAML: "
-                            + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
+                    file + " is not a pod list in JSON or YAML: " + ParseErrors.describe(e),
                     e);
         }
+    }
+
+    /** Nearly all JSON is YAML too, so a pipe may bring either. JSON's own parser is quicker, and takes control characters that YAML forbids. */
+    private static JsonParser parser(Path file, InputStream in) {
+        if (file.toString().endsWith(".json")) {
+            return JsonMapper.shared().createParser(in);
+        }
+        LoadSettings settings = LoadSettings.builder().setCodePointLimit((int) MAX_FILE_BYTES).build();
+        return new YAMLMapper(YAMLFactory.builder().loadSettings(settings).build()).createParser(new YamlUnicodeReader(in));
     }
 
     /** The items of a PodList need not say their kind. */
