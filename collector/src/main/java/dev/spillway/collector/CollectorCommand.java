@@ -47,7 +47,7 @@ public final class CollectorCommand extends ServiceCommand {
     protected void start(Telemetry telemetry, Resources resources) throws IOException {
         options.start(
                 kafkaOptions.kafka(),
-                () -> policy.watch(telemetry, resources),
+                policy.watch(telemetry, resources),
                 namespace.name(),
                 trust.trustsSamples(),
                 telemetry,

@@ -10,8 +10,8 @@ import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.PodWatch;
 import dev.spillway.collector.pods.RetryAfter;
 import dev.spillway.collector.pods.WatchedPod;
+import dev.spillway.collector.remedy.Instructions;
 import dev.spillway.collector.remedy.NodeRemedies;
-import dev.spillway.collector.remedy.OrderWatch;
 import dev.spillway.collector.sampling.CpuManager;
 import dev.spillway.collector.sampling.FloorStore;
 import dev.spillway.collector.sampling.Outgoing;
@@ -102,8 +102,13 @@ public final class CollectorOptions {
     @Option(
             names = "--remedies",
             description =
-                    "Apply this node's orders to hold or move pods, as --policy allows. It needs root and a writable cgroup mount. Without this, nothing is written.")
+                    "Keep fences on this node, and apply its orders to move pods, as --policy allows. It needs root and a writable cgroup mount. Without this, nothing is written.")
     private boolean remedies;
+
+    @Option(
+            names = "--assume-remedies",
+            description = "For a dry run: write nothing, but have the ranker decide as it would with --remedies.")
+    private boolean assumeRemedies;
 
     @Option(
             names = "--whole-samples",
@@ -120,36 +125,43 @@ public final class CollectorOptions {
     @Mixin
     private NotesOption notes;
 
-    /** {@code policy} is loaded only with remedies on. */
     public void start(
             Kafka kafka,
-            Supplier<Supplier<PolicySet>> policy,
+            Supplier<PolicySet> policy,
             String namespace,
             boolean trustSamples,
             Telemetry telemetry,
             Resources resources)
             throws IOException {
         requireUsableInterval();
-        if (remedies && (traceFile != null || podsFile != null)) {
+        if (remedies && (traceFile != null || assumeRemedies)) {
             throw new BadInputException(
-                    "--remedies needs a live node and its cluster, so it takes neither --trace nor --pods");
+                    "--remedies writes to a live node, so it takes neither --trace nor --assume-remedies");
         }
-        // Opened first, so that what a crash left is undone however slowly, or badly, the rest starts.
+        // Opened first, so that what a crash left is undone however badly the rest starts.
         NodeRemedies keepers = remedies ? resources.add(notes.open(root)) : null;
         if (keepers != null) {
-            keepers.releaseAll();
+            keepers.releaseMoves();
         }
         CpuManager cpuManager = cpuManager();
         FloorStore floors = floors(resources);
         Trace trace = traceFile == null ? null : resources.add(Trace.open(traceFile));
         String node = nodeName != null ? nodeName : trace != null ? trace.node() : hostName();
         // Fails now, with the file and the mount, and not once a second in a log.
-        new Sampler(node, PodSource.fixed(List.of()), pageSizeBytes, root.cgroupRoot(), new FloorStore())
+        new Sampler(
+                        node,
+                        PodSource.fixed(List.of()),
+                        pageSizeBytes,
+                        root.cgroupRoot(),
+                        new FloorStore(),
+                        RemedyState.SWITCHED_OFF,
+                        policy)
                 .next(
                         new KernelFiles(
                                 trace == null ? root.path() : trace.frames().get(0)),
                         0);
         PodSource pods;
+        Instructions instructions = null;
         Map<String, String> keyHeaders = Map.of();
         if (podsFile != null) {
             pods = PodSource.of(PodFiles.read(podsFile, WatchedPod::of));
@@ -161,18 +173,19 @@ public final class CollectorOptions {
                 keyHeaders = NodeLease.keep(client, retryAfter, namespace, node, stateDir, telemetry, resources);
             }
             if (keepers != null) {
-                keepers.start(
-                        resources.add(new OrderWatch(client, retryAfter, namespace, node, telemetry)),
-                        pods,
-                        policy.get(),
-                        telemetry);
+                instructions = resources.add(Instructions.watch(client, retryAfter, namespace, node, telemetry));
+                keepers.keepMoves(instructions.orders(), pods, policy, telemetry);
             }
         }
-        RemedyState state =
-                requireNonNullElse(keepers, trace == null ? RemedyState.SWITCHED_OFF : RemedyState.RECORDED);
+        RemedyState state = requireNonNullElse(
+                keepers, trace == null && !assumeRemedies ? RemedyState.SWITCHED_OFF : RemedyState.ASSUMED);
+        Sampler sampler = new Sampler(node, pods, pageSizeBytes, root.cgroupRoot(), floors, state, policy);
+        if (keepers != null) {
+            keepers.keepFences(sampler, instructions, telemetry);
+        }
         Scheduler thread = Threads.blocking("sampling", 1);
         CollectorPipeline pipeline = new CollectorPipeline(
-                new Sampler(node, pods, pageSizeBytes, root.cgroupRoot(), floors, state),
+                sampler,
                 cpuManager,
                 new Outgoing(!wholeSamples),
                 CollectorPipeline.Outboxes.on(

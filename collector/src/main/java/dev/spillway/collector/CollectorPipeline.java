@@ -32,9 +32,6 @@ public final class CollectorPipeline {
     /** A sample that the broker has not taken by then is dropped. */
     public static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(5);
 
-    /** Between samples while the sampler is hurried. */
-    private static final Duration HURRIED_PAUSE = SampleInterval.SHORTEST;
-
     private static final long CAPACITY_PERIOD_MILLIS = 30_000;
 
     /** Long enough to hand the producer a batch, and all the delay that batching adds. */
@@ -80,7 +77,9 @@ public final class CollectorPipeline {
     /** The last sample of each batch that reached the broker, until {@code stop}. */
     public Flux<Logged<Sample>> flow(Duration interval, Frames frames, Mono<Void> stop) {
         // Overflow: one batch is in flight at most. Of the ticks that come meanwhile, only the latest is kept.
-        return Threads.ticks(interval)
+        // A hold that begins or ends is a tick too, though never so many that the ranker's window would overflow.
+        return Flux.merge(Threads.ticks(interval), sampler.remedies().news().transform(CollectorPipeline::spaced))
+                .onBackpressureLatest()
                 .concatMap(
                         tick -> Mono.defer(() -> Mono.justOrEmpty(frames.next()))
                                 .doFirst(metrics::ticked)
@@ -88,12 +87,18 @@ public final class CollectorPipeline {
                                 .flatMap(sample -> publish(sample, frames.isLive()))
                                 .doOnNext(sample -> frames.delivered())
                                 .delayUntil(this::publishCapacityIfDue)
-                                .transform(health::track)
-                                .repeatWhen(done -> done.takeWhile(
-                                                samples -> samples > 0 && sampler.isHurried() && frames.isLive())
-                                        .delayElements(HURRIED_PAUSE, Threads.timers())),
+                                .transform(health::track),
                         0)
                 .takeUntilOther(stop);
+    }
+
+    private static Flux<Long> spaced(Flux<Long> signals) {
+        return signals.onBackpressureLatest()
+                .concatMap(
+                        signal -> Mono.just(signal)
+                                .concatWith(Mono.delay(SampleInterval.SHORTEST, Threads.timers())
+                                        .then(Mono.empty())),
+                        0);
     }
 
     /** Reads the kernel's files under that root. */
@@ -114,6 +119,7 @@ public final class CollectorPipeline {
                 .flatMap(batch -> send(() -> outboxes.samples().apply(batch))
                         .doOnNext(stored -> {
                             outgoing.delivered(stored.partition());
+                            sampler.remedies().delivered(sample.holds());
                             metrics.published(batch.size());
                         })
                         .doOnError(error -> {

@@ -1,41 +1,43 @@
 package dev.spillway.lab;
 
-import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.spillway.actuator.kube.KubeCluster;
-import dev.spillway.actuator.kube.KubeOrders;
+import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.cli.history.WholeFile;
+import dev.spillway.collector.kernel.HostReader;
+import dev.spillway.collector.kernel.KernelFiles;
 import dev.spillway.collector.trace.Trace;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.Decision;
 import dev.spillway.model.PodRef;
-import dev.spillway.model.RemedyKind;
 import dev.spillway.platform.kafka.Kafka;
-import dev.spillway.platform.kafka.Publisher;
 import dev.spillway.platform.service.Resources;
+import dev.spillway.platform.service.Telemetry;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.orders.OrderMaps;
+import dev.spillway.policy.pause.Releases;
 import dev.spillway.policy.pods.Facts;
+import dev.spillway.ranker.RankerPipeline;
 import dev.spillway.testkit.Ran;
-import dev.spillway.testkit.Records;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** An actuator and a collector as processes, under the accounts that the chart renders with remedies on. The node is a copy of a recorded frame. */
+/** A ranker, with an actuator and a collector as processes, under the accounts that the chart renders with remedies on. The node is a copy of a recorded frame. */
 class RemedyPipelineTest {
     private final Resources resources = new Resources();
     private ControlPlane plane;
@@ -43,16 +45,20 @@ class RemedyPipelineTest {
     private Path folder;
     private Path frame;
     private Path fence;
+    private Path policy;
     private PodRef leaker;
     private String node;
-    private int decisions;
+    private long uptimeSeconds;
+    private long leakedBytes;
 
     @BeforeEach
     void startCluster() throws Exception {
         folder = Tools.scratch("remedies");
         kafka = Fixtures.kafka();
+        // This reserve leaves NUMA node 0 no room, and nobody is evicted for it.
+        policy = Files.writeString(folder.resolve("policy.yaml"), "{reserve: 700Mi + 10%, stuck: {enabled: false}}");
         plane = resources.add(new ControlPlane(folder));
-        plane.installChart("--set=collector.remedies=true,policy.extends=gentle");
+        plane.installChart("--set=collector.remedies=true");
         Trace trace = resources.add(Trace.open(Recording.ARCHIVE));
         Recording.install(trace, plane, "lab");
         node = trace.node();
@@ -71,7 +77,10 @@ class RemedyPipelineTest {
             fence = Files.writeString(found.findFirst().orElseThrow().resolve("memory.high"), "max\n");
         }
         Files.writeString(fence.getParent().getParent().resolveSibling("memory.high"), "max\n");
-        start("actuator", "--enforce").awaitReady();
+        uptimeSeconds = HostReader.uptimeMillis(new KernelFiles(frame)) / 1000;
+        start("actuator").awaitReady();
+        resources.add(RankerPipeline.start(
+                kafka, () -> PolicyFiles.load(policy.toString()), new Telemetry("ranker"), sample -> {}));
     }
 
     @AfterEach
@@ -87,7 +96,7 @@ class RemedyPipelineTest {
                         "KUBECONFIG",
                         plane.kubeconfigOf(service).toString(),
                         "SPILLWAY_POLICY",
-                        "gentle",
+                        policy.toString(),
                         "SPILLWAY_TRUST_SAMPLES",
                         "true"),
                 List.of(),
@@ -99,25 +108,36 @@ class RemedyPipelineTest {
                 .awaitReady();
     }
 
-    /** Each is a remedy of its own, and not a renewal of the last. */
-    private void hold() {
-        long sinceMillis = ++decisions;
-        Decision decision = Records.edited(
-                Records.remedy(
-                        "hold" + decisions, node, System.currentTimeMillis(), leaker, RemedyKind.HOLD, GIB, false),
-                Decision.class,
-                json -> json.withObject("/remedies/0").put("sinceUptimeMillis", sinceMillis));
-        try (Publisher publisher = new Publisher(kafka, Duration.ofSeconds(10))) {
-            publisher.append(
-                    kafka.decisions(), node, decision, decision.origin().timeMillis());
-        }
-        awaitFence(Long.toString(GIB));
+    /** The recorded frame stands still, so the test moves its clock. The leaker grows by that much. */
+    private void pass(long bytes) throws IOException {
+        leakedBytes += bytes;
+        WholeFile.replace(
+                fence.resolveSibling("memory.stat"),
+                out -> out.write(("anon " + (20 * MIB + leakedBytes) + "\n").getBytes(UTF_8)));
+        WholeFile.replace(
+                fence.resolveSibling("memory.current"),
+                out -> out.write((20 * MIB + leakedBytes + "\n").getBytes(UTF_8)));
+        uptimeSeconds++;
+        WholeFile.replace(frame.resolve("proc/uptime"), out -> out.write((uptimeSeconds + ".00 0\n").getBytes(UTF_8)));
     }
 
-    private void awaitFence(String value) {
-        Tools.await(
-                "memory.high to be " + value,
-                () -> Files.readString(fence).strip().equals(value));
+    private void await(String what, Callable<Boolean> condition) {
+        Tools.await(what, () -> {
+            pass(MIB);
+            return condition.call();
+        });
+    }
+
+    private void hold() throws IOException {
+        await("a standing fence", () -> !isLifted());
+        pass(150 * MIB);
+        await(
+                "status to show the hold",
+                () -> spillway(Fixtures.flags(kafka, "status")).contains("lab/leaker held at"));
+    }
+
+    private boolean isLifted() throws IOException {
+        return Files.readString(fence).strip().equals("max");
     }
 
     private String spillway(String... arguments) throws IOException {
@@ -127,67 +147,60 @@ class RemedyPipelineTest {
     }
 
     @Test
-    void aHoldReachesTheNodeIsSeenAndEndsInEveryWay() throws Exception {
+    void theNodeHoldsByItselfTheAuditFollowsAndTheFenceEndsInEveryWay() throws Exception {
         ServiceProcess collector = startCollector();
         hold();
-        Tools.await(
-                "status to show it",
-                () -> spillway(Fixtures.flags(kafka, "status")).contains("lab/leaker held at 1024 MiB"));
-        Tools.await(
+        await(
                 "its Event",
-                () -> plane.admin()
-                        .events()
-                        .v1()
-                        .events()
-                        .inNamespace("lab")
-                        .list()
-                        .getItems()
-                        .get(0)
-                        .getReason()
-                        .equals("MemoryHeld"));
+                () -> plane.admin().events().v1().events().inNamespace("lab").list().getItems().stream()
+                        .anyMatch(event -> event.getReason().equals("MemoryHeld")));
         assertThat(spillway(Fixtures.flags(kafka, "audit")))
-                .containsPattern("HOLD +RUNNING_OUT +lab/leaker +HELD +enforce");
-        assertThat(spillway(Fixtures.flags(kafka, "explain", "lab/leaker")))
-                .contains("HELD lab/leaker at 1024 MiB, for 120 s unless renewed");
-        assertThat(spillway("doctor", "--only=rbac", "--release=spillway"))
-                .contains("orders for remedies can be written");
+                .containsPattern("HOLD +AT_FENCE +lab/leaker +HELD +enforce");
         assertThat(collector.metric("spillway_collector_remedies{kind=\"HOLD\"}"))
                 .isOne();
+        assertThat(plane.admin()
+                        .configMaps()
+                        .inNamespace("spillway")
+                        .withLabel(OrderMaps.LABEL)
+                        .list()
+                        .getItems())
+                .isEmpty();
 
-        for (String[] release : List.of(
-                new String[] {"release", "lab/leaker"},
-                new String[] {"release", "--node=" + node},
-                new String[] {"release", "--all"})) {
-            assertThat(spillway(release)).contains("Removed the order to hold");
-            awaitFence("max");
-            assertThat(plane.admin()
-                            .configMaps()
-                            .inNamespace("spillway")
-                            .withLabel(OrderMaps.LABEL)
-                            .list()
-                            .getItems())
-                    .isEmpty();
+        for (String subject : List.of("lab/leaker", "--node=" + node, "--all")) {
+            spillway("release", subject);
+            await(
+                    "the release",
+                    () -> isLifted()
+                            && !spillway(Fixtures.flags(kafka, "status")).contains("held at"));
+            spillway("resume");
             hold();
         }
+        assertThat(spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json"))
+                        .lines())
+                .filteredOn(line -> line.contains("an operator released it"))
+                .hasSize(3);
+
+        spillway("pause");
+        await(
+                "the pause to take the wall down",
+                () -> Files.readString(fence.resolveSibling("memory.max"))
+                        .strip()
+                        .equals("max"));
+        assertThat(isLifted()).isFalse();
+        spillway("resume");
 
         collector.child().terminate();
-        assertThat(fence).content().isEqualTo("max\n");
-
+        assertThat(isLifted()).isTrue();
         collector = startCollector();
-        awaitFence(Long.toString(GIB));
+        await("a standing fence", () -> !isLifted());
         collector.close();
         assertThat(spillway("release", "--here", "--root=" + frame, "--remedy-dir=" + folder))
                 .contains("Released 1 of 1");
-        assertThat(fence).content().isEqualTo("max\n");
+        assertThat(isLifted()).isTrue();
 
-        startCollector();
-        awaitFence(Long.toString(GIB));
         try (KubernetesClient client = KubeCluster.connect(ControlPlane.config(plane.kubeconfigOf("collector")))) {
-            assertThatThrownBy(() -> new KubeOrders(client, "spillway").removeAll())
+            assertThatThrownBy(() -> new PauseSwitch(client, "spillway").release(Releases.ALL))
                     .hasMessageContaining("forbidden");
         }
-        plane.apiServer().close();
-        WholeFile.replace(frame.resolve("proc/uptime"), out -> out.write("99999.00 0\n".getBytes(UTF_8)));
-        awaitFence("max");
     }
 }

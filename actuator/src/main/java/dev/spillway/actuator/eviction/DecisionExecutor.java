@@ -26,7 +26,7 @@ import reactor.core.publisher.Mono;
  * Carries out one EVICT decision: goes down its candidates until the shortage is covered, and writes an outcome for each.
  *
  * <p>The last outcome is marked, and a decision that has one is never carried out again. A refused cause ends it, since
- * the innocent cannot stop it; as a last resort, one other pod may then go in an episode.
+ * the innocent cannot stop it.
  *
  * <p>If a refusal will pass while the decision still stands, the decision waits for that and goes down its candidates
  * again. The ranker repeats a decision that is still needed before it expires, so a longer wait is left to that one.
@@ -53,7 +53,7 @@ public final class DecisionExecutor {
     private final Map<String, Long> credits = new HashMap<>();
     private final Mandate mandate;
     private final @Nullable Waiting waiting;
-    private boolean causeRefused;
+
     private long nextTryMillis;
 
     private DecisionExecutor(ActuatorContext context, Decision decision, @Nullable Waiting waiting) {
@@ -86,7 +86,7 @@ public final class DecisionExecutor {
 
     /** Goes down the candidates once, and gives the outcome that ends the decision. */
     private Mono<Outcome> round() {
-        causeRefused = false;
+
         nextTryMillis = Long.MAX_VALUE;
         return Flux.range(0, decision.candidates().size())
                 .concatMap(
@@ -134,33 +134,22 @@ public final class DecisionExecutor {
         boolean last = attempt.endsDecision()
                 || index == decision.candidates().size() - 1
                 || (relieved
-                        ? attempt.coversShortage() || standsInForCause(candidate)
+                        ? attempt.coversShortage()
                         : endsOnRefusal(candidate, decision.candidates().get(index + 1)));
-        causeRefused |= !relieved && candidate.cause();
+
         attempt.mayPassIn()
                 .ifPresent(time -> nextTryMillis =
                         Math.min(nextTryMillis, context.journal().nowMillis() + time.toMillis()));
         return last;
     }
 
-    /** True for a pod that is tried only because the cause was refused. An episode may cost one such. */
-    boolean standsInForCause(Candidate candidate) {
-        return causeRefused && !candidate.cause();
-    }
-
     /** Another cause may go instead, unless it is of the same workload, which what refused this one would cover too. */
-    private boolean endsOnRefusal(Candidate candidate, Candidate next) {
+    private static boolean endsOnRefusal(Candidate candidate, Candidate next) {
         if (candidate.cause() && next.cause()) {
             return candidate.pod().namespace().equals(next.pod().namespace())
                     && candidate.pod().workload().equals(next.pod().workload());
         }
-        return candidate.cause()
-                && (!decision.rule().isLastResort()
-                        || guards(
-                                        Long.MAX_VALUE,
-                                        mandate.isDryRun(candidate.pod()),
-                                        context.journal().nowMillis())
-                                .hasCostABystander());
+        return candidate.cause();
     }
 
     private Optional<Refusal> check() {

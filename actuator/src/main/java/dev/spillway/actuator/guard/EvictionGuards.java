@@ -40,9 +40,6 @@ public record EvictionGuards(
     /** An intent's request is answered, or given up on, within this time. */
     private static final long IN_FLIGHT_MILLIS = 20_000;
 
-    /** An unreadable outcome names no episode, so it is taken to belong to any for this long. */
-    private static final long UNREAD_EPISODE_MILLIS = Duration.ofHours(1).toMillis();
-
     public Optional<Refusal> refusal(PodRef pod, int fleetNodes) {
         return coverage(pod)
                 .or(this::unknownCoverage)
@@ -120,20 +117,6 @@ public record EvictionGuards(
                 && claim.timeMillis() + EXIT_MILLIS <= decision.origin().timeMillis()
                 && decision.candidates().stream()
                         .noneMatch(candidate -> candidate.pod().uid().equals(uid));
-    }
-
-    /** True when a pod other than the cause has already gone in this episode, or may have. */
-    public boolean hasCostABystander() {
-        return ledger.unread().hasForeignAfter(nowMillis - UNREAD_EPISODE_MILLIS)
-                || ledger.claims().stream()
-                        .anyMatch(claim -> isSameEpisode(claim)
-                                && claim.intent().dryRun() == dryRun
-                                && decision.candidates().stream()
-                                        .noneMatch(candidate -> candidate.cause()
-                                                && candidate
-                                                        .pod()
-                                                        .uid()
-                                                        .equals(claim.pod().uid())));
     }
 
     private boolean isOwn(Claim claim) {

@@ -24,19 +24,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The walk down a decision's candidates. */
 class DecisionExecutorTest extends ExecutorRig {
     private Decision twoBystanders() {
         return decision(bystander(pod("a")), bystander(pod("b")));
-    }
-
-    private Decision lastResort(Candidate... candidates) {
-        return edited(
-                needing(3, decision(candidates)),
-                json -> json.put("rule", "LAST_RESORT").withObject("episode").put("id", "episode"));
     }
 
     @Test
@@ -198,35 +191,6 @@ class DecisionExecutorTest extends ExecutorRig {
 
         assertThat(results(decision(cause(pod("a")), bystander(pod("b"))))).containsExactly(Result.BLOCKED_BY_PDB);
         assertThat(cluster.events).containsExactly("BLOCKED a");
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void asALastResortARefusedCauseCostsOneBystanderAnEpisode(boolean enforcing) {
-        enforce = enforcing;
-        Candidate cause = cause(optedOut(pod("a")));
-        assertThat(results(lastResort(cause, bystander(pod("b")), bystander(pod("c")))))
-                .containsExactly(Result.PROTECTED, Result.EVICTED);
-
-        pass(20_000);
-        assertThat(results(lastResort(cause, bystander(pod("c"))))).containsExactly(Result.PROTECTED);
-        assertThat(cluster.requested()).containsExactly("b");
-    }
-
-    @Test
-    void asALastResortASecondCauseIsNotTheEpisodesBystander() {
-        assertThat(results(lastResort(
-                        cause(optedOut(pod("a"))), cause(pod("b")), bystander(pod("c")), bystander(pod("d")))))
-                .containsExactly(Result.PROTECTED, Result.EVICTED, Result.EVICTED);
-    }
-
-    @Test
-    void aBystanderThatAnotherReplicaClaimsMeanwhileIsTheEpisodesOnlyOne() {
-        cluster.duringRead(2, () -> Step.of(ref("c")).episode("episode").intend(journal));
-
-        assertThat(results(lastResort(cause(optedOut(pod("a"))), bystander(pod("b")), bystander(pod("c")))))
-                .containsExactly(Result.PROTECTED, Result.ALREADY_COVERED);
-        assertThat(cluster.requests).isEmpty();
     }
 
     @Test

@@ -196,21 +196,6 @@ class EvictionGuardsTest {
                         .filter(any -> refused));
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "innocent, d, false, true",
-        "unlisted, d, false, true",
-        "pod, d, false, false",
-        "innocent, earlier, false, false",
-        "innocent, d, true, false"
-    })
-    void aBystanderIsAnyVictimOfTheEpisodeButItsCause(String victim, String episode, boolean wasDryRun, boolean cost) {
-        candidates = List.of(Records.candidate(POD, true), Records.candidate(ref("innocent"), false));
-        Step.of(ref(victim)).episode(episode).dryRun(wasDryRun).evict(journal);
-
-        assertThat(guards().hasCostABystander()).isEqualTo(cost);
-    }
-
     /** Each budget, a claim that has no more in common with the pod than it takes to count, and whether it ends a decision. */
     static Stream<Arguments> budgets() {
         return Stream.of(
@@ -374,17 +359,5 @@ class EvictionGuardsTest {
                 .returns(true, Refusal::endsDecision);
         pass(1);
         assertThat(refusal()).isEmpty();
-    }
-
-    @Test
-    void aNewerActuatorsOutcomeMayHaveCostABystanderButJunkHasNot() {
-        cannotRead(100, false);
-        assertThat(guards().hasCostABystander()).isFalse();
-
-        cannotRead(101, true);
-        pass(3_599_999);
-        assertThat(guards().hasCostABystander()).isTrue();
-        pass(1);
-        assertThat(guards().hasCostABystander()).isFalse();
     }
 }

@@ -74,6 +74,6 @@ public final class StandaloneCommand extends ServiceCommand {
         resources.add(RankerPipeline.start(kafka, policy, telemetry, sample -> {}));
         // The broker is on loopback, so no other node can write a sample.
         actuator.start(kafka, policy, namespace.name(), true, telemetry, resources);
-        collector.start(kafka, () -> policy, namespace.name(), true, telemetry, resources);
+        collector.start(kafka, policy, namespace.name(), true, telemetry, resources);
     }
 }

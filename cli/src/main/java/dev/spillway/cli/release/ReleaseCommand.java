@@ -2,12 +2,14 @@ package dev.spillway.cli.release;
 
 import dev.spillway.actuator.kube.KubeCluster;
 import dev.spillway.actuator.kube.KubeOrders;
+import dev.spillway.actuator.kube.PauseSwitch;
 import dev.spillway.collector.NotesOption;
 import dev.spillway.collector.RootOption;
 import dev.spillway.collector.remedy.NodeRemedies;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Order;
 import dev.spillway.platform.options.NamespaceOption;
+import dev.spillway.policy.pause.Releases;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -25,7 +27,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "release",
         description =
-                "End the holds and moves of a pod, of a node, or everywhere. They are not ordered again, so a pod that goes on growing is then evicted. `pause` first to keep it.")
+                "End the holds and moves of a pod, of a node, or everywhere. Those pods get no fence until `resume`, so one that goes on growing is evicted. `pause` first to keep it.")
 public final class ReleaseCommand implements Callable<Integer> {
     @Parameters(arity = "0..1", paramLabel = "NAMESPACE/POD", description = "This pod.")
     private @Nullable String pod;
@@ -73,24 +75,33 @@ public final class ReleaseCommand implements Callable<Integer> {
         }
         try (KubernetesClient client = KubeCluster.connect(Config.autoConfigure(null))) {
             KubeOrders orders = new KubeOrders(client, namespace.name());
-            List<Order> removed = pod != null
-                    ? ofPod(client, orders, pod)
+            Pod found = pod == null ? null : find(client, pod);
+            new PauseSwitch(client, namespace.name())
+                    .release(
+                            found != null
+                                    ? Releases.ofPod(found.getMetadata().getUid())
+                                    : node != null ? Releases.ofNode(node) : Releases.ALL);
+            say((pod != null ? pod + " gets" : "The pods that are held now " + (all ? "" : "on " + node + " ") + "get")
+                    + " no fence until `spillway resume`. The node records each release in the audit.");
+            List<Order> removed = found != null
+                    ? ofPod(orders, found)
                     : node != null ? orders.remove(node, order -> true) : orders.removeAll();
             removed.forEach(order -> say("Removed the order to " + order.kind().word() + " "
                     + (pod != null ? pod : "the pod " + order.uid()) + ", of decision " + order.decisionId() + "."));
-            if (removed.isEmpty()) {
-                say("There is no such order in the namespace " + namespace.name() + ".");
-            }
         }
         return 0;
     }
 
-    private static List<Order> ofPod(KubernetesClient client, KubeOrders orders, String path) {
+    private static Pod find(KubernetesClient client, String path) {
         String[] names = path.split("/", -1);
         Pod found = client.pods().inNamespace(names[0]).withName(names[1]).get();
         if (found == null) {
             throw new BadInputException("there is no pod " + path);
         }
+        return found;
+    }
+
+    private static List<Order> ofPod(KubeOrders orders, Pod found) {
         String itsNode = found.getSpec().getNodeName();
         return itsNode == null
                 ? List.of()
@@ -99,7 +110,7 @@ public final class ReleaseCommand implements Callable<Integer> {
     }
 
     private int releaseHere() {
-        NodeRemedies remedies = notes.open(root);
+        NodeRemedies remedies = notes.openExisting(root);
         int noted = remedies.noted();
         remedies.close();
         say("Released " + (noted - remedies.noted()) + " of " + noted + " noted remedies.");

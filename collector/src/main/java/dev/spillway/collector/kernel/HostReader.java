@@ -186,7 +186,8 @@ public final class HostReader {
                 vmstat.get("oom_kill"),
                 pressure.someMicros(),
                 pressure.fullMicros(),
-                swapFreeBytes(meminfo));
+                swapFreeBytes(meminfo),
+                meminfo.get("Inactive(file)"));
     }
 
     private @Nullable Long swapFreeBytes(KeyValues meminfo) {
@@ -201,5 +202,10 @@ public final class HostReader {
         return uptime.matches()
                 ? new BigDecimal(uptime.group(1)).movePointRight(3).longValue()
                 : null;
+    }
+
+    /** MemAvailable alone, which is far cheaper than a whole reading. Zero when it cannot be read. */
+    public static long availableBytes(KernelFiles files) {
+        return KeyValues.parse(files.optional("proc/meminfo")).orZero("MemAvailable");
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.collector.kernel;
 
+import static dev.spillway.model.Units.MIB;
+
 import dev.spillway.model.MemoryKind;
 import java.util.Map;
 
@@ -70,5 +72,10 @@ final class MemoryStat {
         return onListsBytes == null
                 ? stat.orZero("total_rss") + stat.orZero("total_shmem")
                 : onListsBytes + stat.orZero("total_unevictable");
+    }
+
+    /** The kernel counts mapped shared memory with mapped files. In whole MiB, so that it seldom changes from sample to sample. */
+    static long mappedCacheBytes(long mappedBytes, long sharedBytes) {
+        return Math.max(0, mappedBytes - sharedBytes) / MIB * MIB;
     }
 }

@@ -4,10 +4,12 @@ import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.collector.sampling.Cadence;
+import dev.spillway.lab.rig.ModelCollector;
 import dev.spillway.model.Growth;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.Sample;
+import dev.spillway.policy.Policy;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.ModelPod;
 import dev.spillway.testkit.Pods;
@@ -26,19 +28,21 @@ final class SeededNode {
     private final ModelNode model;
     private final ModelPod suspect;
     private final Cadence cadence = new Cadence();
+    private final ModelCollector collector;
     private final int startSecond;
     private final long bytesPerSecond;
     private int second;
     private boolean over;
     private boolean evictedByKubelet;
 
-    SeededNode(String name, Trouble trouble, Random random) {
+    SeededNode(String name, Trouble trouble, Random random, Policy policy) {
         this.trouble = trouble;
         startSecond = 70 + random.nextInt(40);
         bytesPerSecond = (450 + random.nextInt(150)) * MIB;
         model = new ModelNode(name, 2, NUMA_BYTES)
                 .facts(new NodeFacts(
                         Map.of("pool", trouble.namespace().equals("batch") ? "batch" : "general"), null, null));
+        collector = new ModelCollector(model, policy, false);
         model.pod("postgres-" + name)
                 .in("data")
                 .ownedBy("StatefulSet", "postgres")
@@ -80,8 +84,9 @@ final class SeededNode {
         if (!cadence.wantsPods(bare)) {
             return bare;
         }
-        cadence.sentPods(bare.uptimeMillis());
-        return model.sample(true);
+        Sample sample = collector.tick();
+        cadence.sentPods(bare, collector.fences());
+        return sample;
     }
 
     private boolean isDue(long beforeBytes) {

@@ -68,7 +68,8 @@ class EnginePropertiesTest {
                     null,
                     List.of(),
                     null,
-                    null);
+                    null,
+                    List.of());
         });
         assertThat(shuffled.decisions)
                 .isNotEmpty()

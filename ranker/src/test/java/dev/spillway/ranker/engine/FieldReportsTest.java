@@ -11,6 +11,7 @@ import dev.spillway.model.PassedOver;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Annotations;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.testkit.ModelPod;
 import dev.spillway.testkit.Records;
 import java.util.function.UnaryOperator;
@@ -22,11 +23,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FieldReportsTest {
     private final Story story = new Story();
 
-    /** Leaves NUMA node 0 with 40 MiB free, and the database refaulting. */
+    /** Leaves NUMA node 0 with 40 MiB free, and the database refaulting and stalling. */
     private ModelPod starvedDatabase(long othersBytes) {
         return story.database(64 * GIB - 40 * MIB - othersBytes)
                 .guaranteed(70 * GIB)
-                .refaults(50 * MIB, false);
+                .refaults(50 * MIB, false)
+                .stalls(0.5);
+    }
+
+    /** A pod within its request that waits for memory. */
+    private void sufferer() {
+        story.node.pod("owed").requests(GIB).stalls(0.5);
     }
 
     private Story wholeMachine(long freeBytesPerNode) {
@@ -38,19 +45,20 @@ class FieldReportsTest {
     @Test
     void theOccupantOfAShortNodeGoesOnlyWhenABoundPodNeedsMore() {
         story.node.pod("batch").holds(0, 20 * GIB);
-        ModelPod db = starvedDatabase(20 * GIB).refaults(0, false);
+        ModelPod db = starvedDatabase(20 * GIB).refaults(0, false).stalls(0);
         assertThat(story.run(60).decisions).isEmpty();
-        db.refaults(50 * MIB, false);
+        db.refaults(50 * MIB, false).stalls(0.5);
         Decision decision = story.untilEviction();
         assertThat(decision)
                 .extracting(Decision::numaNode, Decision::rule, Decision::urgent)
-                .containsExactly(0, Rule.LAST_RESORT, true);
+                .containsExactly(0, Rule.THRASHING, true);
         assertThat(Story.names(decision)).containsExactly("batch");
         assertThat(decision.episode().victimUids()).hasSize(1);
     }
 
     @Test
     void pageCacheIsNotPressureButTheSameBytesHeldAre() {
+        sufferer();
         wholeMachine(27 * GIB).node.cache(0, 27 * GIB).cache(1, 27 * GIB);
         assertThat(story.run(60).decisions).isEmpty();
         story.node.pod("tmpfs").holds(0, 27 * GIB - 200 * MIB).holds(1, 27 * GIB - 200 * MIB);
@@ -59,24 +67,27 @@ class FieldReportsTest {
 
     @Test
     void aHugePagePoolIsNeitherHeadroomNorSubtractedTwice() {
+        sufferer();
         story.node.hugePages(60 * GIB).minWatermark(64 * MIB);
         ModelPod pod = story.node.pod("a").holds(0, 2 * GIB).holds(1, 2 * GIB);
         assertThat(story.run(60).decisions).isEmpty();
         pod.holds(0, 4 * GIB - 50 * MIB).holds(1, 4 * GIB - 50 * MIB);
-        assertThat(story.untilEviction().rule()).isEqualTo(Rule.LAST_RESORT);
+        assertThat(story.untilEviction().rule()).isEqualTo(Rule.STUCK);
     }
 
     @Test
     void thresholdsFollowTheKernelsWatermarks() {
+        sufferer();
         wholeMachine(900 * MIB).node.minWatermark(64 * MIB);
         assertThat(story.run(60).decisions).isEmpty();
         story.node.minWatermark(GIB);
-        assertThat(story.untilEviction().rule()).isEqualTo(Rule.LAST_RESORT);
+        assertThat(story.untilEviction().rule()).isEqualTo(Rule.THRASHING);
     }
 
     @Test
     void aLateSampleTriggersNothingAndADecisionExpires() {
         story.run(5);
+        sufferer();
         wholeMachine(40 * MIB);
         for (int i = 0; i < 20; i++) {
             story.pass(1000);
@@ -138,8 +149,8 @@ class FieldReportsTest {
     @Test
     void theRecordNamesTheHogsProtection() {
         story.node.pod("hog").ownedBy("DaemonSet", "agent").holds(0, 43 * GIB);
-        story.node.pod("second").holds(0, 5 * GIB);
-        starvedDatabase(48 * GIB);
+        story.node.pod("second").holds(0, 15 * GIB);
+        starvedDatabase(58 * GIB);
         Decision decision = story.untilEviction();
         assertThat(Story.names(decision)).startsWith("second");
         assertThat(Story.passed(decision, "hog"))
@@ -174,5 +185,18 @@ class FieldReportsTest {
         assertThat(story.run(60).kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
         assertThat(story.decisions.get(0).readings())
                 .anyMatch(reading -> reading.name().equals("unattributed") && reading.value() > 120 * GIB);
+    }
+
+    @Test
+    void aSmallBorrowerDoesNotGoForAProtectedHog() {
+        story.node.pod("hog").ownedBy("DaemonSet", "agent").holds(0, 43 * GIB);
+        story.node.pod("small").holds(0, 5 * GIB);
+        starvedDatabase(48 * GIB);
+
+        Decision decision = story.until(Kind.NO_USEFUL_VICTIM);
+
+        assertThat(decision.summary()).contains("The largest borrower is apps/hog, which is protected");
+        assertThat(Story.passed(decision, "small").reason()).isEqualTo(PassReason.TOO_SMALL);
+        assertThat(story.run(60).evictions()).isEmpty();
     }
 }

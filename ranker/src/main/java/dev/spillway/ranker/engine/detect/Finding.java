@@ -3,7 +3,7 @@ package dev.spillway.ranker.engine.detect;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Rule;
-import dev.spillway.ranker.engine.Restraint;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

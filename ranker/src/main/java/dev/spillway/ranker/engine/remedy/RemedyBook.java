@@ -3,7 +3,6 @@ package dev.spillway.ranker.engine.remedy;
 import dev.spillway.model.Order;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.RemedyKind;
-import dev.spillway.policy.Policy;
 import dev.spillway.ranker.engine.scope.WindowedSample;
 import java.util.List;
 import java.util.Map;
@@ -14,31 +13,23 @@ import java.util.stream.Stream;
 public record RemedyBook(List<Remedy> remedies) {
     public static final RemedyBook EMPTY = new RemedyBook(List.of());
 
-    /** For this long a moved pod is not moved again, and one whose hold ran out is not held again. */
+    /** For this long a moved pod is not moved again. */
     private static final long BAR_MILLIS = 3_600_000;
 
-    /** Not released, and not left without a renewal until its order died. */
+    /** Not released, and for a move, not left without a renewal until its order died. */
     public List<Remedy> inForce(RemedyKind kind, WindowedSample current) {
         return remedies.stream()
                 .filter(remedy -> remedy.kind() == kind && isInForce(remedy, current))
                 .toList();
     }
 
-    /** True when that pod may get a remedy of that kind that it does not have yet. */
-    boolean admits(RemedyKind kind, String uid, WindowedSample current) {
-        return remedies.stream()
-                .noneMatch(
-                        remedy -> remedy.kind() == kind && remedy.pod().uid().equals(uid) && matters(remedy, current));
-    }
-
-    /** How many more it has room for. */
-    long vacancies(WindowedSample current) {
-        return Math.max(
-                0,
-                Remedy.MAX_PER_NODE
-                        - remedies.stream()
-                                .filter(remedy -> matters(remedy, current))
-                                .count());
+    /** True when that pod has not been moved lately, and the book has room for one more. */
+    boolean admitsMove(String uid, WindowedSample current) {
+        List<Remedy> moves = remedies.stream()
+                .filter(remedy -> remedy.kind() == RemedyKind.MOVE && matters(remedy, current))
+                .toList();
+        return moves.size() < Remedy.MAX_PER_NODE
+                && moves.stream().noneMatch(move -> move.pod().uid().equals(uid));
     }
 
     /** With those in place of their earlier states, and without what no longer matters. */
@@ -55,24 +46,21 @@ public record RemedyBook(List<Remedy> remedies) {
                 >= current.policy().remedies().timeToLive().toMillis() / 2;
     }
 
-    /** True when a hold has lasted, by that time, as long after its pod reached the fence as the policy allows. */
-    static boolean hasRunOut(Remedy hold, long uptimeMillis, Policy policy) {
-        Long reachedMillis = hold.reachedUptimeMillis();
-        return reachedMillis != null
-                && uptimeMillis - reachedMillis
-                        >= policy.remedies().hold().maxDuration().toMillis();
-    }
-
+    /** A hold needs no order, so it lasts until a sample ends it. */
     private static boolean isInForce(Remedy remedy, WindowedSample current) {
         return !remedy.released()
-                && current.millisSince(remedy.decidedUptimeMillis())
-                        < current.policy().remedies().timeToLive().toMillis();
+                && (remedy.kind() == RemedyKind.HOLD
+                        || current.millisSince(remedy.decidedUptimeMillis())
+                                < current.policy().remedies().timeToLive().toMillis());
     }
 
+    /** An ended hold is kept while the node still reports it, so that it is not recorded twice. */
     private static boolean matters(Remedy remedy, WindowedSample current) {
         return isInForce(remedy, current)
-                || (current.millisSince(remedy.decidedUptimeMillis()) < BAR_MILLIS
-                        && (remedy.kind() == RemedyKind.MOVE
-                                || hasRunOut(remedy, remedy.decidedUptimeMillis(), current.policy())));
+                || (remedy.kind() == RemedyKind.MOVE
+                        ? current.millisSince(remedy.decidedUptimeMillis()) < BAR_MILLIS
+                        : current.sample().holds().stream()
+                                .anyMatch(hold ->
+                                        hold.pod().uid().equals(remedy.pod().uid())));
     }
 }

@@ -11,7 +11,6 @@ import dev.spillway.policy.Annotations;
 import dev.spillway.policy.RankingKey;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -25,54 +24,19 @@ public final class Ranking {
     /**
      * A pod with the figures that depend on the scope.
      *
-     * @param workloadBlameBytes the blame of all the causes in its workload
-     * @param blameBytes the growth past its request for which it is blamed
+     * @param grownBytes what it has lately taken past its request
      * @param overOwedBytes what it holds beyond what it is owed
      */
-    public record Entry(
-            PodSample pod, @Nullable Integer numaNode, long workloadBlameBytes, long blameBytes, long overOwedBytes) {
-        public Entry(PodSample pod, @Nullable Integer numaNode, long blameBytes, long overOwedBytes) {
-            this(pod, numaNode, blameBytes, blameBytes, overOwedBytes);
-        }
-    }
+    public record Entry(PodSample pod, @Nullable Integer numaNode, long grownBytes, long overOwedBytes) {}
 
     private Ranking() {}
 
-    /** An entry with its figures worked out, since a sort compares each many times. The lesser is evicted first. */
-    static final class Place implements Comparable<Place> {
-        private final PodSample pod;
-        private final long[] figures;
-
-        private Place(PodSample pod, long[] figures) {
-            this.pod = pod;
-            this.figures = figures;
-        }
-
-        @Override
-        public int compareTo(Place other) {
-            for (int i = 0; i < figures.length; i++) {
-                if (figures[i] != other.figures[i]) {
-                    return Long.compare(figures[i], other.figures[i]);
-                }
-            }
-            return BY_IDENTITY.compare(pod, other.pod);
-        }
-    }
-
     public static Comparator<Entry> of(List<RankingKey> keys) {
-        return Comparator.comparing(placing(keys));
-    }
-
-    static Function<Entry, Place> placing(List<RankingKey> keys) {
-        List<ToLongFunction<Entry>> chain =
-                keys.stream().flatMap(key -> figures(key).stream()).toList();
-        return entry -> {
-            long[] figures = new long[chain.size()];
-            for (int i = 0; i < figures.length; i++) {
-                figures[i] = chain.get(i).applyAsLong(entry);
-            }
-            return new Place(entry.pod(), figures);
-        };
+        return keys.stream()
+                .flatMap(key -> figures(key).stream())
+                .map(Comparator::comparingLong)
+                .reduce((one, other) -> 0, Comparator::thenComparing)
+                .thenComparing(Entry::pod, BY_IDENTITY);
     }
 
     @SuppressWarnings("EnumOrdinal") // The classes are declared in the order in which they are evicted.
@@ -80,8 +44,7 @@ public final class Ranking {
         ToLongFunction<Entry> priority = entry -> priority(entry.pod());
         ToLongFunction<Entry> qosClass = entry -> entry.pod().facts().qosClass().ordinal();
         return switch (key) {
-            case GROWTH ->
-                List.of(entry -> largerFirst(entry.workloadBlameBytes()), entry -> largerFirst(entry.blameBytes()));
+            case GROWTH -> List.of(entry -> largerFirst(entry.grownBytes()));
             case OVER_OWED -> List.of(entry -> largerFirst(entry.overOwedBytes()));
             case QOS_CLASS -> List.of(qosClass);
             case QOS_LEVEL -> List.of(entry -> firstIf(entry.pod().facts().qosLevel() == QosLevel.RECLAIMED));

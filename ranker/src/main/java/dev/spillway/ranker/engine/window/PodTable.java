@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.model.NumaReading;
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
@@ -80,17 +81,12 @@ public final class PodTable implements Timestamped {
             PodNuma residency = pod.on(node.id());
             if (residency != null && residency.heldBytes() <= node.totalBytes()) {
                 columns[heldOn(position)][row] = (double) residency.heldBytes();
-                columns[refaultsOn(position)][row] = NumaTable.orNan(residency.refaultPages()) * sample.pageSizeBytes();
             }
         }
     }
 
     public static int heldOn(int position) {
-        return NUMA_COLUMNS + 2 * position;
-    }
-
-    public static int refaultsOn(int position) {
-        return heldOn(position) + 1;
+        return NUMA_COLUMNS + position;
     }
 
     int width() {

@@ -10,8 +10,4 @@ final class Findings {
                 ? quiet.reason().name()
                 : finding.getClass().getSimpleName();
     }
-
-    static VictimChoice.ByBlame choice(Finding finding) {
-        return (VictimChoice.ByBlame) ((Finding.Breach) finding).victims();
-    }
 }
