@@ -114,7 +114,7 @@ groups:
           sum(increase(spillway_actuator_held_evictions_refused_total[5m])) > 0
         labels: {severity: critical}
         annotations:
-          summary: "A pod is stalled at its fence and its eviction is refused. The fence ends after remedies.hold.maxDuration. Run spillway status and spillway audit --kind EVICT."
+          summary: "A pod is stalled at its fence and its eviction is refused. After remedies.hold.maxDuration it can be killed at its wall. Run spillway status and spillway audit --kind EVICT."
           runbook_url: "docs/runbook.md#spillwayheldpodkept"
       - alert: SpillwayRemedyFailing
         expr: >-

@@ -32,7 +32,8 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
         scope = CommandLine.ScopeType.INHERIT,
-        description = "NUMA-aware memory-pressure eviction for Kubernetes.",
+modelTransformer = CommandGroups.class,
+        description = "NUMA-aware relief of memory pressure for Kubernetes.",
         footer = {
             "",
             "Every flag can also be a variable: --topic-prefix is SPILLWAY_TOPIC_PREFIX.",

@@ -1,4 +1,5 @@
 package dev.spillway.cli;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import static dev.spillway.cli.Cli.assertRefused;
 import static dev.spillway.cli.Cli.assertSucceeded;
@@ -43,4 +44,11 @@ class SpillwayTest {
     void everyCommandRefusesAnUnknownFlagAndPointsToItsHelp(String command) {
         assertRefused(spillway(command, "--invented"), "See `spillway " + command + " --help`.");
     }
+
+@Test
+void theHelpGroupsEveryCommandByItsJob() {
+    assertThat(Cli.spillway("--help").out())
+        .containsSubsequence("Try it:", "  demo ", "Find out what happened:", "  explain ", "Run the services:", "  collector ", "Other:", "  completion ")
+        .contains(Commands.of(new Spillway()).getSubcommands().keySet().stream().map(name -> "\n  " + name + " ").toList());
+}
 }

@@ -15,7 +15,7 @@ public record Cause(
         @Nullable MemorySource grew,
         PodState state) {
     public String text() {
-        return pod.path() + " holds " + Units.bytes((double) heldBytes) + " and requests "
+        return pod.path() + " uses " + Units.bytes((double) heldBytes) + " and requests "
                 + Units.bytes((double) requestBytes) + (grew == null ? "" : "; what grew is " + grew.text());
     }
 }

@@ -18,7 +18,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "pause",
         description =
-                "Stop all evictions, and new holds and moves, until `resume` or for a set time. Decisions made meanwhile are audited as PAUSED, never queued.")
+                "Stop all evictions and new moves, and take down walls and the fences of pods that are not held, until `resume` or for a set time. Decisions made meanwhile are audited as PAUSED, never queued.")
 public final class PauseCommand implements Runnable {
     @Option(
             names = "--reason",
