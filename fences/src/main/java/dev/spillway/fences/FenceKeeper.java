@@ -1,4 +1,7 @@
 package dev.spillway.fences;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -58,8 +61,7 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
                         .ifPresentOrElse(
                                 why -> ended.add(own.hold().endedAt(uptimeMillis, why)), () -> held.put(uid, own)));
 
-        long sharers = Math.max(
-                1, fences.byUid().values().stream().filter(Fence::passed).count());
+        Set<Fence> passing = passing(fences);
         Map<String, PodLimits> limits = new HashMap<>();
         Map<Room, List<Fence>> heldByScope = new IdentityHashMap<>(0);
         fences.byUid().forEach((uid, fence) -> {
@@ -68,8 +70,8 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
             // The kernel slows a pod that is over its fence, however much more another has taken.
             if (mayFence
                     && !heldByUid.containsKey(uid)
-                    && (fence.passed() || fence.pod().footprintBytes() > fence.bytes())) {
-                held.put(uid, Held.of(fence, uptimeMillis, sharers));
+                    && (passing.contains(fence) || fence.pod().footprintBytes() > fence.bytes())) {
+                held.put(uid, Held.of(fence, uptimeMillis, Math.max(1, passing.size())));
             }
             if (held.containsKey(uid)) {
                 heldByScope
@@ -104,7 +106,18 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
         return new Step(new FenceKeeper(Map.copyOf(held)), Map.copyOf(limits), List.copyOf(ended));
     }
 
-    private static Optional<HoldEnd> end(Held held, Fence fence, Policy policy, Permit permit, long uptimeMillis) {
+    /** Pods that are already held have used their slack, and what they took must not hide the next that grow. */
+private Set<Fence> passing(Fences fences) {
+    Set<Fence> passing = Collections.newSetFromMap(new IdentityHashMap<>());
+    fences.byUid().values().stream()
+        .filter(fence -> fence.overBytes() > 0 && !heldByUid.containsKey(fence.pod().facts().uid()))
+        .collect(Collectors.groupingBy(Fence::room))
+        .values()
+        .forEach(free -> passing.addAll(Fences.passing(free)));
+    return passing;
+}
+
+private static Optional<HoldEnd> end(Held held, Fence fence, Policy policy, Permit permit, long uptimeMillis) {
         return permit.objectionTo(fence.pod().facts(), policy)
                 .or(() -> held.end(fence))
                 .or(() -> Optional.of(HoldEnd.PAUSED)

@@ -45,13 +45,13 @@ public record Fences(List<Room> rooms, Map<String, Fence> byUid) {
             Fence fence = tightest(pod, rooms, earlierBytes);
             if (fence != null) {
                 byUid.put(pod.facts().uid(), fence);
-                if (fence.roomBytes() <= 0 && fence.overBytes() > 0) {
-                    over.computeIfAbsent(fence.room(), room -> new ArrayList<>())
+                if (fence.overBytes() > 0) {
+over.computeIfAbsent(fence.room(), room -> new ArrayList<>())
                             .add(fence);
                 }
             }
         }
-        over.forEach((room, fences) -> passing(fences, room.slackBytes())
+        over.forEach((room, fences) -> passing(fences)
                 .forEach(fence -> byUid.put(
                         fence.pod().facts().uid(),
                         new Fence(fence.pod(), room, fence.roomBytes(), fence.keptBytes(), true))));
@@ -89,17 +89,14 @@ public record Fences(List<Room> rooms, Map<String, Fence> byUid) {
         return new Fence(pod, tightest, leastBytes, keptBytes, false);
     }
 
-    /** The slack is shared. Many small pods that use it up together have passed their fences as one large pod would. */
-    private static List<Fence> passing(List<Fence> over, long slackBytes) {
-        long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
-        LongSummaryStatistics small = over.stream()
-                .mapToLong(Fence::overBytes)
-                .filter(bytes -> bytes <= slackBytes)
-                .summaryStatistics();
-        return over.stream()
-                .filter(fence -> fence.overBytes() > slackBytes
-                        ? CAUSE_PART * fence.overBytes() >= largestBytes
-                        : small.getSum() > slackBytes && CAUSE_PART * fence.overBytes() >= small.getMax())
-                .toList();
-    }
+/**
+ * Those of one scope's fences that have been passed. The slack is shared, so many small pods that use it up together have passed
+ * as one large pod would.
+ */
+static List<Fence> passing(List<Fence> fences) {
+    List<Fence> over = fences.stream().filter(fence -> fence.roomBytes() <= 0 && fence.overBytes() > 0).toList();
+    long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
+    long allBytes = over.stream().mapToLong(Fence::overBytes).sum();
+    return over.stream().filter(fence -> allBytes > fence.room().slackBytes() && CAUSE_PART * fence.overBytes() >= largestBytes).toList();
+}
 }

@@ -39,10 +39,7 @@ public record Learner(Map<String, Learner.Known> byUid) {
         }
 
         Habits habits(long uptimeMillis) {
-            long usualBytes = peaks.usualBytes(uptimeMillis);
-            return new Habits(
-                    usualBytes,
-                    usualBytes == 0 ? 0 : crestBytes,
+            return new Habits(peaks.usualBytes(uptimeMillis), peaks.seenBytes(uptimeMillis), crestBytes,
                     isShort ? keptBytes : 0,
                     activity.refaultBytesPerSecond());
         }

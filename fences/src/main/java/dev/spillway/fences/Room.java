@@ -63,7 +63,7 @@ public record Room(
 
     /** The same for one of its pods, whose own claims do not count against it. */
     public long bytesFor(PodSample pod) {
-        return less(claims.hotCacheBytes() - hotCacheBytes(pod), claims.swingBytes() - swingBytes(pod));
+        return less(claims.hotCacheBytes() - hotCacheBytes(pod), claims.swingBytes() - Math.max(0, swingBytes(pod)));
     }
 
     private long less(long hotCacheBytes, long swingBytes) {
@@ -159,13 +159,15 @@ public record Room(
         return (long) ((double) hotBytes * (double) hereBytes / (double) cacheBytes);
     }
 
-    long swingBytes(PodSample pod) {
-        Habits habits = pod.habits();
-        return habits == null || habits.usualPeakBytes() == 0 || !confines(pod)
-                ? 0
-                : Math.min(habits.crestBytes(), habits.usualPeakBytes())
-                        - Math.min(pod.footprintBytes(), habits.usualPeakBytes());
+/** Only a habit claims room. But any pod that is back at an earlier peak uses up some of the swing, as when two pods take turns. */
+long swingBytes(PodSample pod) {
+    Habits habits = pod.habits();
+    if (habits == null || !confines(pod)) {
+        return 0;
     }
+    long bytes = Math.min(pod.footprintBytes(), habits.seenPeakBytes());
+    return Math.min(habits.crestBytes() - bytes, Math.max(0, habits.usualPeakBytes() - bytes));
+}
 
     Room with(Claims counted) {
         return new Room(

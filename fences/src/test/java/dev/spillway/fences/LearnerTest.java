@@ -97,4 +97,15 @@ class LearnerTest {
 
         assertThat(leaker.heldBytes() / MIB).isBetween(6670L, 7070L);
     }
+
+@Test
+void twoPodsThatTakeTurnsAreNotHeldForEachOthersPeaks() {
+    ModelPod other = rig.pod("other", 1000);
+    for (int round = 0; round < 4; round++) {
+        assertThat(rig.through(heap, 1000, 4000, 7500).held()).isEmpty();
+        rig.through(heap, 1000);
+        assertThat(rig.through(other, 4000, 7500).held()).isEmpty();
+        rig.through(other, 1000);
+    }
+}
 }

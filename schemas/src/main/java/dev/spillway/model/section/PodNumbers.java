@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A pod as its facts, its form and a row of numbers. Its form is the pod with no facts and every number zero, which says
  * which are null. A total is kept as what its parts leave, so that one change of memory is one change in the row.
  *
- * <p>The row has four columns for each NUMA node, one for each container, then those below. The last five are there only for a pod that has one of them. It is part of the wire format.
+ * <p>The row has four columns for each NUMA node, one for each container, then those below. The last six are there only for a pod that has one of them. It is part of the wire format.
  */
 final class PodNumbers {
     private static final int USAGE = 0;
@@ -47,9 +47,10 @@ final class PodNumbers {
     private static final int FENCE = 19;
     private static final int MAPPED = 20;
     private static final int USUAL_PEAK = 21;
-    private static final int CREST = 22;
-    private static final int KEPT = 23;
-    private static final int REFAULT_RATE = 24;
+    private static final int SEEN_PEAK = 22;
+private static final int CREST = 23;
+private static final int KEPT = 24;
+private static final int REFAULT_RATE = 25;
 
     /** Their number is part of the wire format. A pod with any other kind is sent whole. */
     private static final List<MemoryKind> KINDS = List.of(MemoryKind.values()).subList(0, 5);
@@ -137,7 +138,8 @@ final class PodNumbers {
             Habits habits = requireNonNullElse(pod.habits(), Habits.NONE);
             row[own + MAPPED] = orZero(usage.mappedCacheBytes());
             row[own + USUAL_PEAK] = habits.usualPeakBytes();
-            row[own + CREST] = habits.crestBytes();
+            row[own + SEEN_PEAK] = habits.seenPeakBytes();
+row[own + CREST] = habits.crestBytes();
             row[own + KEPT] = habits.keptBytes();
             row[own + REFAULT_RATE] = habits.refaultBytesPerSecond();
         }
@@ -197,7 +199,7 @@ final class PodNumbers {
                 form.habits() == null
                         ? null
                         : new Habits(
-                                row[own + USUAL_PEAK], row[own + CREST], row[own + KEPT], row[own + REFAULT_RATE]));
+                                row[own + USUAL_PEAK], row[own + SEEN_PEAK], row[own + CREST], row[own + KEPT], row[own + REFAULT_RATE]));
     }
 
     private static Growth growth(Growth like, long[] row, int own) {

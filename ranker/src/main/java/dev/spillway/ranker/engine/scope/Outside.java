@@ -1,4 +1,6 @@
 package dev.spillway.ranker.engine.scope;
+import dev.spillway.ranker.engine.window.NumaTable;
+import dev.spillway.ranker.engine.window.Window;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Memory in a scope that no pod holds, such as a host daemon's or the kernel's. No eviction ends its growth.
  *
  * @param cgroup the cgroup outside the pods that took it; empty when none shows it
- * @param finding what that cgroup did, in words
+ * @param finding what took the memory, as a sentence
  */
 public record Outside(String cgroup, String finding) {
     /** A host and its kernel take far less than a third of the memory, unless they are what is wrong. */
@@ -46,27 +48,33 @@ public record Outside(String cgroup, String finding) {
         long inHoursBytes = Math.min(
                 unattributedBytes,
                 cgroups.stream().mapToLong(HostCgroup::gainedInHoursBytes).max().orElse(0));
-        boolean isCause = gainedBytes(scope) > Math.max(takenBytes, room.slackBytes())
+        Window window = scope.current().window();
+long hugeBytes = (long) window.now().sum(NumaTable.HUGE_PAGES_BYTES, scope.positions());
+boolean isCause = gainedBytes(scope) > Math.max(takenBytes, room.slackBytes())
                 || inHoursBytes > Math.max(takenInHoursBytes, room.reserveBytes())
-                || ((earlier != null || unattributedBytes > room.sizeBytes() / USUAL_PART)
-                        && unattributedBytes > borrowedBytes
-                        && takenBytes < room.reserveBytes());
+                || ((earlier != null || unattributedBytes > room.sizeBytes() / USUAL_PART) && unattributedBytes + (earlier == null ? 0 : hugeBytes) > borrowedBytes && takenBytes < room.reserveBytes());
         if (!isCause) {
             return Optional.empty();
         }
-        return named(cgroups, HostCgroup::gainedLatelyBytes, room.slackBytes(), "grew by %s in the last two minutes")
+        double hugeGainBytes = (double) hugeBytes - window.podTables().get(0).numa().sum(NumaTable.HUGE_PAGES_BYTES, scope.positions());
+if (hugeGainBytes > (double) room.slackBytes()) {
+    return Optional.of(new Outside("", "The pool of hugepages grew by " + Units.bytes(hugeGainBytes) + " in the last minute."));
+}
+return named(cgroups, HostCgroup::gainedLatelyBytes, room.slackBytes(), "grew by %s in the last two minutes")
                 .or(() -> named(
                         cgroups, HostCgroup::gainedInHoursBytes, room.slackBytes(), "grew by %s in the last six hours"))
                 .or(() -> named(cgroups, HostCgroup::heldBytes, unattributedBytes / 2, "uses %s"))
-                .or(() -> Optional.of(new Outside(requireNonNullElse(earlier, ""), "grew earlier")));
+                .or(() -> Optional.ofNullable(earlier).filter(path -> !path.isEmpty()).map(path -> inCgroup(path, "grew earlier")))
+.or(() -> Optional.of(new Outside("", "The cause is outside them, in memory that no cgroup shows, such as the kernel's or a driver's.")));
     }
 
-    public String text() {
-        return "Pods do not account for it."
-                + (cgroup.isEmpty()
-                        ? ""
-                        : " The cause is outside them: the cgroup " + cgroup + ", which " + finding + ".");
-    }
+private static Outside inCgroup(String path, String deed) {
+    return new Outside(path, "The cause is outside them: the cgroup " + path + ", which " + deed + ".");
+}
+
+public String text() {
+    return "Pods do not account for it. " + finding;
+}
 
     public static Reading reading(Scope scope) {
         return new Reading(
@@ -103,7 +111,6 @@ public record Outside(String cgroup, String finding) {
         return cgroups.stream()
                 .filter(cgroup -> figure.applyAsLong(cgroup) >= Math.max(1, leastBytes))
                 .max(Comparator.comparingLong(figure).thenComparing(HostCgroup::path))
-                .map(cgroup -> new Outside(
-                        cgroup.path(), wording.replace("%s", Units.bytes((double) figure.applyAsLong(cgroup)))));
+                .map(cgroup -> inCgroup(cgroup.path(), wording.replace("%s", Units.bytes((double) figure.applyAsLong(cgroup)))));
     }
 }

@@ -122,14 +122,21 @@ final class PodMeter {
         boolean wantsMore = Fence.wantsMore(
                 deep && grownBytes > 0 ? fence.overBytes() : (long) grownBytes,
                 (pod.now(PodTable.STALL_SECONDS) - pod.at(start, PodTable.STALL_SECONDS)) / seconds);
-        // One false reading of headroom must not be enough, so it must have been past its place in the sample before
-        // too.
-        boolean confirmed = pod.size() > 1
-                && (double) nowBytes - pod.at(pod.size() - 2, PodTable.FOOTPRINT_BYTES) < (double) fence.overBytes();
-        return new ScopedPod.AtFence(hold == null ? fence.heldAtBytes() : hold.bytes(), hold, wantsMore && confirmed);
+        
+        return new ScopedPod.AtFence(hold == null ? fence.heldAtBytes() : hold.bytes(), hold, wantsMore && isConfirmed(pod, fence));
     }
 
-    private boolean isAtLimit(PodHistory pod) {
+    /** One false reading of headroom must not be enough. So it was past its place in the sample before too, or its own growth explains the fall since. */
+private boolean isConfirmed(PodHistory pod, Fence fence) {
+    if (pod.size() < 2) {
+        return false;
+    }
+    double grownBytes = pod.now(PodTable.FOOTPRINT_BYTES) - pod.at(pod.size() - 2, PodTable.FOOTPRINT_BYTES);
+    double fallenBytes = scope.headroomBytes(tables.get(pod.size() - 2).numa()) - (double) scope.room().headroomBytes();
+    return grownBytes < (double) fence.overBytes() || (fallenBytes > 0 && fallenBytes <= 2 * grownBytes);
+}
+
+private boolean isAtLimit(PodHistory pod) {
         PodUsage usage = requireNonNull(pod.sample().usage());
         return pod.now(PodTable.LIMIT_EVENTS) > pod.at(sustain.start(), PodTable.LIMIT_EVENTS)
                 || (usage.limitBytes() != null && usage.usageBytes() >= AT_LIMIT_SHARE * usage.limitBytes());

@@ -22,10 +22,12 @@ public final class NumaTable implements Timestamped {
     /** The half of the reclaimable slab that headroom leaves out. Nobody holds it, so its growth is no fall. */
     public static final int SLAB_BYTES = 4;
 
-    /** The position of the pods' shared limit. */
+    public static final int HUGE_PAGES_BYTES = 5;
+
+/** The position of the pods' shared limit. */
     public static final int PODS_LIMIT = -1;
 
-    private static final int WIDTH = 5;
+    private static final int WIDTH = 6;
 
     private final long uptimeMillis;
     private final long timeMillis;
@@ -45,7 +47,8 @@ public final class NumaTable implements Timestamped {
         for (int i = 0; i < sample.numaNodes().size(); i++) {
             NumaReading node = sample.numaNodes().get(i);
             fill(i, node.headroomBytes(), node.freeBytes(), orNan(node.refaultPages()) * sample.pageSizeBytes());
-            cells[WIDTH * i + WATERMARK_BYTES] = orNan(node.lowWatermarkBytes());
+            cells[WIDTH * i + HUGE_PAGES_BYTES] = (double) node.hugePagesBytes();
+cells[WIDTH * i + WATERMARK_BYTES] = orNan(node.lowWatermarkBytes());
             cells[WIDTH * i + SLAB_BYTES] = (double) requireNonNullElse(node.reclaimableSlabBytes(), 0L) / 2;
         }
         limitRow = limit == null ? PODS_LIMIT : sample.numaNodes().size();

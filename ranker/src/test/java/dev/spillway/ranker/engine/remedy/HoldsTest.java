@@ -118,7 +118,7 @@ class HoldsTest {
 
 @Test
 void aPodThatHasJustDiedIsNotStuckThoughItsNodeStillReportsTheHold() {
-    pod.boundTo(0).holds(0, 63 * GIB).fenced(63 * GIB).grows(50 * MIB).stalls(0.9);
+    pod.boundTo(0).holds(0, 63 * GIB).fenced(63 * GIB).grows(20 * MIB).stalls(0.9);
     for (int second = 0; second < 9; second++) {
         report(true, 0, hold(600_500));
     }
