@@ -148,4 +148,15 @@ class FencesTest {
             assertThat(own.fences.byUid().values()).allMatch(fence -> fence.bytes() >= Fence.owedBytes(fence.pod()));
         }
     }
+
+@ParameterizedTest
+@CsvSource({"2000, 0", "1900, 100", "0, 256"})
+void theHostsOwnActiveCacheIsNotLentUpToWhatItsDaemonsNeed(long inactive, long keptBack) {
+    rig.node.cache(0, 2000 * MIB);
+    rig.pod("a", 1000);
+
+    rig.take(Records.edited(rig.node.sample(true), Sample.class, json -> json.withObject("/machine").put("inactiveCacheBytes", inactive * MIB)));
+
+    assertThat(rig.fenceMebibytes("a")).isEqualTo(9170 - keptBack);
+}
 }
