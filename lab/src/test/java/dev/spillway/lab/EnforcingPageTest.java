@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.lab.fleet.SeededFleet;
 import dev.spillway.lab.fleet.Trouble;
+import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.testkit.Ran;
 import java.io.IOException;
@@ -135,15 +136,11 @@ class EnforcingPageTest {
         Path page = folder.resolve("page.html");
         Fixtures.spillway("audit", "--bundle", bundle, "--summary", "--html", page.toString());
 
-        assertThat(Fixtures.inChromium(page))
-                .contains(
-                        "id=\"foreseen\">9<",
-                        "id=\"needless\">7<",
-                        "id=\"missed\">3<",
-                        "id=\"could-not-help\">6<",
-                        "By pool",
-                        "shop/Deployment/cache")
-                .doesNotContain("<script", "{{");
+        Browser browser = Fixtures.browser();
+        browser.open(page.toUri().toString());
+        browser.awaitText("main", "By pool", "shop/Deployment/cache");
+        assertThat(browser.text("#foreseen, #not-stopped, #needless")).isEqualTo("9 9 7");
+        assertThat(browser.errors()).isEmpty();
     }
 
     @Test

@@ -196,7 +196,9 @@ final class Incident {
     String story(String where) {
         String who = causes.isEmpty() ? "Memory ran short on " + where : names(causes) + " left too little memory on " + where;
         List<String> deeds = new ArrayList<>();
-        if (holds.any()) {
+        if (holds.pods().stream().anyMatch(holds::isOpen) && evicted.isEmpty() && wallKills == 0 && isOpen()) {
+            deeds.add("is holding " + named(holds.pods()));
+        } else if (holds.any()) {
             deeds.add("held " + named(holds.pods()) + " for " + Units.seconds((double) holds.seconds()));
         }
         if (moved) {
@@ -208,7 +210,7 @@ final class Incident {
             deeds.add("would have evicted " + named(victims));
         }
         if (obstacle() != null) {
-            deeds.add("could not evict " + (evicted.isEmpty() ? "" : "again ") + "(" + Words.obstacle(requireNonNull(obstacle)) + ")");
+            deeds.add("could not evict " + (evicted.isEmpty() ? "anyone" : "another pod") + " (" + Words.obstacle(requireNonNull(obstacle)) + ")");
         }
         String done = deeds.isEmpty() ? (dryRun ? "would have slowed or moved a pod" : "did nothing") : String.join(" and ", deeds);
         return who + "; Spillway " + done + ", and " + sequel() + ".";

@@ -27,7 +27,7 @@ record Charts(List<Long> timesMillis, List<ScopeSeries> scopes, List<PodSeries> 
                 frames.stream().map(frame -> frame.uptimeMillis() + clockOffsetMillis).toList(),
                 frames.stream().flatMap(frame -> frame.scopes().stream()).map(ScopeBar::name).distinct().map(name -> scope(frames, name)).toList(),
                 pods.distinct().filter(path -> frames.stream().anyMatch(frame -> frame.pods().containsKey(path)))
-                        .map(path -> new PodSeries(path, column(frames, path, Timeline.Point::usedBytes), column(frames, path, Timeline.Point::fenceBytes), column(frames, path, Timeline.Point::requestBytes), column(frames, path, Timeline.Point::limitBytes)))
+                        .map(path -> new PodSeries(path, column(frames, path, Timeline.Point::usedBytes), column(frames, path, Timeline.Point::fenceBytes), column(frames, path, Timeline.Point::requestBytes), column(frames, path, point -> point.limitBytes() == 0 ? -1 : point.limitBytes())))
                         .toList(),
                 marks.subList(Math.max(0, marks.size() - MAX_MARKS), marks.size()));
     }
@@ -44,7 +44,7 @@ record Charts(List<Long> timesMillis, List<ScopeSeries> scopes, List<PodSeries> 
         List<@Nullable Long> values = new ArrayList<>();
         for (Timeline.Frame frame : frames) {
             Timeline.Point point = frame.pods().get(path);
-            values.add(point == null || bytes.applyAsLong(point) == 0 ? null : Long.valueOf(bytes.applyAsLong(point) / MIB));
+            values.add(point == null || bytes.applyAsLong(point) < 0 ? null : Long.valueOf(bytes.applyAsLong(point) / MIB));
         }
         return values;
     }

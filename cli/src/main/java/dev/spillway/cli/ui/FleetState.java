@@ -8,7 +8,6 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
-import dev.spillway.model.Result;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Guards;
 import dev.spillway.policy.PolicySet;
@@ -89,7 +88,7 @@ final class FleetState {
         // A dry run of a pod that the policy leaves out says nothing of the actuator.
         Guards.Enforcement scope = policies.base().enforcement();
         boolean coversAll = policies.pools().isEmpty() && scope.enabled() && scope.namespaces() == null && scope.nodeSelector() == null;
-        if (value.result() == Result.EVICTED && (!value.dryRun() || coversAll)) {
+        if (value.order() == null && !value.result().isFate() && (!value.dryRun() || coversAll)) {
             evicts = !value.dryRun();
         }
     }
@@ -114,7 +113,7 @@ final class FleetState {
         return policies;
     }
 
-    /** Whether the actuator really evicts, as its latest eviction shows; null before there was one. */
+    /** Whether the actuator really evicts, as its latest outcome of an eviction shows; null before there was one. */
     @Nullable
     Boolean evicts() {
         return evicts;

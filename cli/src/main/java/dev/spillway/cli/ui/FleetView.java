@@ -90,7 +90,7 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
                 .filter(reading -> reading.unit() == Unit.SECONDS).map(Reading::value).findFirst()
                 .orElse(state == State.SILENT ? null : node.secondsLeft());
         String doing = switch (state) {
-            case SILENT -> "Its collector has stopped reporting, so nobody is evicted here.";
+            case SILENT -> "Its collector has stopped reporting.";
             case BLOCKED, SHORT -> doing(node, open);
             case WARNED -> "Only warns. " + warning.map(Decision::summary).orElse("");
             case TIGHT -> node.fencing() == Support.READY ? "A fence will stop the pod that takes the last of the room." : "No fence is in force: " + unfenced(node) + ".";
@@ -107,7 +107,7 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
 
     private static String doing(NodeNow node, Optional<IncidentLog.Entry> open) {
         List<String> sentences = new ArrayList<>();
-        node.holds().stream().findFirst().ifPresent(hold -> sentences.add("Holds it at " + Units.bytes((double) hold.fenceBytes()) + "."));
+        node.holds().stream().findFirst().ifPresent(hold -> sentences.add("Holding it at " + Units.bytes((double) hold.fenceBytes()) + "."));
         open.map(IncidentLog.Entry::line).ifPresent(line -> {
             if (!line.victims().isEmpty()) {
                 sentences.add((line.dryRun() ? "Would have evicted " : "Evicted ") + line.victims().get(line.victims().size() - 1) + ".");

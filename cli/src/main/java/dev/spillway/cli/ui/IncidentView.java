@@ -49,7 +49,7 @@ record IncidentView(IncidentsView.Row row, String meaning, List<String> workload
                 found.problem(),
                 shown.stream().map(row -> step(row, clockOffsetMillis)).toList(),
                 entry.rows().size() - shown.size(),
-                chief.candidates().stream().map(candidate -> new Reason(candidate.pod().path(), candidate.why())).toList(),
+                chief.candidates().stream().filter(candidate -> chief.kind() == Kind.EVICT).map(candidate -> new Reason(candidate.pod().path(), candidate.why())).toList(),
                 chief.passedOver().stream().map(passed -> new Reason(passed.pod().path(), Words.reason(passed))).toList());
     }
 

@@ -52,6 +52,12 @@ function drawMarks(plot, marks) {
   ctx.restore();
 }
 
+/** @param {number[] | undefined} dash */
+function legendDash(dash) {
+  if (!dash) return "solid";
+  return dash[0] > 2 ? "dashed" : "dotted";
+}
+
 /** @param {Line[]} lines @param {number} width @param {() => Mark[]} marks @returns {import("uplot").Options} */
 function chartOptions(lines, width, marks) {
   const axis = { stroke: () => themed("quiet"), grid: { stroke: () => themed("line"), width: 1 }, ticks: { show: false }, font: "11px system-ui, sans-serif" };
@@ -60,10 +66,11 @@ function chartOptions(lines, width, marks) {
     height: 240,
     ms: 1,
     padding: [38, 28, 0, 0],
+    legend: { markers: { dash: (_plot, series) => legendDash(lines[series - 1]?.dash) } },
     cursor: { y: false, drag: { x: false, y: false } },
     scales: { y: { range: (_plot, _least, most) => [0, Math.max(1, most) * 1.05] } },
     axes: [
-      { ...axis, space: 90, size: 28, values: (_plot, times) => times.map((time) => timeOf(time, "bare")) },
+      { ...axis, space: 62, size: 28, values: (_plot, times) => times.map((time) => timeOf(time, "bare")) },
       { ...axis, size: 66, incrs: Array.from({ length: 26 }, (_, power) => 2 ** power), values: (_plot, sizes) => sizes.map((mib) => (mib >= 1024 ? `${+(mib / 1024).toFixed(2)} GiB` : `${mib} MiB`)) },
     ],
     series: [
@@ -104,7 +111,7 @@ function Chart({ title, charts, lines }) {
       resized.disconnect();
       made.destroy();
     };
-  }, [drawn.map((line) => line.label + line.colour).join()]);
+  }, [drawn.map((line) => line.label + line.colour).join(), themed("text")]);
   useLayoutEffect(() => plot.current?.setData(data));
   return html`<figure class="card"><figcaption>${title}<span class="quiet">${zone(charts.timesMillis[0])}</span></figcaption><div ref=${box}></div></figure>`;
 }

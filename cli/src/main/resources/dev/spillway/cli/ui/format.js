@@ -13,8 +13,8 @@ const MIB = 1024 * 1024;
 /** @param {number} bytes */
 function size(bytes) {
   const mib = bytes / MIB;
-  if (mib >= 1024 * 10240) return `${(mib / MIB).toFixed(1)} TiB`;
-  return mib >= 10240 ? `${(mib / 1024).toFixed(1)} GiB` : `${Math.round(mib)} MiB`;
+  if (mib >= MIB) return `${(mib / MIB).toFixed(1)} TiB`;
+  return mib >= 1024 ? `${(mib / 1024).toFixed(1)} GiB` : `${Math.round(mib)} MiB`;
 }
 
 /** @param {number} seconds */

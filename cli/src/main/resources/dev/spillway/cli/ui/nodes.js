@@ -21,7 +21,7 @@ function StateTag({ state }) {
 /** @param {{row: FleetRow}} props */
 function Doing({ row }) {
   return html`${row.doing} ${row.state === "SILENT" && `Its last report was at ${timeOf(row.lastMillis)}.`}
-    ${row.incident && html` <a href=${href("incident", { id: row.incident })}>Incident</a>`}`;
+    ${row.incident && html` <a href=${href("incident", { id: row.incident })}>See the incident</a>`}`;
 }
 
 /** @param {{row: FleetRow}} props */
@@ -63,8 +63,9 @@ function PodLine({ view, pod }) {
   const charted = view.charts.pods.some((series) => series.path === pod.path);
   const name = charted ? html`<${Pod} node=${view.row.node} path=${pod.path} />` : html`<span class="pod"><i></i>${pod.path}</span>`;
   return html`<tr>
-    <td class="name">${charted || !saved ? html`<a href=${href("node", { id: view.row.node, pod: pod.path })}>${name}</a>` : name}</td>
-    <td>${pod.held && html`<${Tag} tone="warn">Held<//> `}${pod.boundTo.length > 0 && html`<span class="quiet">NUMA ${pod.boundTo.join(", ")}</span>`}</td>
+    <td class="name">${charted || !saved ? html`<a href=${href("node", { id: view.row.node, pod: pod.path })}>${name}</a>` : name}
+      ${pod.held && html` <${Tag} tone="warn">Held<//>`}</td>
+    <td>${pod.boundTo.length > 0 && html`<span class="quiet">NUMA ${pod.boundTo.join(", ")}</span>`}</td>
     <td class="bars"><${UseBar} used=${pod.now.usedBytes} request=${pod.now.requestBytes} /></td>
     <td class="number">${size(pod.now.requestBytes)}</td>
     <td class="number"><b>${size(pod.now.usedBytes)}</b></td>
@@ -80,8 +81,8 @@ function NodePage({ view }) {
   const chosen = charts.pods.find((pod) => pod.path === route().params.pod) ?? charts.pods[0];
   return html`
     <h1>${row.node} <${StateTag} state=${row.state} /></h1>
-    <p class="lead">${row.cause && html`<${Pod} node=${row.node} path=${row.cause} />: `}<${Doing} row=${row} />
-      ${row.secondsLeft !== null && ` At the present rate, headroom lasts for ${duration(row.secondsLeft)}.`}</p>
+    <p class="lead">${row.cause && html`The cause is <${Pod} node=${row.node} path=${row.cause} />. `}
+      ${row.secondsLeft !== null && `At the present rate, headroom lasts for ${duration(row.secondsLeft)}. `}<${Doing} row=${row} /></p>
     <div class="card scopes">${row.scopes.map((scope) => html`<section>
       <div class="above"><h2>${scope.name} <span class="quiet">${size(scope.sizeBytes)}</span></h2><${BarKey} scope=${scope} /></div><${Bar} scope=${scope} /></section>`)}</div>
     <${ChartNote} view=${view} />

@@ -4,7 +4,8 @@
 
 /** @type {[string, (total: Total) => number][]} */
 const TOTAL_COLUMNS = [
-  ["Stopped", (total) => total.stopped + total.contained],
+  ["Stopped", (total) => total.stopped],
+  ["Contained", (total) => total.contained],
   ["Foreseen", (total) => total.foreseen],
   ["Not stopped", (total) => total.missed + total.tooLate + total.couldNotHelp],
   ["Needless", (total) => total.needless],
@@ -25,15 +26,16 @@ function Totals({ by, totals }) {
 /** @param {{view: ValueView}} props */
 function Value({ view }) {
   const { total } = view;
-  const [stopped, foreseen, missed, needless, unknown] = TOTAL_COLUMNS.map(([, of]) => of(total));
+  const [stopped, contained, foreseen, missed, needless, unknown] = TOTAL_COLUMNS.map(([, of]) => of(total));
   const lead = total.medianLeadSeconds === null ? "" : `, ${duration(total.medianLeadSeconds)} ahead at the median`;
   return html`<h1>What Spillway was worth</h1>
     <div class="tiles">
-      <${Tile} id="stopped" value=${stopped} label="Stopped" tone="good" note="On evidence, or contained at a wall" />
+      <${Tile} id="stopped" value=${stopped} label="Stopped" tone="good" note="An eviction, on evidence" />
+      <${Tile} id="contained" value=${contained} label="Contained" tone="good" note="Only the held pod was killed" />
       <${Tile} id="foreseen" value=${foreseen} label="Foreseen" tone="note" note=${"In a dry run" + lead} />
-      <${Tile} id="not-stopped" value=${missed} label="Not stopped" tone="bad" note="Missed, too late, or could not help" />
-      <${Tile} id="needless" value=${needless} label="Needless" tone="warn" note="A dry run would have evicted for nothing" />
-      <${Tile} id="unknowable" value=${unknown} label="Nobody can know" note="Harm may or may not have come" />
+      <${Tile} id="not-stopped" value=${missed} label="Not stopped" tone="bad" note="Missed, too late or refused" />
+      <${Tile} id="needless" value=${needless} label="Needless" tone="warn" note="A dry run would have evicted" />
+      <${Tile} id="unknowable" value=${unknown} label="Nobody can know" note="Harm might not have come" />
     </div>
     <div class="pair">
       <section><h2>What it cost</h2><div class="tiles">

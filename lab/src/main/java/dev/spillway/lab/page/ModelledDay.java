@@ -58,8 +58,8 @@ public final class ModelledDay implements History {
     private static final List<Plot> PLOTS = List.of(
             new Plot("shop", "catalog", SECONDS, 0),
             new Plot("shop", "importer", 40, NUMA_BYTES),
-            new Plot("search", "shard", 270, NUMA_BYTES),
-            new Plot("batch", "renderer", 331, NUMA_BYTES),
+            new Plot("search", "shard", 295, NUMA_BYTES),
+            new Plot("batch", "renderer", 333, NUMA_BYTES),
             new Plot("payments", "ledger", 100, NUMA_BYTES),
             new Plot("shop", "cache", 60, 18 * GIB + GIB / 2),
             new Plot("shop", "catalog", SECONDS, 0),
@@ -120,7 +120,9 @@ public final class ModelledDay implements History {
         void tick(int second) {
             long beforeBytes = suspect.heldBytes();
             boolean grows = second >= plot.startSecond() && beforeBytes < plot.untilBytes() && suspect.oomKills() == 0;
-            suspect.grows(grows ? 200 * MIB : 0);
+            // The kernel slows a held pod far more than the model's fence does.
+            long bytesPerSecond = collector.holds().isEmpty() ? 200 * MIB : 5 * MIB;
+            suspect.grows(grows ? bytesPerSecond : 0);
             model.advance(1000);
             if (grows && plot.namespace().equals("payments") && suspect.heldBytes() == beforeBytes) {
                 suspect.holds(0, 3 * GIB).oomKill();
