@@ -231,7 +231,7 @@ class EvictionGuardsTest {
         assertThat(refusal()).isEmpty();
 
         replica(namespace, workload).on(node).relieves(1).evict(journal);
-        assertThat(refusal()).contains(spent);
+        assertThat(refusal()).map(Refusal::endsIn).contains(Duration.ofSeconds(50));
     }
 
     @ParameterizedTest
