@@ -50,3 +50,10 @@ them off, to lift those that still stand.
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{/* Not empty if the policy, or any of its pools, lists a namespace in which limits may be raised. */}}
+{{- define "spillway.resizes" -}}
+{{- $policies := list .Values.policy }}
+{{- range .Values.policy.pools }}{{ $policies = append $policies .policy }}{{ end }}
+{{- range $policies }}{{ if (((. | default dict).ownLimit | default dict).resizeNamespaces) }}true{{ end }}{{ end }}
+{{- end }}

@@ -23,6 +23,9 @@ rules:
   {{- else }}
   - {apiGroups: [""], resources: [pods], verbs: [get{{ if include "spillway.setsTaints" $ }}, list{{ end }}]}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  {{- if include "spillway.resizes" $ }}
+  - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
+  {{- end }}
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if include "spillway.patchesNodes" (list $ $name) }}, patch{{ end }}]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
   {{- end }}

@@ -1,4 +1,5 @@
 package dev.spillway.actuator;
+import dev.spillway.actuator.eviction.ResizeExecutor;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Announcer;
@@ -159,9 +160,7 @@ public final class ActuatorPipeline {
     /** A decision whose turn comes after a revocation, or after the stop, is left to the next owner. */
     private Mono<Void> guardAndCarryOut(Decision decision, Delivery<Decision> delivery, Waiting waiting) {
         return Mono.defer(() -> delivery.isCurrent()
-                        ? (decision.kind().isRemedy()
-                                        ? RemedyExecutor.execute(context, decision)
-                                        : DecisionExecutor.execute(context, decision, waiting))
+                        ? carryOut(decision, waiting)
                                 .doOnSuccess(done -> recordLatency(decision))
                         : Mono.empty())
                 .subscribeOn(threads)
@@ -171,6 +170,14 @@ public final class ActuatorPipeline {
                         error -> LOG.warn(
                                 "Skipped the decision {}, whose outcome is {}", decision.id(), error.getMessage()))
                 .onErrorComplete(BadRecordException.class);
+    }
+
+    private Mono<Void> carryOut(Decision decision, Waiting waiting) {
+        return switch (decision.kind()) {
+            case EVICT -> DecisionExecutor.execute(context, decision, waiting);
+            case RESIZE -> ResizeExecutor.execute(context, decision);
+            default -> RemedyExecutor.execute(context, decision);
+        };
     }
 
     private void recordLatency(Decision decision) {

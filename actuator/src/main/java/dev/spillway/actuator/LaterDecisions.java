@@ -8,7 +8,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /**
- * Tells a decision that waits for a guard when to stop waiting. Any later decision on its node, other than a warning,
+ * Tells a decision that waits for a guard when to stop waiting. Any later decision on its node, other than a warning or one on a container's own limit,
  * knows better whether an eviction is still needed. And offsets are acknowledged in order, so one that waits must not let
  * so many pile up behind it that fetching stops.
  */
@@ -21,7 +21,7 @@ final class LaterDecisions {
 
     /** Takes the decisions in order. The result completes when that one is overtaken. */
     synchronized Mono<Void> add(Decision decision) {
-        if (decision.kind() != Kind.WARN) {
+        if (decision.kind() != Kind.WARN && !decision.rule().isOfOwnLimit()) {
             recent.stream()
                     .filter(seen -> seen.node().equals(decision.node()))
                     .forEach(seen -> seen.overtaken().tryEmitEmpty());

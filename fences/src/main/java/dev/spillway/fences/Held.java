@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
     /** A stalled thread sleeps for up to two seconds before it sees a signal. Any sooner, and the leak would take the room. */
-    private static final long FIRST_LIFT_MILLIS = 2_000;
+    static final long FIRST_LIFT_MILLIS = 2_000;
 
     private static final int LIFT_PART = 4;
 

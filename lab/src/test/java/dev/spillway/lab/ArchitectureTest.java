@@ -94,7 +94,7 @@ class ArchitectureTest {
                 .accessFieldWhere(DescribedPredicate.describe(
                         "a detector's rule",
                         access -> access.getTargetOwner().isEquivalentTo(Rule.class)
-                                && !access.getName().matches("POLICY|AT_FENCE|OOM_KILL.*")))
+                                && !access.getName().matches("POLICY|AT_FENCE|OOM_KILL.*|.*LIMIT.*")))
                 .check(CODE);
     }
 

@@ -38,6 +38,18 @@ class ChartValuesTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {ownLimit: {evictNamespaces: [a], resizeNamespaces: []}}                     | false
+            {ownLimit: {resizeNamespaces: [a]}}                                          | true
+            {pools: [{policy: null}, {policy: {ownLimit: {resizeNamespaces: [a]}}}]}     | true
+            """)
+    void theActuatorMayResizeOnlyWhereANamespaceIsListed(String policy, boolean resizes) throws Exception {
+        assertThat(String.join("", objects(renderWith("policy: " + policy), "ClusterRole"))
+                        .contains("resources: [pods/resize], verbs: [patch]"))
+                .isEqualTo(resizes);
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "{extends: gentle}",

@@ -1,4 +1,6 @@
 package dev.spillway.lab;
+import dev.spillway.actuator.eviction.LiveContainer;
+import dev.spillway.model.PodFacts;
 
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.Notice;
@@ -36,6 +38,11 @@ class ForwardingCluster implements Cluster {
     @Override
     public Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
         return real.evict(pod, graceSeconds, dryRun, decisionId);
+    }
+
+    @Override
+    public Answer resize(PodFacts pod, LiveContainer container, long limitBytes, boolean dryRun) {
+        return real.resize(pod, container, limitBytes, dryRun);
     }
 
     @Override

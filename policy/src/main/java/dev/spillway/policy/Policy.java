@@ -20,6 +20,7 @@ public record Policy(
 
         Rules.SlowLeak slowLeak,
 
+        OwnLimit ownLimit,
         Rules.Victims victims,
         KatalystRules katalyst,
         Protections protections,

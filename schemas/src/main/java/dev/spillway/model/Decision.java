@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param remedies The node's remedies after this decision; empty unless it concerns one.
  * @param causes The pods behind it, protected ones too, and those that it expects to go.
  * @param pool The policy's pool that the node is in; null for none.
+ * @param resize For RESIZE, the step.
  */
 public record Decision(
         String id,
@@ -52,7 +53,8 @@ public record Decision(
         boolean podsLimit,
         List<Remedy> remedies,
         List<Cause> causes,
-        @Nullable String pool) {
+        @Nullable String pool,
+        @Nullable Resize resize) {
 
     public String scope() {
         return new ScopeId(numaNode, podsLimit).label();

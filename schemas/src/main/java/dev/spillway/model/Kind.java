@@ -1,6 +1,6 @@
 package dev.spillway.model;
 
-/** What a record on the decisions topic says. Only EVICT and the three remedies ask for action. */
+/** What a record on the decisions topic says. Only EVICT, RESIZE and the three remedies ask for action. */
 public enum Kind {
     EVICT,
     WARN,
@@ -11,6 +11,7 @@ public enum Kind {
     HOLD,
     MOVE,
     RELEASE,
+    RESIZE,
     /** A later release wrote a kind that this one does not know. */
     UNKNOWN;
 
@@ -20,6 +21,6 @@ public enum Kind {
 
     /** True when the actuator writes outcomes for it. */
     public boolean asksForAction() {
-        return this == EVICT || isRemedy();
+        return this == EVICT || this == RESIZE || isRemedy();
     }
 }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param detail The reason, in words.
  * @param fit Where else the pod could run.
  * @param order The order that this step concerns; null for an eviction.
+ * @param resize The resize that this step concerns; null for anything else.
  */
 public record Outcome(
         String decisionId,
@@ -36,4 +37,5 @@ public record Outcome(
         @Nullable Long graceSeconds,
         String detail,
         @Nullable FitSummary fit,
-        @Nullable Order order) {}
+        @Nullable Order order,
+        @Nullable Resize resize) {}

@@ -18,7 +18,8 @@ public final class Plausibility {
                 && sample.pageSizeBytes() > 0
                 && inRange(sample.numaNodes().size() - 1, Sample.MAX_NUMA_NODES - 1)
                 && (pods == null || pods.size() <= Sample.MAX_PODS)
-                && sample.holds().size() <= Hold.MAX_PER_SAMPLE;
+                && sample.holds().size() <= Hold.MAX_PER_SAMPLE
+                && sample.limits().size() <= Sample.MAX_PODS;
         if (!shaped || !inRange(sample.machine().freeBytes(), sample.machine().totalBytes())) {
             return false;
         }
@@ -30,6 +31,16 @@ public final class Plausibility {
             previousId = node.id();
         }
         return true;
+    }
+
+    /** False for figures that no container has. */
+    public static boolean isPossible(LimitReport report) {
+        return inRange(report.limitBytes() - 1, LARGEST)
+                && inRange(report.heldBytes(), LARGEST)
+                && inRange(report.grownBytes(), LARGEST)
+                && inRange(report.grownMillis(), LARGEST)
+                && inRange(report.nearMillis(), LARGEST)
+                && inRange(report.fencedMillis(), LARGEST);
     }
 
     private static boolean isPossible(NumaReading node) {

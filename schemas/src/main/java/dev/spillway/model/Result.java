@@ -1,7 +1,7 @@
 package dev.spillway.model;
 
 /**
- * What became of a decision or of one of its candidates. INTENT is written ahead of every eviction request, and ORDER_INTENT ahead of every order.
+ * What became of a decision or of one of its candidates. INTENT is written ahead of every eviction request, and ORDER_INTENT ahead of every order and resize.
  * MOVED says that the order is published, and samples say whether the node has applied it. HELD repeats what the node reported.
  */
 public enum Result {
@@ -44,7 +44,15 @@ public enum Result {
     /** Follows a RELIEVED: this cause ran to its end, or failed. */
     EXITED,
     /** Nothing shows that the node itself wrote the samples behind the decision. */
-    UNCONFIRMED;
+    UNCONFIRMED,
+    /** The API server has taken the higher limit. The kubelet has yet to grant it. */
+    RESIZED,
+    /** The kubelet has no room for an earlier resize now, and will try again. */
+    RESIZE_DEFERRED,
+    /** The pod cannot be resized in place, or not without harm. */
+    RESIZE_INFEASIBLE,
+    /** A ResourceQuota or a LimitRange forbids the higher limit. */
+    OVER_QUOTA;
 
     /** True when it tells what became of a pod that Spillway did not remove. */
     public boolean isFate() {
@@ -60,6 +68,7 @@ public enum Result {
                     GRACE_SHORTENED,
                     HELD,
                     MOVED,
+                    RESIZED,
                     RELEASED,
                     ALREADY_GONE,
                     ALREADY_TERMINATING,

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param remedies Present with the pod section; null from a collector that knows no remedies.
  * @param changes Stands in for the pod section where that is null, or marks a whole one as the start of such. Null in a sample that stands alone.
  * @param holds The pods at their fences, and holds that have ended since the last sample that was delivered.
+ * @param limits The containers that are close to their own limits; present with the pod section.
  */
 public record Sample(
         String node,
@@ -35,7 +36,8 @@ public record Sample(
         List<HostCgroup> hostCgroups,
         @Nullable RemedySupport remedies,
         @Nullable SectionChanges changes,
-        List<Hold> holds) {
+        List<Hold> holds,
+        List<LimitReport> limits) {
 
     /** The most pods that one sample may hold. */
     public static final int MAX_PODS = 2000;
@@ -63,7 +65,7 @@ public record Sample(
                 hostCgroups,
                 remedies,
                 changes,
-                holds);
+                holds, limits);
     }
 
     public Sample withPods(List<PodSample> section) {
@@ -90,7 +92,7 @@ public record Sample(
                 cgroups,
                 remedies,
                 differences,
-                holds);
+                holds, limits);
     }
 
     public Sample withHolds(List<Hold> reported) {
@@ -108,6 +110,12 @@ public record Sample(
                 hostCgroups,
                 remedies,
                 changes,
-                reported);
+                reported, limits);
+    }
+
+    public Sample withLimits(List<LimitReport> reported) {
+        return new Sample(
+                node, bootId, uptimeMillis, wallClockMillis, pageSizeBytes, machine, numaNodes, pods, nodeFacts,
+                podsLimit, hostCgroups, remedies, changes, holds, reported);
     }
 }

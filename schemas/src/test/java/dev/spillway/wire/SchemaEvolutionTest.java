@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class SchemaEvolutionTest {
     private static final Outcome OUTCOME =
-            new Outcome("d", "e", "n", 0, Result.HELD, false, null, 1L, true, false, 0, null, "", null, null);
+            new Outcome("d", "e", "n", 0, Result.HELD, false, null, 1L, true, false, 0, null, "", null, null, null);
 
     @Test
     void theCurrentSchemasReadEveryReleasedOne() {
@@ -62,7 +62,7 @@ class SchemaEvolutionTest {
     @Test
     void aLaterReleasesSymbolIsReadAsTheDefault() throws IOException {
         Schema later =
-                new Schema.Parser().parse(RecordType.OUTCOME.schema().toString().replace("\"HELD\"", "\"RESIZED\""));
+                new Schema.Parser().parse(RecordType.OUTCOME.schema().toString().replace("\"HELD\"", "\"SHRUNK\""));
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         RecordType.OUTCOME.write(OUTCOME, EncoderFactory.get().directBinaryEncoder(bytes, null));
 

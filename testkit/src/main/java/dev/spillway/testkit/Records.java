@@ -59,7 +59,7 @@ public final class Records {
                 false,
                 List.of(),
                 List.of(),
-                null);
+                null, null);
     }
 
     /** The decision that orders or releases that remedy, of a pod on NUMA node 0. It stands for 30 s. */
@@ -100,6 +100,6 @@ public final class Records {
                 false,
                 List.of(remedy),
                 List.of(),
-                null);
+                null, null);
     }
 }

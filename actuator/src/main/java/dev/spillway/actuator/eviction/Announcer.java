@@ -103,6 +103,9 @@ public final class Announcer {
     private static String advice(Notice.Reason reason, Cause cause) {
         String facts = cause.text() + ". ";
         String command = "`spillway advise -n " + cause.pod().namespace() + "`";
+        if (reason == Notice.Reason.LIMIT_AHEAD) {
+            return facts + "The kernel kills it there. If it needs that much, raise resources.limits.memory; else mend the leak.";
+        }
         if (reason == Notice.Reason.SLOW_LEAK) {
             return facts
                     + "No request mends a leak: mend it, or set resources.limits.memory so that it restarts alone.";

@@ -28,6 +28,7 @@ public interface Cluster {
      * @param disruption the reason in its DisruptionTarget condition, where that is true
      * @param fate how it ended; null while it runs, or if it was deleted
      * @param endMillis when the last of its containers ended, where its status says
+     * @param limited by name, its containers that have a memory limit
      */
     record LivePod(
             Demand demand,
@@ -35,7 +36,8 @@ public interface Cluster {
             @Nullable Long startMillis,
             @Nullable String disruption,
             @Nullable Result fate,
-            @Nullable Long endMillis) {
+            @Nullable Long endMillis,
+            Map<String, LiveContainer> limited) {
         public static LivePod of(Pod pod) {
             String start = pod.getStatus() == null ? null : pod.getStatus().getStartTime();
             return new LivePod(
@@ -52,7 +54,8 @@ public interface Cluster {
                                     .findFirst()
                                     .orElse(null),
                     fateOf(pod),
-                    endOf(pod));
+                    endOf(pod),
+                    LiveContainer.allOf(pod));
         }
 
         private static @Nullable Long endOf(Pod pod) {
@@ -116,6 +119,11 @@ public interface Cluster {
 
     /** One request, with the UID as its precondition. Never throws: no answer is UNKNOWN. */
     Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId);
+
+    /** One request, with the UID and the container's present limit as its preconditions. Never throws: no answer is UNKNOWN. */
+    default Answer resize(PodFacts pod, LiveContainer container, long limitBytes, boolean dryRun) {
+        return new Answer(Result.RESIZE_INFEASIBLE, "this cluster has no kubelets");
+    }
 
     OrderBoard orders();
 

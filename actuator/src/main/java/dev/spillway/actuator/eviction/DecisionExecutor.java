@@ -111,7 +111,9 @@ public final class DecisionExecutor {
 
     /** Nothing if the last pod tried went, or was refused in a way that ends the decision for good. */
     private Optional<Mono<Boolean>> waitAfter(EvictionAttempt last) {
+        // The ranker repeats an eviction at a limit, and nothing tells a waiting one that the pod has come down.
         if (waiting == null
+                || decision.rule().isOfOwnLimit()
                 || nextTryMillis == Long.MAX_VALUE
                 || RELIEVING.contains(last.result())
                 || (last.endsDecision() && last.mayPassIn().isEmpty())) {

@@ -1,4 +1,5 @@
 package dev.spillway.actuator.eviction;
+import dev.spillway.policy.Policy;
 
 import static java.util.Objects.requireNonNull;
 
@@ -137,6 +138,7 @@ final class EvictionAttempt {
         if (tainting.enabled()
                 && !dryRun
                 && !candidate.shortenGrace()
+                && !decision.rule().isOfOwnLimit()
                 && leaving.facts().ownerKind() != null
                 && executor.context()
                         .fleet()
@@ -157,16 +159,28 @@ final class EvictionAttempt {
                     });
                     return mandate.objectionTo(pod, found);
                 })
+                .or(() -> requireConsent(requireNonNull(live).facts()))
                 .or(() -> chooseGrace(requireNonNull(live).facts()));
     }
 
-    /** A fence keeps the node safe, so a held pod gets its whole grace period, for as long as a hold may last. */
+    /** An eviction at a container's own limit helps no other pod, so only its owner can ask for it. */
+    private Optional<Refusal> requireConsent(PodFacts facts) {
+        Policy policy = mandate.policy();
+        return decision.rule().isOfOwnLimit()
+                ? policy.ownLimit()
+                        .objectionToEviction(facts, policy.protections())
+                        .map(why -> new Refusal(Result.PROTECTED, why, true))
+                : Optional.empty();
+    }
+
+    /** A fence or a limit keeps the node safe, so a pod at either gets its whole grace period, for as long as a hold may last. */
     private long graceSecondsFor(PodFacts facts) {
         GraceCaps caps = mandate.policy().grace();
         long seconds = caps.secondsFor(facts, decision.urgent());
-        if (decision.holdOf(facts.uid())
-                .filter(hold -> hold.reported() || dryRun)
-                .isPresent()) {
+        if (decision.rule().isOfOwnLimit()
+                || decision.holdOf(facts.uid())
+                        .filter(hold -> hold.reported() || dryRun)
+                        .isPresent()) {
             return Math.max(
                     seconds,
                     Math.min(
@@ -264,7 +278,7 @@ final class EvictionAttempt {
                 graceSeconds,
                 verdict.detail(),
                 fit,
-                null);
+                null, null);
     }
 
     Result result() {

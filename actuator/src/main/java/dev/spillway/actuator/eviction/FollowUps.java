@@ -1,4 +1,5 @@
 package dev.spillway.actuator.eviction;
+import dev.spillway.model.Rule;
 
 import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
@@ -63,7 +64,8 @@ public final class FollowUps {
     }
 
     private void tell() {
-        Notice.Reason reason = decision.kind() == Kind.WARN ? Notice.Reason.SLOW_LEAK : Notice.Reason.CANNOT_HELP;
+        Notice.Reason warning = decision.rule() == Rule.LIMIT_AHEAD ? Notice.Reason.LIMIT_AHEAD : Notice.Reason.SLOW_LEAK;
+        Notice.Reason reason = decision.kind() == Kind.WARN ? warning : Notice.Reason.CANNOT_HELP;
         String message = decision.summary() + (decision.kind() == Kind.WARN ? "" : " Spillway cannot help.");
         // By the decision's time, so that a second reading of the topic passes over the same ones as the first.
         long timeMillis = decision.origin().timeMillis();
@@ -112,7 +114,7 @@ public final class FollowUps {
                             null,
                             "by the pod's status",
                             null,
-                            null));
+                            null, null));
         }
     }
 

@@ -20,6 +20,9 @@ public record Notice(
         HELD("MemoryHeld", "Remedy"),
         MOVED("MemoryMoved", "Remedy"),
         RELEASED("MemoryReleased", "Remedy"),
+        RESIZED("MemoryLimitRaised", "Resize"),
+        RESIZE_BLOCKED("MemoryLimitNotRaised", "Warn"),
+        LIMIT_AHEAD("MemoryLimitAhead", "Warn"),
         CANNOT_HELP("MemoryShortage", "Warn"),
         SLOW_LEAK("MemoryLeak", "Warn");
 
@@ -42,6 +45,6 @@ public record Notice(
 
     /** True when something was done to the pod. Budgets bound those, so they need no rate limit. */
     boolean tellsOfAnAction() {
-        return !dryRun && reason != Reason.BLOCKED && reason != Reason.CANNOT_HELP && reason != Reason.SLOW_LEAK;
+        return !dryRun && reason != Reason.BLOCKED && !reason.action().equals("Warn");
     }
 }

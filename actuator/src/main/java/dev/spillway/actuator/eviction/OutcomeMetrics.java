@@ -18,7 +18,7 @@ import java.util.Set;
 /** Counts the outcomes that this replica writes. Those of remedies are apart, so that no alert on evictions counts them. */
 final class OutcomeMetrics {
     private static final Set<Result> OF_REMEDIES_ONLY =
-            EnumSet.of(Result.ORDER_INTENT, Result.HELD, Result.MOVED, Result.RELEASED);
+            EnumSet.of(Result.ORDER_INTENT, Result.HELD, Result.MOVED, Result.RELEASED, Result.RESIZED, Result.RESIZE_DEFERRED, Result.RESIZE_INFEASIBLE, Result.OVER_QUOTA);
 
     private static final Set<Result> NO_REFUSAL = EnumSet.of(
             Result.INTENT,
@@ -40,7 +40,7 @@ final class OutcomeMetrics {
                         List.of(true, result, dryRun),
                         telemetry.counter(
                                 "actuator.remedy.outcomes",
-                                "Records on holds, moves and releases written to the outcomes topic.",
+                                "Records on holds, moves, releases and resizes written to the outcomes topic.",
                                 tags));
                 if (!OF_REMEDIES_ONLY.contains(result)) {
                     written.put(
@@ -56,10 +56,11 @@ final class OutcomeMetrics {
 
     void count(Logged<Outcome> record, RemedyLedger remedies) {
         Outcome outcome = record.value();
-        requireNonNull(written.get(List.of(outcome.order() != null, outcome.result(), outcome.dryRun())))
+        boolean ofRemedy = outcome.order() != null || outcome.resize() != null;
+        requireNonNull(written.get(List.of(ofRemedy, outcome.result(), outcome.dryRun())))
                 .increment();
         PodRef pod = outcome.pod();
-        if (outcome.order() == null
+        if (!ofRemedy
                 && pod != null
                 && !outcome.dryRun()
                 && !NO_REFUSAL.contains(outcome.result())

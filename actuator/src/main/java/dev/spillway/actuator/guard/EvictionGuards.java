@@ -88,6 +88,9 @@ public record EvictionGuards(
         if (isOwn(claim)) {
             return true;
         }
+        if (decision.rule().isOfOwnLimit()) {
+            return false;
+        }
         // Two NUMA nodes of one machine can be short at once, and an eviction for one does nothing for the other.
         Integer theirs = claim.intent().numaNode();
         boolean overlaps = theirs == null || decision.numaNode() == null || theirs.equals(decision.numaNode());

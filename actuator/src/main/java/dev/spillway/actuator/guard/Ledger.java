@@ -34,12 +34,17 @@ public final class Ledger {
     private final NavigableMap<Long, UnreadOutcomes.Entry> unread = new TreeMap<>();
 
     private final RemedyLedger remedies = new RemedyLedger();
+    private final ResizeLedger resizes = new ResizeLedger();
 
     public synchronized void add(Logged<Outcome> record) {
         Outcome outcome = record.value();
         Order order = outcome.order();
-        if (order != null) {
-            remedies.add(record, order);
+        if (order != null || outcome.resize() != null) {
+            if (order != null) {
+                remedies.add(record, order);
+            } else {
+                resizes.add(record);
+            }
             if (outcome.last()) {
                 touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
             }
@@ -146,6 +151,10 @@ public final class Ledger {
 
     public RemedyLedger remedies() {
         return remedies;
+    }
+
+    public ResizeLedger resizes() {
+        return resizes;
     }
 
     public synchronized boolean isFinished(String decisionId) {

@@ -1,4 +1,6 @@
 package dev.spillway.actuator.kube;
+import dev.spillway.actuator.eviction.LiveContainer;
+import dev.spillway.model.PodFacts;
 
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.Confirmation;
@@ -161,6 +163,11 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     @Override
     public Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
         return new EvictionApi(client).evict(pod, graceSeconds, dryRun, decisionId);
+    }
+
+    @Override
+    public Answer resize(PodFacts pod, LiveContainer container, long limitBytes, boolean dryRun) {
+        return new ResizeApi(client).resize(pod, container, limitBytes, dryRun);
     }
 
     @Override

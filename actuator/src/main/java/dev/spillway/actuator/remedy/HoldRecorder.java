@@ -53,7 +53,7 @@ final class HoldRecorder {
                             null,
                             words,
                             null,
-                            fence))
+                            fence, null))
                     .value();
             context.announcer()
                     .tell(

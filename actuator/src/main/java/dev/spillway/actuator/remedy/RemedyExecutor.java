@@ -248,7 +248,7 @@ public final class RemedyExecutor {
                     null,
                     verdict.detail(),
                     null,
-                    order);
+                    order, null);
         }
     }
 }

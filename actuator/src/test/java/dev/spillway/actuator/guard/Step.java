@@ -88,7 +88,7 @@ public final class Step {
                 30L,
                 "",
                 null,
-                null);
+                null, null);
     }
 
     /** Appends the intent alone, and returns its offset. */

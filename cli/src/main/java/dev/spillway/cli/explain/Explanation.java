@@ -54,6 +54,7 @@ public record Explanation(
         CONSIDERED,
         NAMED,
         REMEDY_BEGAN,
+        KILLED_AT_LIMIT,
         CAUSED,
         CHOSEN,
         OUTCOME_MISSING,
@@ -170,6 +171,9 @@ public record Explanation(
             return Bearing.CAUSED;
         }
         if (row.pods().anyMatch(pod -> pod.path().equals(path))) {
+            if (row.decision().rule() == Rule.OOM_KILL_AT_LIMIT) {
+                return Bearing.KILLED_AT_LIMIT;
+            }
             return row.decision().kind() == Kind.EVICT
                     ? Bearing.CHOSEN
                     : begins(row.decision(), path) ? Bearing.REMEDY_BEGAN : Bearing.NAMED;
@@ -213,6 +217,7 @@ public record Explanation(
                         + (recording
                                 ? " is a candidate in this decision. Nothing acts on a recording."
                                 : " may have been evicted by this decision: the record does not show whether it was.");
+            case KILLED_AT_LIMIT -> path + " was OOMKilled at its own memory limit. Spillway did not evict it.";
             case CAUSED ->
                 path + " caused this shortage, and was not evicted: "
                         + Words.reason(sparedCause(row, path).orElseThrow()) + ".";
@@ -223,7 +228,7 @@ public record Explanation(
                                 .findFirst()
                                 .map(passed -> "This decision passed it over: " + Words.reason(passed) + ".")
                                 .orElse(
-                                        row.decision().kind().isRemedy()
+                                        row.decision().kind().isRemedy() || row.decision().kind() == Kind.RESIZE
                                                 ? "This is the record of a gentler step for it."
                                                 : "This record names it.");
         };
@@ -234,6 +239,9 @@ public record Explanation(
         Decision decision = row.decision();
         if (decision.kind().isRemedy()) {
             return afterRemedy();
+        }
+        if (decision.rule().isOfOwnLimit() || decision.rule() == Rule.OOM_KILL_AT_LIMIT) {
+            return "This is about a container's own limit. If it needs that much, raise resources.limits.memory in its workload; else mend the leak.";
         }
         if (decision.kind() == Kind.OOM_KILL || decision.kind() == Kind.WARN) {
             return "Spillway does nothing about it. `spillway advise` says whether a request or the program has to change.";

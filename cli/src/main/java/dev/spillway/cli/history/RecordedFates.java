@@ -67,6 +67,6 @@ final class RecordedFates {
                 null,
                 "inferred: its cgroup went" + (byKubelet ? " while the machine was short" : ""),
                 null,
-                null);
+                null, null);
     }
 }

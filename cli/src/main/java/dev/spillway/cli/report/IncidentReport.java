@@ -170,7 +170,7 @@ public final class IncidentReport {
             case EVICT -> isEviction(decision) ? "evicted" : "decided";
             case OOM_KILL -> "killed";
             case RELIEVED -> "relieved";
-            case HOLD, MOVE -> "remedied";
+            case HOLD, MOVE, RESIZE -> "remedied";
             case RELEASE -> "released";
             case WARN, NO_USEFUL_VICTIM, POLICY, UNKNOWN -> "warned";
         };

@@ -68,7 +68,7 @@ class IncidentTest {
                                                 null,
                                                 "",
                                                 null,
-                                                null)))
+                                                null, null)))
                                 .toList()),
                 true);
     }

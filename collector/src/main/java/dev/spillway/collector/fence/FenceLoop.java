@@ -1,4 +1,5 @@
 package dev.spillway.collector.fence;
+import dev.spillway.fences.LimitFences;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
@@ -129,20 +130,23 @@ public final class FenceLoop {
         Sample sample = whole.sample();
         noteReleases(switches.releases(), sample.node(), whole.fences());
         Support support = requireNonNull(sample.remedies()).hold();
+        Permit permit = new Permit(
+                requireNonNull(sample.nodeFacts()).labels(),
+                switches.paused(),
+                uid -> released.contains(uid) || switches.releases().names(uid));
         FenceKeeper.Step step = keeper.next(
                 support == Support.READY || support == Support.PAUSED
                         ? whole.fences()
                         : new Fences(List.of(), Map.of()),
                 whole.policy(),
-                new Permit(
-                        requireNonNull(sample.nodeFacts()).labels(),
-                        switches.paused(),
-                        uid -> released.contains(uid) || switches.releases().names(uid)),
+                permit,
                 sample.uptimeMillis());
+        Map<String, Long> underLimits =
+                support == Support.READY ? LimitFences.of(sample, whole.policy(), permit) : Map.of();
         boolean holdsChanged =
                 !step.keeper().heldByUid().keySet().equals(keeper.heldByUid().keySet());
         keeper = step.keeper();
-        fences.keep(step.limits(), whole.folders());
+        fences.keep(step.limits(), underLimits, whole.folders());
 
         Collection<Fence> all = whole.fences().byUid().values();
         long leastBytes = all.stream()
@@ -153,7 +157,7 @@ public final class FenceLoop {
                 ? 0
                 : !keeper.heldByUid().isEmpty()
                         ? HOLDING_MILLIS
-                        : all.stream().anyMatch(Fence::isShort) ? SHORT_MILLIS : CALM_MILLIS;
+                        : !underLimits.isEmpty() || all.stream().anyMatch(Fence::isShort) ? SHORT_MILLIS : CALM_MILLIS;
         seen = new Seen(
                 sample.uptimeMillis() + restMillis,
                 switches,

@@ -1,4 +1,5 @@
 package dev.spillway.collector.fence;
+import java.util.HashMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,8 +43,25 @@ public final class PodFences {
         }
     }
 
-    /** A pod without limits gets back what it had. */
-    void keep(Map<String, PodLimits> limits, Map<String, Path> folders) {
+    /**
+     * {@code underLimits} are the fences of single containers. Each goes by the name of its cgroup, so that a restart of the container gets
+     * a new one. A pod or a container that is not listed gets back what it had.
+     */
+    void keep(Map<String, PodLimits> ofPods, Map<String, Long> underLimits, Map<String, Path> folders) {
+        Map<String, PodLimits> limits = new HashMap<>(ofPods);
+        Map<String, Path> allFolders = new HashMap<>(folders);
+        underLimits.forEach((container, highBytes) -> {
+            Path folder = folders.get(container);
+            if (folder != null) {
+                String name = "container-" + String.valueOf(folder.getFileName()).replaceAll("\\W", "-");
+                limits.put(name, new PodLimits(highBytes, 0, null));
+                allFolders.put(name, folder);
+            }
+        });
+        keep(limits, allFolders);
+    }
+
+    private void keep(Map<String, PodLimits> limits, Map<String, Path> folders) {
         for (String uid : limits.keySet()) {
             Path folder = folders.get(uid);
             // A UID becomes a file's name, and a list of pods from a file may hold anything.

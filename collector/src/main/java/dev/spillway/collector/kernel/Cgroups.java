@@ -67,6 +67,14 @@ public final class Cgroups {
         return Optional.ofNullable(pathsByUid.get(uid)).map(path -> files.resolve(layout.memoryRoot() + path));
     }
 
+    public Optional<Path> containerFolderOf(String uid, String containerId) {
+        return Optional.ofNullable(pathsByUid.get(uid))
+                .map(path -> layout.memoryRoot() + path)
+                .flatMap(pod -> files.list(pod, name -> !name.contains("conmon") && name.contains(containerId)).stream()
+                        .findFirst()
+                        .map(name -> files.resolve(pod + "/" + name)));
+    }
+
     /** {@code containerIds} are the workload containers. The sandbox is not among them, so its cpuset is left out. */
     public PodReading read(String uid, List<String> containerIds) {
         String path = pathsByUid.get(uid);

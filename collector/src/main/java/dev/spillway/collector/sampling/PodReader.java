@@ -1,4 +1,5 @@
 package dev.spillway.collector.sampling;
+import dev.spillway.model.LimitReport;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -33,7 +34,7 @@ final class PodReader {
     private static final String KEY_PREFIX = "pod ";
 
     /** The pods, and by NUMA node, the cache that their memory.min keeps. */
-    record Section(List<PodSample> pods, Map<Integer, Long> protectedCacheBytes) {}
+    record Section(List<PodSample> pods, Map<Integer, Long> protectedCacheBytes, List<LimitReport> limits) {}
 
     private record Termination(long graceSeconds, long sinceUptimeMillis) {}
 
@@ -42,6 +43,7 @@ final class PodReader {
 
     private final Map<String, Long> oomKills = new HashMap<>();
     private final Map<String, GrowthSources> sources = new HashMap<>();
+    private final LimitReader limits = new LimitReader();
 
     PodReader(FloorStore floors) {
         this.floors = floors;
@@ -69,6 +71,8 @@ final class PodReader {
         oomKills.keySet().retainAll(uids);
         terminations.keySet().retainAll(uids);
         sources.keySet().retainAll(uids);
+        limits.retain(uids);
+        List<LimitReport> reports = new ArrayList<>();
 
         List<PodSample> section = new ArrayList<>();
         Map<Integer, Long> protectedCacheBytes = new HashMap<>();
@@ -76,9 +80,17 @@ final class PodReader {
             Cgroups.PodReading reading = cgroups.read(pod.cgroupUid(), pod.containerIds());
             reading.protectedCacheBytes().forEach((id, bytes) -> protectedCacheBytes.merge(id, bytes, Long::sum));
             section.add(join(reading, host, pod, remedies.inForce(pod.facts().uid())));
+            reports.addAll(limits.read(
+                    pod, reading, sources.get(pod.facts().uid()), requireNonNullElse(host.uptimeMillis(), 0L)));
         }
         floors.retain(KEY_PREFIX, active.stream().map(this::lifeOf).collect(Collectors.toSet()));
-        return new Section(List.copyOf(section), protectedCacheBytes);
+        return new Section(
+                List.copyOf(section), protectedCacheBytes, reports.stream().limit(Sample.MAX_PODS).toList());
+    }
+
+    /** True when a container is about to reach its own limit. */
+    boolean isUrgent() {
+        return limits.isUrgent();
     }
 
     private PodSample join(Cgroups.PodReading reading, HostReading host, WatchedPod pod, RemedyState.InForce inForce) {

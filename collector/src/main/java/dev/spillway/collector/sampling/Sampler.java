@@ -1,4 +1,6 @@
 package dev.spillway.collector.sampling;
+import dev.spillway.fences.LimitFences;
+import dev.spillway.policy.OwnLimit;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -55,7 +57,7 @@ public final class Sampler {
     private volatile int podsWithoutCgroup;
     private volatile @Nullable String mountProblem;
 
-    /** One reading of every pod, for the fences. {@code folders} are the pods' cgroups, by UID. */
+    /** One reading of every pod, for the fences. {@code folders} are the pods' cgroups, by UID, and those of the containers that may get a fence, by {@link LimitFences#key}. */
     public record Whole(Sample sample, Fences fences, Policy policy, Map<String, Path> folders) {}
 
     /** For a recording, or one reading. */
@@ -110,7 +112,7 @@ public final class Sampler {
         List<Hold> holds = remedies.holds();
         Sample bare = sample(host, wallClockMillis, found.podsLimit(files, allProtectedCacheBytes()), null, null)
                 .withHolds(holds);
-        boolean wanted = cadence.wantsPods(bare) || remedies.count(RemedyKind.MOVE) > 0;
+        boolean wanted = cadence.wantsPods(bare) || remedies.count(RemedyKind.MOVE) > 0 || podReader.isUrgent();
         List<WatchedPod> watched = wanted ? source.pods().orElse(null) : null;
         if (watched == null) {
             return bare;
@@ -161,7 +163,10 @@ public final class Sampler {
         Map<String, Path> folders = new HashMap<>();
         watched.forEach(pod -> cgroups.folderOf(pod.cgroupUid())
                 .ifPresent(folder -> folders.put(pod.facts().uid(), folder)));
-        return new Whole(step.sample(), step.fences(), own, folders);
+        watched.stream().filter(pod -> OwnLimit.isAskedFor(pod.facts())).forEach(pod -> pod.containerNamesById()
+                .forEach((id, name) -> cgroups.containerFolderOf(pod.cgroupUid(), id)
+                        .ifPresent(folder -> folders.put(LimitFences.key(pod.facts().uid(), name), folder))));
+        return new Whole(step.sample().withLimits(section.limits()), step.fences(), own, folders);
     }
 
     private Sample sample(
@@ -194,7 +199,7 @@ public final class Sampler {
                 List.of(),
                 support,
                 null,
-                List.of());
+                List.of(), List.of());
     }
 
     private long allProtectedCacheBytes() {

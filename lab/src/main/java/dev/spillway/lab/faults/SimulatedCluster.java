@@ -103,7 +103,7 @@ final class SimulatedCluster implements Cluster {
                         null,
                         found.getValue().facts().deletionGraceSeconds() == null ? null : "EvictionByEvictionAPI",
                         null,
-                        null));
+                        null, Map.of()));
     }
 
     @Override

@@ -193,7 +193,7 @@ public final class Simulation {
                 List.of(),
                 read.remedies(),
                 null,
-                read.holds());
+                read.holds(), List.of());
         // A sample that arrived may still look lost to its sender, which then reports its ended holds again.
         if (collector != null && silent == 0 && !dice.fault(0.2)) {
             collector.delivered();

@@ -1,4 +1,5 @@
 package dev.spillway.lab.judgement;
+import dev.spillway.model.Units;
 
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.platform.options.Commands;
@@ -26,6 +27,9 @@ public final class Judgement implements Callable<Integer> {
     @Option(names = "--first-seed", defaultValue = "0", description = "To score on other seeds.")
     private long firstSeed;
 
+    @Option(names = "--only-limits", description = "Score only the warnings of a container's own limit.")
+    private boolean onlyLimits;
+
     public static void main(String[] args) {
         System.exit(Commands.of(new Judgement()).execute(args));
     }
@@ -33,8 +37,11 @@ public final class Judgement implements Callable<Integer> {
     @Override
     public Integer call() {
         Scorecard scorecard = new Scorecard();
-        fences(scorecard, quick ? 70 : 700);
-        warnings(scorecard, quick ? 100 : 1000);
+        if (!onlyLimits) {
+            fences(scorecard, quick ? 70 : 700);
+            warnings(scorecard, quick ? 100 : 1000);
+        }
+        limits(scorecard, quick ? 100 : 1000);
         return scorecard.exitCode();
     }
 
@@ -106,6 +113,36 @@ public final class Judgement implements Callable<Integer> {
                 "");
         scorecard.row(
                 recall(scores) >= LEAST_PRECISION_AND_RECALL, "Recall", scores.size(), percent(recall(scores)), "");
+    }
+
+    private void limits(Scorecard scorecard, int count) {
+        List<LimitSeries.Score> scores = LongStream.range(firstSeed, firstSeed + count)
+                .parallel()
+                .mapToObj(LimitSeries::run)
+                .toList();
+        scorecard.heading("Shape under a limit", "Lives", "Warned of", "Median lead");
+        for (LimitSeries.Shape shape : LimitSeries.Shape.values()) {
+            List<LimitSeries.Score> own =
+                    scores.stream().filter(score -> score.shape() == shape).toList();
+            long warned = own.stream()
+                    .filter(score -> shape.kills() ? score.warnedInTime() : score.warnings() > 0)
+                    .count();
+            boolean mustNotWarn = shape == LimitSeries.Shape.FLAT_NEAR_LIMIT || shape == LimitSeries.Shape.SAWTOOTH;
+            scorecard.row(mustNotWarn ? Boolean.valueOf(warned == 0) : null, shape, own.size(), warned, medianLead(own));
+        }
+        double precision = LimitSeries.precision(scores);
+        double recall = LimitSeries.recall(scores);
+        scorecard.row(precision >= LEAST_PRECISION_AND_RECALL, "Precision", scores.size(), percent(precision), "");
+        scorecard.row(recall >= LEAST_PRECISION_AND_RECALL, "Recall", scores.size(), percent(recall), medianLead(scores));
+    }
+
+    private static String medianLead(List<LimitSeries.Score> scores) {
+        long[] leads = scores.stream()
+                .filter(LimitSeries.Score::warnedInTime)
+                .mapToLong(LimitSeries.Score::leadSeconds)
+                .sorted()
+                .toArray();
+        return leads.length == 0 ? "" : Units.seconds((double) leads[leads.length / 2]);
     }
 
     /** Of the weeks with a warning, those with a leak. Counting warnings would flatter it, since a leak has several. */

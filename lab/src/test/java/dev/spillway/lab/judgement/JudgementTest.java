@@ -28,4 +28,16 @@ class JudgementTest {
         assertThat(Judgement.recall(scores)).isGreaterThanOrEqualTo(0.9);
         assertThat(scores).allMatch(score -> score.warnings() <= 6);
     }
+
+    @Test
+    void mostKillsAtALimitAreWarnedOfAndAFlatHeapNever() {
+        List<LimitSeries.Score> scores =
+                LongStream.range(0, 150).parallel().mapToObj(LimitSeries::run).toList();
+
+        assertThat(scores).extracting(LimitSeries.Score::shape).contains(LimitSeries.Shape.values());
+        assertThat(LimitSeries.precision(scores)).isGreaterThanOrEqualTo(0.9);
+        assertThat(LimitSeries.recall(scores)).isGreaterThanOrEqualTo(0.9);
+        assertThat(scores)
+                .noneMatch(score -> score.shape() == LimitSeries.Shape.FLAT_NEAR_LIMIT && score.warnings() > 0);
+    }
 }

@@ -29,7 +29,6 @@ import tools.jackson.databind.node.MissingNode;
 /** Reads the facts of a pod or a node. Collector and actuator both use it, so they cannot disagree. */
 public final class Facts {
     private static final long DEFAULT_GRACE_SECONDS = 30;
-    private static final int MAX_ANNOTATION_CHARS = 256;
 
     private Facts() {}
 
@@ -147,7 +146,7 @@ public final class Facts {
                 kept.put(key, enhancement.path(key).asString());
             }
         }
-        kept.replaceAll((key, value) -> value.substring(0, Math.min(value.length(), MAX_ANNOTATION_CHARS)));
+        kept.replaceAll((key, value) -> value.substring(0, Math.min(value.length(), Annotations.MAX_CHARS)));
         return Map.copyOf(kept);
     }
 

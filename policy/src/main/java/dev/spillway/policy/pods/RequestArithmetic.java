@@ -61,13 +61,22 @@ public final class RequestArithmetic {
                         requireNonNullElse(container.getName(), ""),
                         pod.getSpec().getInitContainers().contains(container),
                         request(pod, container, MEMORY, 0),
-                        amount(
-                                container.getResources() == null
-                                        ? null
-                                        : container.getResources().getLimits(),
-                                MEMORY),
+                        grantedLimit(pod, container),
                         null))
                 .toList();
+    }
+
+    /** During a resize the spec holds what is asked for, and the status what is in force. */
+    private static @Nullable Long grantedLimit(Pod pod, Container container) {
+        Stream<ResourceRequirements> granted = Stream.ofNullable(pod.getStatus())
+                .flatMap(status -> Stream.concat(
+                        status.getContainerStatuses().stream(), status.getInitContainerStatuses().stream()))
+                .filter(state -> Objects.equals(state.getName(), container.getName()))
+                .flatMap(state -> Stream.ofNullable(state.getResources()));
+        return Stream.concat(granted, Stream.ofNullable(container.getResources()))
+                .flatMap(resources -> Stream.ofNullable(amount(resources.getLimits(), MEMORY)))
+                .findFirst()
+                .orElse(null);
     }
 
     /** An amount in the resource's own unit, rounded up: millicores for cpu. Null when it is not listed. */

@@ -21,6 +21,15 @@ thrashing:
 slowLeak:
   enabled: true
   warnWithin: 24h
+ownLimit:
+  warn: true
+  resizeNamespaces: []
+  evictNamespaces: []
+  step: 25%
+  maxHold: 2m
+  budgets:
+    node: {resizes: 20, per: 10m}
+    cluster: {resizes: 200, per: 10m}
 victims:
   ranking: [growth, qos.pod, priority.pod, qos.class, over-owed]
   backoff: 10s

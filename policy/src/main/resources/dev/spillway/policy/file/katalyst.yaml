@@ -5,6 +5,7 @@ stuck: {enabled: false}
 remedies:
   hold: {enabled: false}
 slowLeak: {enabled: false}
+ownLimit: {warn: false}
 katalyst:
   numaWatermark: {enabled: true}
   systemPressure: {enabled: true}

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine;
+import dev.spillway.ranker.engine.episode.OwnLimits;
 
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
@@ -130,6 +131,7 @@ public final class Engine {
             judge.recordHolds();
         } else {
             judge.run(Detectors.all(state.katalyst()));
+            decisions.addAll(OwnLimits.find(pods, state.history()));
         }
         for (Decision decision : decisions) {
             state = state.remember(decision);
@@ -173,7 +175,7 @@ public final class Engine {
                 false,
                 List.of(),
                 List.of(),
-                null);
+                null, null);
     }
 
     /** True for this engine and every released one before it. Their policies open here, though the decisions may differ. */

@@ -55,7 +55,8 @@ public record DecisionHistory(
 
     public DecisionHistory with(Decision decision) {
         ScopeId scope = ScopeId.of(decision);
-        if (decision.kind() == Kind.WARN) {
+        // A resize or an eviction at a limit has no episode either, and is paced as a warning is.
+        if (decision.kind() == Kind.WARN || decision.rule().isOfOwnLimit()) {
             Map<Subject, Warned> next = new HashMap<>(warnings);
             next.put(
                     Subject.of(decision.rule(), scope, decision.candidates()),

@@ -68,7 +68,7 @@ public final class Decisions {
                 shortage.scope().podsLimit(),
                 holds,
                 Causes.of(current, episode, List.of()),
-                current.pool());
+                current.pool(), null);
     }
 
     static Decision warning(Scope scope, Finding.Warning warning) {
@@ -131,6 +131,6 @@ public final class Decisions {
                 scope.podsLimit(),
                 List.of(),
                 causes,
-                current.pool());
+                current.pool(), null);
     }
 }

@@ -170,7 +170,11 @@ public final class NodeJudge {
         if (before == null || now == null) {
             return current.millisSince(last.origin().uptimeMillis()) >= WARN_AGAIN_MILLIS;
         }
-        return before > LAST_WARNING_SECONDS && now <= before / MORE_URGENT_PART;
+        return isMoreUrgent(before, now);
+    }
+
+    static boolean isMoreUrgent(long secondsLeftBefore, long secondsLeft) {
+        return secondsLeftBefore > LAST_WARNING_SECONDS && secondsLeft <= secondsLeftBefore / MORE_URGENT_PART;
     }
 
     private void emit(Decision decision) {

@@ -1,4 +1,6 @@
 package dev.spillway.ranker.engine.episode;
+import dev.spillway.model.LimitReport;
+import dev.spillway.model.Plausibility;
 
 import static java.util.Objects.requireNonNull;
 
@@ -64,16 +66,34 @@ public final class OomKills {
                         null,
                         Unit.BYTES)));
         Rule rule = walled.isPresent() ? Rule.OOM_KILL_AT_WALL : atLimit ? Rule.OOM_KILL_AT_LIMIT : Rule.OOM_KILL;
+        List<LimitReport> reports = rule == Rule.OOM_KILL_AT_LIMIT ? reportsOf(killed, current) : List.of();
+        reports.forEach(report -> readings.addAll(OwnLimits.readings(report)));
         Finding.Warning text = new Finding.Warning(
                 rule,
                 "The kernel's OOM killer struck" + where
                         + walled.map(hold ->
                                         ", at the wall of " + Units.bytes((double) requireNonNull(hold.wallBytes()))
                                                 + " that Spillway put up.")
-                                .orElse(atLimit ? ", at the pod's own limit." : "."),
+                                .orElse(atLimit ? ", at the pod's own limit." : ".")
+                        + reports.stream().map(OomKills::story).collect(Collectors.joining()),
                 List.copyOf(readings),
                 List.of());
         return Optional.of(Decisions.notice(current, Kind.OOM_KILL, ScopeId.MACHINE, text, pods, List.of(), null));
+    }
+
+    private static List<LimitReport> reportsOf(List<PodSample> killed, WindowedSample current) {
+        return killed.stream()
+                .flatMap(pod -> current.sample().limits().stream()
+                        .filter(report -> report.killed()
+                                && report.uid().equals(pod.facts().uid())
+                                && Plausibility.isPossible(report))
+                        .limit(1))
+                .toList();
+    }
+
+    private static String story(LimitReport report) {
+        return " The container " + report.container() + " reached " + Units.bytes((double) report.limitBytes())
+                + (report.grownBytes() > 0 ? ": " + report.growthText() : "") + ".";
     }
 
     /** The count of limit events also rises at a fence. */
