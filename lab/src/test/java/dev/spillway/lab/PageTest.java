@@ -114,7 +114,7 @@ class PageTest {
         browser.awaitText("#stale", "cannot be read", "What you see is from");
         resources.add(new EmbeddedBroker(folder, port, Map.of()));
         publisher.append(kafka.decisions(), node.name(), Records.evict("d", node.name(), System.currentTimeMillis(), Records.candidate(pod, true)), null);
-        publisher.append(kafka.outcomes(), node.name(), new Outcome("d", "d", node.name(), 0, Result.EVICTED, false, pod, null, true, false, 0, null, "", null, null), null);
+        publisher.append(kafka.outcomes(), node.name(), new Outcome("d", "d", node.name(), 0, Result.EVICTED, false, pod, null, true, false, 0, null, "", null, null, null), null);
 
         browser.awaitText("#app", hostile + " left too little memory", "evicted it", "Enforcing", "Live, ");
         assertThat(browser.text("#stale")).isEmpty();

@@ -15,6 +15,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -26,6 +27,8 @@ public final class Events {
     private static final int MAX_NOTE_CHARS = 1024;
 
     private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private static final Set<Notice.Reason> OF_NO_INCIDENT = Set.of(Notice.Reason.SLOW_LEAK, Notice.Reason.LIMIT_AHEAD, Notice.Reason.RESIZED, Notice.Reason.RESIZE_BLOCKED);
 
     private Events() {}
 
@@ -58,11 +61,11 @@ public final class Events {
                 .build();
     }
 
-    /** A warning belongs to no incident, so it links to its node. */
+    /** A warning or a resize belongs to no incident, so it links to its node. */
     private static String ending(Notice notice, String pageUrl) {
         if (pageUrl.isEmpty()) {
             return " (Decision " + notice.decisionId() + ".)";
         }
-        return " See " + pageUrl.replaceFirst("/$", "") + (notice.reason() == Notice.Reason.SLOW_LEAK ? "/#/node?id=" + notice.node() : "/#/incident?id=" + notice.decisionId());
+        return " See " + pageUrl.replaceFirst("/$", "") + (OF_NO_INCIDENT.contains(notice.reason()) ? "/#/node?id=" + notice.node() : "/#/incident?id=" + notice.decisionId());
     }
 }

@@ -166,8 +166,7 @@ public final class EpisodeSummary {
     private String addKill(Decision kill, boolean selected) {
         long timeMillis = kill.origin().timeMillis();
         List<Tally> during = episodesByNode.getOrDefault(kill.node(), Map.of()).values().stream()
-                .filter(tally -> kill.rule() != Rule.OOM_KILL_AT_LIMIT && tally.covers(timeMillis))
-                .filter(tally -> kill.rule() != Rule.OOM_KILL_AT_WALL || kill.oomKilled().stream().anyMatch(tally.incident.causes()::contains))
+                .filter(tally -> tally.covers(timeMillis) && tally.incident.isConcernedBy(kill))
                 .toList();
         for (Tally tally : during) {
             tally.selected |= selected;

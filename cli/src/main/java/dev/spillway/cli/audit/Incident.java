@@ -37,6 +37,7 @@ final class Incident {
     private final HoldTimes holds = new HoldTimes();
     private final Set<PodState> statesAtRelief = EnumSet.noneOf(PodState.class);
     private boolean fatesRecorded = true;
+    private boolean ownLimitOnly = true;
     private boolean proven;
     private boolean exited;
     private boolean moved;
@@ -64,6 +65,7 @@ final class Incident {
         row.causes().forEach(causes::add);
         decision.candidates().stream().filter(Candidate::cause).map(Candidate::pod).forEach(causes::add);
         holds.add(decision);
+        ownLimitOnly &= decision.rule().isOfOwnLimit();
         if (decision.kind() == Kind.RELIEVED) {
             openEpisodes--;
             // The first engine did not say what had become of the causes.
@@ -145,6 +147,16 @@ final class Incident {
         }
     }
 
+    /** A kill at a wall or at a pod's own limit is no news of any other pod's incident. */
+    boolean isConcernedBy(Decision kill) {
+        boolean ofItsCause = kill.oomKilled().stream().anyMatch(causes::contains);
+        return switch (kill.rule()) {
+            case OOM_KILL_AT_WALL -> ofItsCause;
+            case OOM_KILL_AT_LIMIT -> ofItsCause && ownLimitOnly;
+            default -> !ownLimitOnly;
+        };
+    }
+
     void addKill(Decision kill) {
         if (kill.rule() == Rule.OOM_KILL_AT_WALL) {
             wallKills++;
@@ -194,7 +206,7 @@ final class Incident {
 
     /** One sentence: who caused it, what was done, and what followed. */
     String story(String where) {
-        String who = causes.isEmpty() ? "Memory ran short on " + where : names(causes) + " left too little memory on " + where;
+        String who = causes.isEmpty() ? "Memory ran short on " + where : names(causes) + (ownLimitOnly ? " came close to its own limit on " : " left too little memory on ") + where;
         List<String> deeds = new ArrayList<>();
         if (holds.pods().stream().anyMatch(holds::isOpen) && evicted.isEmpty() && wallKills == 0 && isOpen()) {
             deeds.add("is holding " + named(holds.pods()));

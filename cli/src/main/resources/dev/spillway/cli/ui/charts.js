@@ -6,6 +6,7 @@
 const KINDS = {
   HOLD: ["Hold", "warn"],
   MOVE: ["Move", "warn"],
+  RESIZE: ["Resize", "note"],
   RELEASE: ["Release", "plain"],
   EVICT: ["Evict", "bad"],
   NO_USEFUL_VICTIM: ["No victim", "bad"],

@@ -46,14 +46,14 @@ class IncidentTest {
             json.set("remedies", JsonMapper.shared().valueToTree(holds));
             json.withObject("/origin").put("engineVersion", 3).put("uptimeMillis", 1000 * second);
             if (kind == Kind.OOM_KILL) {
-                json.put("rule", rule == Rule.OOM_KILL_AT_WALL ? "OOM_KILL_AT_WALL" : "OOM_KILL").set("oomKilled", JsonMapper.shared().valueToTree(List.of(pod)));
+                json.put("rule", rule.name().startsWith("OOM_KILL") ? rule.name() : "OOM_KILL").set("oomKilled", JsonMapper.shared().valueToTree(List.of(pod)));
             }
             if (kind == Kind.OOM_KILL || kind == Kind.RELEASE) {
                 json.putNull("episode");
             }
         });
         summary.add(new AuditRow(decision, Stream.of(results)
-                .map(result -> new Logged<>(0, 0, 1000 * second, new Outcome(decision.id(), episode, "node", numaNode, result, dryRun, pod, null, true, false, 0, null, "", null, null)))
+                .map(result -> new Logged<>(0, 0, 1000 * second, new Outcome(decision.id(), episode, "node", numaNode, result, dryRun, pod, null, true, false, 0, null, "", null, null, null)))
                 .toList()), true);
     }
 
@@ -188,5 +188,17 @@ class IncidentTest {
         add(Kind.EVICT, 10, Result.EVICTED);
 
         assertThat(line().assessment()).isEqualTo(Assessment.OPEN);
+    }
+
+    @Test
+    void aKillAtTheLimitFollowsOnlyAnEvictionForThatLimit() {
+        dryRun = true;
+        rule = Rule.AT_LIMIT;
+        add(Kind.EVICT, 10, Result.EVICTED);
+        rule = Rule.OOM_KILL_AT_LIMIT;
+        add(Kind.OOM_KILL, 20);
+
+        assertThat(line().assessment()).isEqualTo(Assessment.FORESEEN);
+        assertThat(line().story()).startsWith("apps/a came close to its own limit");
     }
 }
