@@ -29,7 +29,7 @@ record Activity(long askedMillis, long askedBytes, long countedMillis, PodUsage 
             return this;
         }
         PodUsage usage = requireNonNull(pod.usage());
-        boolean asks = Fence.wantsMore(
+        boolean asks = Fence.wantsMore(pod, 
                 pod.footprintBytes() - askedBytes, (double) rise(usage, PodUsage::someStallMicros) / 1e6 / seconds);
         // A pod at its own limit or fence refaults however much room there is.
         long refaultPages = rise(usage, PodUsage::limitEvents) > 0 ? 0 : rise(usage, PodUsage::refaultPages);
@@ -38,7 +38,7 @@ record Activity(long askedMillis, long askedBytes, long countedMillis, PodUsage 
                 asks ? pod.footprintBytes() : Math.min(askedBytes, pod.footprintBytes()),
                 nowMillis,
                 usage,
-                (long) ((double) refaultPages / seconds) * sample.pageSizeBytes());
+                Math.round((double) refaultPages / seconds) * sample.pageSizeBytes());
     }
 
     boolean wasKilledBy(PodUsage usage) {

@@ -28,10 +28,11 @@ public record Fence(PodSample pod, Room room, long roomBytes, long keptBytes, bo
         return pod.usage() != null && pod.usage().usageBytes() < owedBytes(pod);
     }
 
-    /** True for a pod that has grown by that much, or has waited for memory for that share of the time. A held pod does both. */
-    public static boolean wantsMore(long grownBytes, double stallShare) {
-        return grownBytes >= MIB || stallShare >= LEAST_STALL_SHARE;
-    }
+    /** True for a pod that has grown by that much, or has waited for memory for that share of the time. One that is under its fence waits only for cache, which is no reason to evict it. */
+    public static boolean wantsMore(PodSample pod, long grownBytes, double stallShare) {
+    boolean underItsFence = pod.fenceBytes() != null && pod.usage() != null && pod.usage().heldBytes() < pod.fenceBytes() - MIB;
+    return grownBytes >= MIB || (stallShare >= LEAST_STALL_SHARE && !underItsFence);
+}
 
     /** What it uses now and the room, and never under its request or its usual peak. With no room it keeps its size, and a little slack. */
     public long bytes() {
@@ -68,7 +69,12 @@ public record Fence(PodSample pod, Room room, long roomBytes, long keptBytes, bo
         return Optional.of(pod.footprintBytes() < heldAtBytes ? HoldEnd.SHRANK : HoldEnd.STOPPED_ASKING);
     }
 
-    private long entitledBytes() {
+    long entitledBytes() {
         return Math.max(owedBytes(pod), pod.habits() == null ? 0 : pod.habits().usualPeakBytes());
     }
+
+/** True when it has only shared in using up the slack. That is reason to slow it, and until the scope is in danger, for no more. */
+public boolean isSlightlyOver() {
+    return overBytes() <= room.slackBytes() && !room.isCritical();
+}
 }

@@ -86,12 +86,13 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
             // The last of the slack is kept back, since the kernel starts killing before headroom is quite gone.
             long unclaimedBytes =
                     Math.max(0, room.headroomBytes() - Math.max(0, room.claims().swingBytes()) - room.slackBytes());
-            long leftBytes = Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimedBytes));
+            // Where refaults or the kubelet's threshold have ended the room early, more than the reserve is left.
+long leftBytes = Math.max(Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimedBytes)), unclaimedBytes - room.claims().hotCacheBytes());
             for (Fence fence : own) {
                 String uid = fence.pod().facts().uid();
                 Held lifted = requireNonNull(held.get(uid))
                         .withRoomToStop(fence, Math.max(unclaimedBytes, room.headroomBytes() / 2), uptimeMillis);
-                Held walled = permit.paused() || growsInTmpfs(fence.pod())
+                Held walled = permit.paused() || growsInTmpfs(fence.pod()) || !needsWall(lifted, fence, policy, uptimeMillis)
                         ? lifted.withWall(null)
                         : lifted.withWall(
                                 fence,
@@ -130,7 +131,11 @@ private static Optional<HoldEnd> end(Held held, Fence fence, Policy policy, Perm
         return limitBytes != null && limitBytes <= residentBytes(fence.bytes(), fence.pod());
     }
 
-    private static boolean growsInTmpfs(PodSample pod) {
+    private static boolean needsWall(Held held, Fence fence, Policy policy, long uptimeMillis) {
+    return !fence.isSlightlyOver() || held.hold().wallBytes() != null || held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis);
+}
+
+private static boolean growsInTmpfs(PodSample pod) {
         return pod.grew() != null && pod.grew().kind() == MemoryKind.SHARED;
     }
 

@@ -38,10 +38,10 @@ record Peaks(long lowBytes, long highBytes, boolean unfit, List<Peak> seen, List
         return new Peaks(bytes, bytes, false, List.of(), List.of());
     }
 
-    Peaks next(long uptimeMillis, long bytes, boolean hasRoom) {
+    Peaks next(long uptimeMillis, long bytes, boolean hasRoom, long mostToleranceBytes) {
         long leastMoveBytes = Math.max(LEAST_MOVE_BYTES, highBytes / LEAST_MOVE_PART);
         if (highBytes - lowBytes >= leastMoveBytes && highBytes - bytes >= leastMoveBytes) {
-            return afterPeak(uptimeMillis, bytes);
+            return afterPeak(uptimeMillis, bytes, mostToleranceBytes);
         }
         if (bytes < lowBytes) {
             return new Peaks(bytes, bytes, false, seen, usual);
@@ -49,7 +49,7 @@ record Peaks(long lowBytes, long highBytes, boolean unfit, List<Peak> seen, List
         return bytes > highBytes ? new Peaks(lowBytes, bytes, unfit || !hasRoom, seen, usual) : this;
     }
 
-    private Peaks afterPeak(long nowMillis, long bytes) {
+    private Peaks afterPeak(long nowMillis, long bytes, long mostToleranceBytes) {
         long riseBytes = highBytes - lowBytes;
         long ceilingBytes = unfit ? usualBytes(nowMillis) : Long.MAX_VALUE;
         List<Peak> habits = usual;
@@ -57,7 +57,7 @@ record Peaks(long lowBytes, long highBytes, boolean unfit, List<Peak> seen, List
             Peak earlier = seen.get(i);
             if (earlier.untilMillis() > nowMillis && earlier.bytes() >= highBytes - riseBytes / 2) {
                 long periodMillis = nowMillis - (earlier.untilMillis() - LONGEST_PERIOD_MILLIS);
-                long repeatedBytes = Math.min(earlier.bytes(), highBytes) + riseBytes / TOLERANCE_PART;
+                long repeatedBytes = Math.min(earlier.bytes(), highBytes) + Math.min(riseBytes / TOLERANCE_PART, mostToleranceBytes);
                 habits = with(
                         usual,
                         new Peak(Math.min(repeatedBytes, ceilingBytes), nowMillis + PERIODS_KEPT * periodMillis),

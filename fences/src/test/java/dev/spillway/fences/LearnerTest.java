@@ -108,4 +108,20 @@ void twoPodsThatTakeTurnsAreNotHeldForEachOthersPeaks() {
         rig.through(other, 1000);
     }
 }
+
+@Test
+void theAllowanceOnALargePeakIsAtMostAQuarterOfTheReserve() {
+    rig.through(heap, 1000, 9000, 1000, 9000, 1000);
+
+    assertThat(usualMebibytes()).isEqualTo(9200);
+}
+
+@Test
+void aPodThatStaysAtItsUsualPeakKeepsThatSizeWhenTheHabitLapses() {
+    rig.through(heap, 1000, 1500, 1000, 1500, 1000);
+    rig.node.hostHolds(0, 8300 * MIB);
+
+    assertThat(rig.run(1).through(heap, 1500).run(20).held()).isEmpty();
+    assertThat(usualMebibytes()).isZero();
+}
 }

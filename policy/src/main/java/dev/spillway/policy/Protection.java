@@ -14,7 +14,7 @@ public enum Protection {
     SAFE_TO_EVICT("annotation safe-to-evict is false"),
     DO_NOT_DISRUPT("annotation do-not-disrupt"),
     OWNERLESS("no controller would replace it"),
-    LOCAL_STORAGE("it has an emptyDir on disk");
+    LOCAL_STORAGE("it has an emptyDir on disk, or an ephemeral volume");
 
     private final String text;
 

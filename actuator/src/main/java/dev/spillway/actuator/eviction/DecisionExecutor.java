@@ -1,4 +1,5 @@
 package dev.spillway.actuator.eviction;
+import dev.spillway.model.Remedy;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -102,8 +103,7 @@ public final class DecisionExecutor {
         Optional<Mono<Boolean>> wait = last ? waitAfter(attempt) : Optional.empty();
         Outcome outcome = attempt.outcome(last && wait.isEmpty());
         record(outcome, decision.candidates().get(index));
-        return wait.map(ended -> ended.flatMap(needed -> needed
-                        ? round()
+        return wait.map(ended -> ended.flatMap(needed -> needed ? mandate.accept().map(mandate::refuseWhole).switchIfEmpty(Mono.defer(this::round))
                         : Mono.just(
                                 context.journal().append(attempt.outcome(true)).value())))
                 .orElseGet(() -> Mono.just(outcome).filter(Outcome::last));
@@ -119,7 +119,10 @@ public final class DecisionExecutor {
         }
         Duration time = Duration.ofMillis(Math.max(
                 SHORTEST_WAIT.toMillis(), nextTryMillis - context.journal().nowMillis()));
-        return mandate.standsAfter(time.plus(TIME_TO_TRY))
+        // A node says at once when a hold ends. Of any other shortage's end the ranker says nothing for a back-off, so that bounds the wait.
+boolean isFresh = decision.holdOf(decision.candidates().get(0).pod().uid()).filter(Remedy::reported).isPresent()
+    || nextTryMillis - decision.origin().timeMillis() <= mandate.policy().victims().backoff().toMillis();
+return isFresh && mandate.standsAfter(time.plus(TIME_TO_TRY))
                 ? Optional.of(waiting.isStillNeededAfter(time))
                 : Optional.empty();
     }

@@ -73,12 +73,9 @@ public final class RemedyExecutor {
             return Mono.empty();
         }
         if (ofHolds) {
-            HoldRecorder.record(
-                    context,
-                    decision,
-                    remedies,
-                    mandate.policy().remedies().hold().maxDuration());
-            return Mono.empty();
+            // The API server's absence must not cost the audit a hold, but another node's word for one is worth nothing.
+return mandate.accept().filter(refusal -> refusal.result() == Result.UNCONFIRMED).map(mandate::refuseWhole)
+    .switchIfEmpty(Mono.fromRunnable(() -> HoldRecorder.record(context, decision, remedies, mandate.policy().remedies().hold().maxDuration()))).then();
         }
         return mandate.accept()
                 .map(Optional::of)

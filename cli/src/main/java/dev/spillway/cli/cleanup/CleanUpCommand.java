@@ -75,7 +75,7 @@ public final class CleanUpCommand implements Callable<Integer> {
                     .forEach(job -> client.resource(job).delete());
             PauseSwitch pause = new PauseSwitch(client, namespace.name());
             if (pause.inForce().isPresent()) {
-                awaitGone(deadline, () -> collectors(client));
+                awaitGone(deadline, () -> pods(client, "collector"));
             }
             if (pause.resume()) {
                 say("Removed the pause.");
@@ -98,17 +98,13 @@ public final class CleanUpCommand implements Callable<Integer> {
                 pods(client, "actuator"));
     }
 
-    /** The pod of a node that is down outstays its grace period for good, and must not keep the pause. */
-    private Stream<Pod> collectors(KubernetesClient client) {
-        return pods(client, "collector")
-                .filter(pod -> !pod.isMarkedForDeletion()
-                        || Instant.parse(pod.getMetadata().getDeletionTimestamp())
-                                .isAfter(Instant.now()));
-    }
 
-    private Stream<Pod> pods(KubernetesClient client, String part) {
-        return client.pods().inNamespace(namespace.name()).withLabels(labelsOf(part)).list().getItems().stream();
-    }
+
+/** The pod of a node that is down outstays its grace period for good, and must not hold up the rest. */
+private Stream<Pod> pods(KubernetesClient client, String part) {
+    return client.pods().inNamespace(namespace.name()).withLabels(labelsOf(part)).list().getItems().stream()
+        .filter(pod -> !pod.isMarkedForDeletion() || Instant.parse(pod.getMetadata().getDeletionTimestamp()).isAfter(Instant.now()));
+}
 
     private static void awaitGone(Instant deadline, Supplier<Stream<? extends HasMetadata>> objects)
             throws InterruptedException {

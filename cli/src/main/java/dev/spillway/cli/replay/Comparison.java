@@ -42,7 +42,9 @@ final class Comparison {
             "budgets", Policy::budgets,
             "nodeFit", Policy::nodeFit,
             "protections.minPodAge", policy -> policy.protections().minPodAge(),
-            "workloadBackoff", Policy::workloadBackoff);
+            "remedies.budgets", policy -> policy.remedies().budgets(),
+"taint", Policy::taint,
+"workloadBackoff", Policy::workloadBackoff);
 
     private final Replayer replayer;
     private final PolicySet other;

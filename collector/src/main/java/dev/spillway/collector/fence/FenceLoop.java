@@ -102,14 +102,23 @@ public final class FenceLoop {
         }
         if (switches != null && isStale(files, switches, nowMillis)) {
             Optional<Sampler.Whole> whole = sampler.whole(files);
-            news |= whole.isPresent() && keep(whole.get(), files, switches);
+            if (whole.isPresent()) {
+beat(nowMillis);
+news |= keep(whole.get(), files, switches);
+}
         }
-        if (seen != null && nowMillis / 1000 != beatMillis / 1000) {
-            Files.writeString(heartbeat, nowMillis / 1000 + "\n");
-            beatMillis = nowMillis;
-        }
-        return news;
+        if (seen != null) {
+    beat(nowMillis);
+}
+return news;
+}
+
+private void beat(long nowMillis) throws IOException {
+    if (nowMillis / 1000 != beatMillis / 1000) {
+        Files.writeString(heartbeat, nowMillis / 1000 + "\n");
+        beatMillis = nowMillis;
     }
+}
 
     private boolean isStale(KernelFiles files, Switches switches, long nowMillis) {
         Seen last = seen;

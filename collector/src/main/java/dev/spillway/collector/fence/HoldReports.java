@@ -40,7 +40,7 @@ public final class HoldReports {
                 news |= end(uid, HoldEnd.FENCE_LOST, uptimeMillis);
             } else if (before != null) {
                 inForce.put(uid, before.at(hold.fenceBytes(), fence.wallBytes()));
-            } else if (fence.fenceBytes() != null) {
+            } else if (fence.isAsLowAsWanted()) {
                 inForce.put(
                         uid,
                         new Hold(

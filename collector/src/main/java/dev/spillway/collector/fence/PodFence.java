@@ -35,6 +35,7 @@ final class PodFence {
     private final Setting high;
     private final Setting wall;
     private String noted = "";
+private volatile long highestWantedBytes = Long.MAX_VALUE;
 
     PodFence(Path folder, Path note) {
         this(
@@ -83,6 +84,7 @@ final class PodFence {
     /** With null, it undoes both. */
     void keep(@Nullable PodLimits limits, Executor writers) throws IOException {
         long toleranceBytes = limits == null ? 0 : limits.toleranceBytes();
+highestWantedBytes = limits == null ? Long.MAX_VALUE : wholeMebibytes(limits.highBytes()) + toleranceBytes;
         high.keep(limits == null ? null : wholeMebibytes(limits.highBytes()), toleranceBytes, this::save, writers);
         Long wallBytes = limits == null || limits.wallBytes() == null || high.earlier() == null
                 ? null
@@ -91,19 +93,22 @@ final class PodFence {
         if (wallBytes == null || wallBytes > usageBytes()) {
             wall.keep(wallBytes, toleranceBytes, this::save, writers);
         }
-        forgetIfUndone();
+        tidyNote();
     }
 
     void restore() throws IOException {
         wall.restore();
         high.restore();
-        forgetIfUndone();
+        tidyNote();
     }
 
-    private void forgetIfUndone() throws IOException {
+    private void tidyNote() throws IOException {
         if (isUndone()) {
-            Files.deleteIfExists(note);
-        }
+Files.deleteIfExists(note);
+} else if (!Files.exists(note)) {
+// lift-fences.sh took it just before a write landed.
+save();
+}
     }
 
     boolean isUndone() {
@@ -142,8 +147,13 @@ final class PodFence {
         }
     }
 
-    @Nullable
-    Long fenceBytes() {
+    /** False while the kernel still shows an earlier, higher fence. */
+boolean isAsLowAsWanted() {
+Long bytes = high.inForceBytes();
+return bytes != null && bytes <= highestWantedBytes;
+}
+
+@Nullable Long fenceBytes() {
         return high.inForceBytes();
     }
 

@@ -107,13 +107,18 @@ final class Binder {
         if (checksLabels && type == Selector.class) {
             LabelSyntax.check(this, entries, path);
         }
-        if (type == Selector.class && YamlTrees.isEmpty(node) && (YamlTrees.isNull(node) || !entries.isEmpty())) {
+        if (type == Selector.class && isEmptied(node, entries)) {
             return type.cast(Selector.NOTHING);
         }
         return construct(type, values, replaced, node, path);
     }
 
-    /** A null in place of a list or a selector is what commenting out its last entry leaves, so that is an empty one. */
+    /** A literal {} is meant, and matches everything. */
+private static boolean isEmptied(Node selector, Map<String, NodeTuple> entries) {
+return YamlTrees.isEmpty(selector) && (YamlTrees.isNull(selector) || !entries.isEmpty());
+}
+
+/** A null in place of a list or a selector is what commenting out its last entry leaves, so that is an empty one. */
     private static boolean meansNone(RecordComponent component, Node value) {
         return YamlTrees.isNull(value) && component.getType() != List.class && component.getType() != Selector.class;
     }

@@ -50,7 +50,7 @@ public final class PodFields {
     @JsonIncludeProperties({"name", "resources", "restartPolicy"})
     private interface OfContainer {}
 
-    @JsonIncludeProperties({"name", "emptyDir"})
+    @JsonIncludeProperties({"name", "emptyDir", "ephemeral"})
     private interface OfVolume {}
 
     @JsonIncludeProperties({"phase", "qosClass", "containerStatuses", "initContainerStatuses"})

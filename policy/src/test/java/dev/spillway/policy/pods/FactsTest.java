@@ -103,4 +103,9 @@ class FactsTest {
                 .build();
         assertThat(Facts.of(pod).requests().memoryBytes()).isEqualTo(4 * GIB);
     }
+
+@Test
+void anEphemeralVolumeIsLostWithItsPodAsAnEmptyDirIs() {
+    assertThat(Facts.of(Pods.named("a", "p", "n").editSpec().addNewVolume().withName("scratch").withNewEphemeral().endEphemeral().endVolume().endSpec().build()).localStorage()).isTrue();
+}
 }

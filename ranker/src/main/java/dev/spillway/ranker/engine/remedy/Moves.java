@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.remedy;
+import dev.spillway.model.PodFacts;
 
 import static java.util.Objects.requireNonNull;
 
@@ -146,14 +147,13 @@ public final class Moves {
             return Optional.of(
                     "it is larger than remedies.move.maxSize, and container starts and exec probes on the whole node would wait for it");
         }
-        // A recording shows what a move would do, which is how an owner learns that it is worth allowing.
-        return policy.objectionTo(RemedyKind.MOVE, pod.facts())
-                .or(() -> isAssumed() ? Optional.empty() : Policy.lackOfConsentToMove(pod.facts()));
-    }
+        return objectionTo(pod.facts());
+}
 
-    private boolean isAssumed() {
-        return current.support(RemedyKind.MOVE) == Support.ASSUMED;
-    }
+/** A recording shows what a move would do without consent, which is how an owner learns that it is worth giving. */
+private Optional<String> objectionTo(PodFacts pod) {
+    return policy.objectionTo(RemedyKind.MOVE, pod).or(() -> current.support(RemedyKind.MOVE) == Support.ASSUMED ? Optional.empty() : Policy.lackOfConsentToMove(pod));
+}
 
     /** The landing must have room once the pods that are on their way have arrived, and all have grown for a grace period. */
     private Optional<String> objectionTo(@Nullable Scope landing, ScopedPod pod) {
@@ -202,8 +202,8 @@ public final class Moves {
         if (pod == null) {
             return Optional.of("it is gone");
         }
-        Optional<String> objection = policy.objectionTo(RemedyKind.MOVE, pod.facts());
-        if (objection.isPresent() || !current.offers(RemedyKind.MOVE)) {
+        Optional<String> objection = objectionTo(pod.facts());
+if (objection.isPresent() || !current.offers(RemedyKind.MOVE)) {
             return Optional.of("it may not be moved (" + objection.orElse("the node cannot apply a move") + ")");
         }
         long ageMillis = current.millisSince(move.sinceUptimeMillis());

@@ -119,11 +119,11 @@ final class PodMeter {
         double grownBytes = (double) nowBytes - pod.at(start, PodTable.FOOTPRINT_BYTES);
         // Past half of the reserve, even the slowest growth counts.
         boolean deep = fence.roomBytes() < -fence.room().reserveBytes() / 2;
-        boolean wantsMore = Fence.wantsMore(
+        boolean wantsMore = Fence.wantsMore(pod.sample(), 
                 deep && grownBytes > 0 ? fence.overBytes() : (long) grownBytes,
                 (pod.now(PodTable.STALL_SECONDS) - pod.at(start, PodTable.STALL_SECONDS)) / seconds);
         
-        return new ScopedPod.AtFence(hold == null ? fence.heldAtBytes() : hold.bytes(), hold, wantsMore && isConfirmed(pod, fence));
+        return new ScopedPod.AtFence(hold == null ? fence.heldAtBytes() : hold.bytes(), hold, wantsMore && isConfirmed(pod, fence) && (hold != null || !fence.isSlightlyOver()));
     }
 
     /** One false reading of headroom must not be enough. So it was past its place in the sample before too, or its own growth explains the fall since. */

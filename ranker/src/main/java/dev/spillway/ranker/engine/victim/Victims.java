@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Chooses the one pod to go for a breach. There is one order:
  *
  * <ol>
- *   <li>Causes: pods that press on their fence, then other pods that have just taken much past their requests.
+ *   <li>Causes: pods that press on their fence, or with none, pods that have just taken much past their requests.
  *   <li>Where there is no cause, the large borrowers.
  *   <li>Where there is no such borrower, unbound pods on a NUMA node that a bound pod needs.
  * </ol>
@@ -52,9 +52,9 @@ final class Victims {
         this.episode = episode;
         policy = scope.policy();
         long leastBytes = scope.room().reserveBytes() / 2;
-        causes = ranked(large(scope.pods(), ScopedPod::takenBytes).stream()
-                .filter(pod -> pod.pressesOnFence() || pod.takenBytes() >= leastBytes)
-                .toList());
+        List<ScopedPod> takers = large(scope.pods(), ScopedPod::takenBytes);
+boolean anyPresses = takers.stream().anyMatch(ScopedPod::pressesOnFence);
+causes = ranked(takers.stream().filter(pod -> anyPresses ? pod.pressesOnFence() : pod.takenBytes() >= leastBytes).toList());
         List<ScopedPod> borrowers = large(scope.pods(), ScopedPod::borrowedBytes);
         List<ScopedPod> squatters = large(
                 scope.pods().stream()
@@ -83,8 +83,7 @@ final class Victims {
                 pod.pressesOnFence() || pod.takenBytes() >= scope.room().slackBytes() ? pod.takenBytes() : 0,
                 pod.borrowedBytes() > 0 ? pod.borrowedBytes() : pod.heldBytes());
         return pods.stream()
-                .sorted(Comparator.comparing((ScopedPod pod) -> !pod.pressesOnFence())
-                        .thenComparing(pod -> Ranking.prefersToStay(pod.sample()))
+                .sorted(Comparator.comparing((ScopedPod pod) -> Ranking.prefersToStay(pod.sample()))
                         .thenComparing(entry, Ranking.of(policy.victims().ranking())))
                 .toList();
     }
