@@ -17,7 +17,7 @@ lift() {
         *:/*/memory.high) [ ! -e "$file" ] || echo "$value" >"$file" || keep=keep ;;
         *:/*/memory.max)
           # Any other value is a limit that the kubelet has granted since.
-          [ -e "$file" ] && read -r current <"$file" || continue
+          current=$(cat "$file" 2>/dev/null) || continue
           case ${walls:- $current } in *" $current "*) echo "$value" >"$file" || keep=keep ;; esac
           ;;
       esac

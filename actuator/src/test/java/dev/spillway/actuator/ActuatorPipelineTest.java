@@ -228,15 +228,15 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
         assertThat(committed).isZero();
     }
 
-    /** Its workload went from the node 50 s ago, so it is backed off for 10 s more. */
+    /** Its workload went from the node 52 s ago, so it is backed off for 8 s more. */
     private void backedOff() {
         decide("leaker", "a", 0);
         PodRef pod = topic.get(0).candidates().get(0).pod();
-        time.advanceTimeBy(Duration.ofSeconds(10));
+        time.advanceTimeBy(Duration.ofSeconds(1));
         Outcome earlier = Step.of(new PodRef("earlier", pod.namespace(), "earlier", pod.workload()))
                 .on("a")
                 .outcome(Result.EVICTED, -1L);
-        ledger().add(new Logged<>(0, -1, nowMillis() - 50_000, earlier));
+        ledger().add(new Logged<>(0, -1, nowMillis() - 52_000, earlier));
     }
 
     private void arrives(Kind kind, String node) {
@@ -259,7 +259,7 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
         deliveries()
                 .then(() -> arrives(Kind.WARN, "a"))
                 .then(() -> arrives(Kind.RELIEVED, "b"))
-                .expectNoEvent(Duration.ofMillis(9_999))
+                .expectNoEvent(Duration.ofMillis(7_999))
                 .thenAwait(Duration.ofMillis(1))
                 .expectNextCount(3)
                 .then(stop::tryEmitEmpty)
@@ -267,7 +267,7 @@ class ActuatorPipelineTest extends MemoryJournal implements Inbox<Decision> {
                 .verify(Duration.ofMinutes(1));
 
         assertThat(results()).containsExactly(Result.BACKED_OFF, Result.INTENT, Result.EVICTED);
-        assertThat(records().get(2).timeMillis()).isEqualTo(20_000);
+        assertThat(records().get(2).timeMillis()).isEqualTo(9_000);
         assertThat(ends).containsExactly("leaker EVICTED");
     }
 

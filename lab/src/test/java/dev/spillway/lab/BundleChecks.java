@@ -41,7 +41,7 @@ record BundleChecks(Path bundle, Path folder) {
                                 "--diff",
                                 "--policy="
                                         + Files.writeString(
-                                                folder.resolve("early.yaml"), "runningOut: {headroomBelow: 35%}"),
+                                                folder.resolve("early.yaml"), "reserve: 20%"),
                                 "-o=json")
                         .json())
                 .extracting(row -> row.path("change").asString())

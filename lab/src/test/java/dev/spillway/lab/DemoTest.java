@@ -31,7 +31,7 @@ class DemoTest {
 
         assertThat(Fixtures.spillway("demo", "--export=" + bundle, "--report=" + report)
                         .out())
-                .containsSubsequence("HOLD: ", "HELD lab/leaker", "EVICT: ", "=> EVICTED lab/leaker with 30 s of grace")
+                .containsSubsequence("HOLD: ", "HELD lab/leaker", "EVICT: ", "=> EVICTED lab/leaker with 15 s of grace")
                 .doesNotContain("OOM_KILL");
         assertThat(report)
                 .content()

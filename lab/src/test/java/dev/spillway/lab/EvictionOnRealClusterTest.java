@@ -135,13 +135,11 @@ class EvictionOnRealClusterTest extends ActuatorRig {
     }
 
     @Test
-    void aBlockedCauseEndsTheWalkAndAsALastResortCostsOnePodOnly() {
+    void aBlockedCauseEndsTheWalk() {
         Decision decision = decision(run(pod("cause"), true), run(pod("b"), false), run(pod("c"), false));
         guard("cause");
         assertThat(results(decision)).containsExactly(Result.BLOCKED_BY_PDB);
-        assertThat(results(asLastResort(decision, "last"))).containsExactly(Result.BLOCKED_BY_PDB, Result.EVICTED);
-        journal.advance(Duration.ofSeconds(20));
-        assertThat(results(asLastResort(decision, "again"))).containsExactly(Result.BLOCKED_BY_PDB);
+        assertThat(terminating()).isEmpty();
     }
 
     @Test
@@ -309,12 +307,7 @@ class EvictionOnRealClusterTest extends ActuatorRig {
         assertThat(execute(decision)).extracting(Outcome::graceSeconds).containsOnly(10L);
     }
 
-    private static Decision asLastResort(Decision decision, String id) {
-        return Records.edited(
-                decision,
-                Decision.class,
-                json -> json.put("id", id).put("rule", "LAST_RESORT").put("bytesToFree", 9 * GIB));
-    }
+
 
     private void protect(String name) {
         plane.admin()

@@ -7,6 +7,7 @@ import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
 import dev.spillway.platform.kafka.Kafka;
@@ -113,13 +114,10 @@ final class Fixtures {
 
     /** Waits for the last outcome of every EVICT decision that is on the topic now. */
     static void awaitEveryOutcome(Kafka kafka) {
-        long evictDecisions = new KafkaHistory(kafka)
-                .decisionList(Span.ALL).stream()
+        List<String> evictions = new KafkaHistory(kafka).decisionList(Span.ALL).stream()
                         .filter(decision -> decision.kind() == Kind.EVICT)
-                        .count();
-        Tools.await(
-                "every outcome",
-                () -> outcomes(kafka).stream().filter(Outcome::last).count() == evictDecisions);
+                        .map(Decision::id).toList();
+        Tools.await("every outcome", () -> outcomes(kafka).stream().filter(Outcome::last).map(Outcome::decisionId).toList().containsAll(evictions));
     }
 
     static List<Outcome> outcomes(Kafka kafka) {

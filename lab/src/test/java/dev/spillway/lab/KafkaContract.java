@@ -100,7 +100,7 @@ abstract class KafkaContract {
             nodes.get(i)
                     .pod("leaker-" + i, "leaker-" + i)
                     .boundTo(0)
-                    .holds(0, (36 - 12 * i) * GIB)
+                    .holds(0, List.of(52L, 45L, 28L).get(i) * GIB)
                     .grows(GIB);
         }
         Path bundle = folder.resolve("incident.zip");
@@ -112,7 +112,7 @@ abstract class KafkaContract {
             }
             try (Resources second = ranker(kafka, new Telemetry("test"))) {
                 play(kafka, publisher, 8);
-                policy.set(PolicyFiles.parse("runningOut: {headroomBelow: 20%}", "new"));
+                policy.set(PolicyFiles.parse("reserve: 6%", "new"));
                 nodes.get(0).oomKill();
                 nodes.get(3).oomKill();
                 nodes.subList(0, 2).forEach(node -> node.pods().clear());
@@ -137,7 +137,7 @@ abstract class KafkaContract {
         Kafka kafka = Fixtures.kafka(bootstrapServers(), 1);
         nodes.forEach(node -> node.pod("leaker", "leaker-" + node.name())
                 .boundTo(0)
-                .holds(0, 20 * GIB)
+                .holds(0, 36 * GIB)
                 .grows(GIB));
         try (Resources ranker = ranker(kafka, new Telemetry("test"));
                 Admin admin = kafka.admin()) {

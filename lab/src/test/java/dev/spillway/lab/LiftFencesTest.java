@@ -85,6 +85,22 @@ class LiftFencesTest {
     }
 
     @Test
+    void aLimitThatTheKubeletHasGrantedSinceStays() throws IOException {
+        Files.writeString(note, "wall 150\nwall 180\n" + Files.readString(note));
+        passTo(1016);
+        assertThat(high).hasContent("max");
+        assertThat(max).hasContent("200");
+        assertThat(note).doesNotExist();
+    }
+
+    @Test
+    void aWallThatTheNoteNamesGoes() throws IOException {
+        Files.writeString(note, "wall 150\nwall 200\n" + Files.readString(note));
+        passTo(1016);
+        assertLifted();
+    }
+
+    @Test
     void aWriteThatFailsIsTriedAgain() throws IOException {
         Files.delete(high);
         Files.createSymbolicLink(high, Files.createDirectory(folder.resolve("unwritable")));

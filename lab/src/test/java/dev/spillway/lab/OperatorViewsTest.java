@@ -132,7 +132,7 @@ class OperatorViewsTest {
                         .out())
                 .contains("lab/leaker");
         assertThat(Fixtures.spillway("replay", data.toString(), "--verify").out())
-                .startsWith("MATCH: 4 decisions");
+                .startsWith("MATCH: 7 decisions");
         assertThat(Fixtures.spillway("status", "--bundle", data.toString()).out())
                 .contains("guest");
     }

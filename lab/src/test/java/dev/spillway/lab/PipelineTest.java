@@ -101,7 +101,7 @@ class PipelineTest {
                                     .readTree(line)
                                     .at("/mdc/decisionId")
                                     .asString()))
-                    .containsExactly(Fixtures.outcomes(kafka).get(0).decisionId());
+                    .containsExactlyElementsOf(Fixtures.outcomes(kafka).stream().filter(outcome -> outcome.result() == Result.EVICTED).map(Outcome::decisionId).toList());
             everyMetricThatAlertsAndTheDashboardNameExists(services.values());
             anotherNodesCollectorCannotHaveItsPodsEvicted(kafka, trace, folder, services.get("actuator"));
             Files.writeString(policy, "runningOut: {enabld: false}");

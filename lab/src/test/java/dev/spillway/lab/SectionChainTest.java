@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SectionChainTest {
-    private static final PolicySet POLICY = PolicyFiles.load("gentle");
+    private static final PolicySet POLICY = PolicyFiles.load("default");
 
     private final Codec<Sample> codec = new Codec<>(RecordType.SAMPLE, "samples", null);
 
@@ -35,7 +35,7 @@ class SectionChainTest {
     private static List<Sample> history(int seed) {
         BusyNode node = new BusyNode("node-" + seed, 12, false);
         Random random = new Random(seed);
-        return IntStream.range(0, 460)
+        return IntStream.range(0, 520)
                 .mapToObj(second -> {
                     if (second == 400) {
                         node.leak("leaker", "leaker");

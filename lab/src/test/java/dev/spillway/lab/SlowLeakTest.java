@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** 110 pods on two NUMA nodes of 192 GiB, their heaps in a sawtooth, through the collector's floors and the engine. */
 class SlowLeakTest {
@@ -54,8 +54,8 @@ class SlowLeakTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {0, 12})
-    void theLeakerIsWarnedOfHoursAheadAndThenBlamedNotThePodThatStartsLast(long starterRequestGibibytes) {
+    @CsvSource({"12, leaker", "0, starter"})
+    void theLeakerIsWarnedOfHoursAheadAndThenBlamedUnlessThePodThatStartsLastBorrowsToo(long starterRequestGibibytes, String victim) {
         Random random = new Random(5);
         for (int i = 0; i < 108; i++) {
             long periodSeconds = 20 + random.nextInt(100);
@@ -86,7 +86,7 @@ class SlowLeakTest {
                 .filter(decision -> decision.kind() == Kind.EVICT)
                 .findFirst()
                 .orElseThrow();
-        assertThat(eviction.candidates().get(0).pod().name()).isEqualTo("leaker");
+        assertThat(eviction.candidates().get(0).pod().name()).isEqualTo(victim);
         assertThat(eviction.episode().victimUids()).hasSize(1);
     }
 }

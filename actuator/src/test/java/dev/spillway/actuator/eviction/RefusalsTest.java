@@ -67,7 +67,7 @@ class RefusalsTest extends ExecutorRig {
     }
 
     @ParameterizedTest
-    @CsvSource({"true, 90s, 20000, EVICTED", "true, 100s, 0, BUDGET_EXCEEDED", "false, 90s, 0, BUDGET_EXCEEDED"})
+    @CsvSource({"true, 78s, 8000, EVICTED", "true, 90s, 0, BUDGET_EXCEEDED", "false, 78s, 0, BUDGET_EXCEEDED"})
     void aBudgetIsWaitedForOnlyIfItFreesWhileAnEnforcedDecisionStands(
             boolean enforcing, String per, long waitMillis, Result result) {
         enforce = enforcing;

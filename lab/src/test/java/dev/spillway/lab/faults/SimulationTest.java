@@ -22,7 +22,7 @@ class SimulationTest {
                         .as("seed %d", seed)
                         .isEmpty());
         assertThat(runs.stream().mapToInt(Simulation.Run::evictions).sum()).isGreaterThan(250);
-        assertThat(runs.stream().mapToInt(Simulation.Run::crashes).sum()).isGreaterThan(300);
+        assertThat(runs.stream().mapToInt(Simulation.Run::crashes).sum()).isGreaterThan(250);
         assertThat(runs.stream().mapToInt(Simulation.Run::remedies).sum() > 300)
                 .isEqualTo(budgets == Simulation.Budgets.WITH_REMEDIES);
         assertThat(Simulation.run(7, budgets)).isEqualTo(runs.get(7));

@@ -25,7 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
 class PartitionJudgeTest {
     private static final PolicySet DEFAULT = PolicyFiles.load("default");
     private static final PolicySet LENIENT =
-            PolicyFiles.parse("{runningOut: {enabled: false}, lastResort: {enabled: false}}", "test");
+            PolicyFiles.parse("{runningOut: {enabled: false}, stuck: {enabled: false}}", "test");
     private static final int END = 24;
 
     private final MemoryLog log = new MemoryLog();

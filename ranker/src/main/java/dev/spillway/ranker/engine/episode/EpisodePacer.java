@@ -104,9 +104,9 @@ final class EpisodePacer {
         boolean samePod =
                 episode.victimUids().contains(shortage.candidates().get(0).pod().uid());
         // An eviction that waits for a guard is tried only while its decision stands, so the next comes before that
-        // ends.
+        // ends. While memory is running out, and no hold buys time, the pause does not grow at all.
         long againMillis = Math.min(
-                backoffMillis(episode.evictions()),
+                backoffMillis(shortage.graceCapSeconds() == null ? episode.evictions() : 1),
                 current.policy().freshness().decisionTtl().toMillis() * 2 / 3);
         return current.millisSince(lastMillis) >= Math.max(shortage.pauseMillis(), samePod ? againMillis : 0);
     }
