@@ -245,7 +245,7 @@ return mandate.accept().filter(refusal -> refusal.result() == Result.UNCONFIRMED
                     null,
                     verdict.detail(),
                     null,
-                    order);
+                    order, null);
         }
     }
 }
