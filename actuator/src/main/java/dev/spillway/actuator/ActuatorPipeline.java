@@ -1,5 +1,4 @@
 package dev.spillway.actuator;
-import dev.spillway.actuator.eviction.ResizeExecutor;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Announcer;
@@ -9,6 +8,7 @@ import dev.spillway.actuator.eviction.DecisionExecutor;
 import dev.spillway.actuator.eviction.FollowUpReader;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
+import dev.spillway.actuator.eviction.ResizeExecutor;
 import dev.spillway.actuator.eviction.UnreadDecisions;
 import dev.spillway.actuator.eviction.Waiting;
 import dev.spillway.actuator.placement.Fleet;
@@ -160,8 +160,7 @@ public final class ActuatorPipeline {
     /** A decision whose turn comes after a revocation, or after the stop, is left to the next owner. */
     private Mono<Void> guardAndCarryOut(Decision decision, Delivery<Decision> delivery, Waiting waiting) {
         return Mono.defer(() -> delivery.isCurrent()
-                        ? carryOut(decision, waiting)
-                                .doOnSuccess(done -> recordLatency(decision))
+                        ? carryOut(decision, waiting).doOnSuccess(done -> recordLatency(decision))
                         : Mono.empty())
                 .subscribeOn(threads)
                 // No outcome can hold what this decision holds, so trying again would stop the topic for good.

@@ -118,7 +118,8 @@ final class Rehearsal extends MemoryJournal {
                 false,
                 List.of(),
                 List.of(new Cause(pod, 1, 1, new MemorySource("main", MemoryKind.ANONYMOUS), PodState.RUNNING)),
-                null, null);
+                null,
+                null);
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.spillway.cli;
-import picocli.CommandLine;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
+import picocli.CommandLine;
 
 /** Lists the commands in --help by the job that they do. One that no group names comes last. */
 final class CommandGroups implements CommandLine.IModelTransformer {
@@ -18,26 +18,35 @@ final class CommandGroups implements CommandLine.IModelTransformer {
     private static final int NAME_COLUMNS = 14;
 
     @Override
-public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec spec) {
-    if (spec.parent() == null) {
-        spec.usageMessage().sectionMap().put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
-        spec.usageMessage().sectionMap().put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST, CommandGroups::render);
+    public CommandLine.Model.CommandSpec transform(CommandLine.Model.CommandSpec spec) {
+        if (spec.parent() == null) {
+            spec.usageMessage()
+                    .sectionMap()
+                    .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
+            spec.usageMessage()
+                    .sectionMap()
+                    .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST, CommandGroups::render);
+        }
+        return spec;
     }
-    return spec;
-}
 
-private static String render(CommandLine.Help help) {
+    private static String render(CommandLine.Help help) {
         Map<String, CommandLine.Help> rest = new LinkedHashMap<>(help.subcommands());
         StringBuilder text = new StringBuilder();
         GROUPS.forEach(group -> text.append(table(help, group.getKey(), group.getValue(), rest)));
-        return text.append(table(help, "Other", List.copyOf(rest.keySet()), rest)).toString();
+        return text.append(table(help, "Other", List.copyOf(rest.keySet()), rest))
+                .toString();
     }
 
-    private static String table(CommandLine.Help help, String heading, List<String> names, Map<String, CommandLine.Help> rest) {
+    private static String table(
+            CommandLine.Help help, String heading, List<String> names, Map<String, CommandLine.Help> rest) {
         CommandLine.Help.TextTable table = CommandLine.Help.TextTable.forColumns(
                 help.colorScheme(),
                 new CommandLine.Help.Column(NAME_COLUMNS, 2, CommandLine.Help.Column.Overflow.SPAN),
-                new CommandLine.Help.Column(help.commandSpec().usageMessage().width() - NAME_COLUMNS, 0, CommandLine.Help.Column.Overflow.WRAP));
+                new CommandLine.Help.Column(
+                        help.commandSpec().usageMessage().width() - NAME_COLUMNS,
+                        0,
+                        CommandLine.Help.Column.Overflow.WRAP));
         for (String name : names) {
             CommandLine.Help command = rest.remove(name);
             if (command != null) {

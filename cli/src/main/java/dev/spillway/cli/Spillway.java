@@ -32,7 +32,7 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
         scope = CommandLine.ScopeType.INHERIT,
-modelTransformer = CommandGroups.class,
+        modelTransformer = CommandGroups.class,
         description = "NUMA-aware relief of memory pressure for Kubernetes.",
         footer = {
             "",

@@ -231,16 +231,21 @@ class EverydayInputsTest {
 
     @Test
     void aPodListThatCannotBeReadIsRefusedWithThePlaceAndTheCause() throws IOException {
-        Path latin = Files.writeString(folder.resolve("pods.yaml"), "# café\nitems: []", Charset.forName("windows-1252"));
+        Path latin =
+                Files.writeString(folder.resolve("pods.yaml"), "# café\nitems: []", Charset.forName("windows-1252"));
 
         assertThatThrownBy(() -> PodFiles.read(latin)).hasMessageContaining("save it as UTF-8");
-        assertThatThrownBy(() -> PodFiles.read(file("kind: List\nitems:\n\t- {}"))).hasMessageContaining("line 3: ").hasMessageContaining("TAB");
-        assertThatThrownBy(() -> PodFiles.read(file("{metadata: {uid: u}, spec: {priority: high}}"))).hasMessageContaining("spec.priority cannot be 'high'");
+        assertThatThrownBy(() -> PodFiles.read(file("kind: List\nitems:\n\t- {}")))
+                .hasMessageContaining("line 3: ")
+                .hasMessageContaining("TAB");
+        assertThatThrownBy(() -> PodFiles.read(file("{metadata: {uid: u}, spec: {priority: high}}")))
+                .hasMessageContaining("spec.priority cannot be 'high'");
     }
 
     @Test
     void aJsonPodListMayHoldCharactersThatYamlForbids() throws IOException {
-        assertThat(PodFiles.read(Files.writeString(folder.resolve("pods.json"), POD.formatted("a\u0093b", "1Gi")))).hasSize(1);
+        assertThat(PodFiles.read(Files.writeString(folder.resolve("pods.json"), POD.formatted("a\u0093b", "1Gi"))))
+                .hasSize(1);
     }
 
     @Test

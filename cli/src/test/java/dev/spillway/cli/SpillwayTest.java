@@ -1,9 +1,9 @@
 package dev.spillway.cli;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import static dev.spillway.cli.Cli.assertRefused;
 import static dev.spillway.cli.Cli.assertSucceeded;
 import static dev.spillway.cli.Cli.spillway;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.platform.options.Commands;
 import dev.spillway.platform.service.Telemetry;
@@ -45,10 +45,20 @@ class SpillwayTest {
         assertRefused(spillway(command, "--invented"), "See `spillway " + command + " --help`.");
     }
 
-@Test
-void theHelpGroupsEveryCommandByItsJob() {
-    assertThat(Cli.spillway("--help").out())
-        .containsSubsequence("Try it:", "  demo ", "Find out what happened:", "  explain ", "Run the services:", "  collector ", "Other:", "  completion ")
-        .contains(Commands.of(new Spillway()).getSubcommands().keySet().stream().map(name -> "\n  " + name + " ").toList());
-}
+    @Test
+    void theHelpGroupsEveryCommandByItsJob() {
+        assertThat(Cli.spillway("--help").out())
+                .containsSubsequence(
+                        "Try it:",
+                        "  demo ",
+                        "Find out what happened:",
+                        "  explain ",
+                        "Run the services:",
+                        "  collector ",
+                        "Other:",
+                        "  completion ")
+                .contains(Commands.of(new Spillway()).getSubcommands().keySet().stream()
+                        .map(name -> "\n  " + name + " ")
+                        .toList());
+    }
 }

@@ -17,7 +17,8 @@ import picocli.CommandLine.Mixin;
         name = "collector",
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
-        description = "Publish this node's memory readings to Kafka, and with --remedies keep its fences. Probes are on port 9471.")
+        description =
+                "Publish this node's memory readings to Kafka, and with --remedies keep its fences. Probes are on port 9471.")
 public final class CollectorCommand extends ServiceCommand {
 
     @Mixin

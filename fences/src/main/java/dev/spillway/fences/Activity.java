@@ -29,8 +29,10 @@ record Activity(long askedMillis, long askedBytes, long countedMillis, PodUsage 
             return this;
         }
         PodUsage usage = requireNonNull(pod.usage());
-        boolean asks = Fence.wantsMore(pod, 
-                pod.footprintBytes() - askedBytes, (double) rise(usage, PodUsage::someStallMicros) / 1e6 / seconds);
+        boolean asks = Fence.wantsMore(
+                pod,
+                pod.footprintBytes() - askedBytes,
+                (double) rise(usage, PodUsage::someStallMicros) / 1e6 / seconds);
         // A pod at its own limit or fence refaults however much room there is.
         long refaultPages = rise(usage, PodUsage::limitEvents) > 0 ? 0 : rise(usage, PodUsage::refaultPages);
         return new Activity(

@@ -30,9 +30,10 @@ public record Fence(PodSample pod, Room room, long roomBytes, long keptBytes, bo
 
     /** True for a pod that has grown by that much, or has waited for memory for that share of the time. One that is under its fence waits only for cache, which is no reason to evict it. */
     public static boolean wantsMore(PodSample pod, long grownBytes, double stallShare) {
-    boolean underItsFence = pod.fenceBytes() != null && pod.usage() != null && pod.usage().heldBytes() < pod.fenceBytes() - MIB;
-    return grownBytes >= MIB || (stallShare >= LEAST_STALL_SHARE && !underItsFence);
-}
+        boolean underItsFence =
+                pod.fenceBytes() != null && pod.usage() != null && pod.usage().heldBytes() < pod.fenceBytes() - MIB;
+        return grownBytes >= MIB || (stallShare >= LEAST_STALL_SHARE && !underItsFence);
+    }
 
     /** What it uses now and the room, and never under its request or its usual peak. With no room it keeps its size, and a little slack. */
     public long bytes() {
@@ -73,8 +74,8 @@ public record Fence(PodSample pod, Room room, long roomBytes, long keptBytes, bo
         return Math.max(owedBytes(pod), pod.habits() == null ? 0 : pod.habits().usualPeakBytes());
     }
 
-/** True when it has only shared in using up the slack. That is reason to slow it, and until the scope is in danger, for no more. */
-public boolean isSlightlyOver() {
-    return overBytes() <= room.slackBytes() && !room.isCritical();
-}
+    /** True when it has only shared in using up the slack. That is reason to slow it, and until the scope is in danger, for no more. */
+    public boolean isSlightlyOver() {
+        return overBytes() <= room.slackBytes() && !room.isCritical();
+    }
 }

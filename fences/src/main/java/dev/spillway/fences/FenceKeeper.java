@@ -1,7 +1,4 @@
 package dev.spillway.fences;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -13,13 +10,16 @@ import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
 import dev.spillway.policy.Policy;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Decides what a node writes for each pod, and remembers which pods it holds.
@@ -87,19 +87,22 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
             long unclaimedBytes =
                     Math.max(0, room.headroomBytes() - Math.max(0, room.claims().swingBytes()) - room.slackBytes());
             // Where refaults or the kubelet's threshold have ended the room early, more than the reserve is left.
-long leftBytes = Math.max(Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimedBytes)), unclaimedBytes - room.claims().hotCacheBytes());
+            long leftBytes = Math.max(
+                    Math.max(0, Math.min(room.reserveBytes() - overBytes, unclaimedBytes)),
+                    unclaimedBytes - room.claims().hotCacheBytes());
             for (Fence fence : own) {
                 String uid = fence.pod().facts().uid();
                 Held lifted = requireNonNull(held.get(uid))
                         .withRoomToStop(fence, Math.max(unclaimedBytes, room.headroomBytes() / 2), uptimeMillis);
-                Held walled = permit.paused() || growsInTmpfs(fence.pod()) || !needsWall(lifted, fence, policy, uptimeMillis)
-                        ? lifted.withWall(null)
-                        : lifted.withWall(
-                                fence,
-                                (long) ((double) leftBytes
-                                        * (double) fence.overBytes()
-                                        / (double) Math.max(1, overBytes)),
-                                own.size());
+                Held walled =
+                        permit.paused() || growsInTmpfs(fence.pod()) || !needsWall(lifted, fence, policy, uptimeMillis)
+                                ? lifted.withWall(null)
+                                : lifted.withWall(
+                                        fence,
+                                        (long) ((double) leftBytes
+                                                * (double) fence.overBytes()
+                                                / (double) Math.max(1, overBytes)),
+                                        own.size());
                 held.put(uid, walled);
                 limits.put(uid, ofHeld(walled, fence, policy, uptimeMillis));
             }
@@ -108,17 +111,18 @@ long leftBytes = Math.max(Math.max(0, Math.min(room.reserveBytes() - overBytes, 
     }
 
     /** Pods that are already held have used their slack, and what they took must not hide the next that grow. */
-private Set<Fence> passing(Fences fences) {
-    Set<Fence> passing = Collections.newSetFromMap(new IdentityHashMap<>());
-    fences.byUid().values().stream()
-        .filter(fence -> fence.overBytes() > 0 && !heldByUid.containsKey(fence.pod().facts().uid()))
-        .collect(Collectors.groupingBy(Fence::room))
-        .values()
-        .forEach(free -> passing.addAll(Fences.passing(free)));
-    return passing;
-}
+    private Set<Fence> passing(Fences fences) {
+        Set<Fence> passing = Collections.newSetFromMap(new IdentityHashMap<>());
+        fences.byUid().values().stream()
+                .filter(fence -> fence.overBytes() > 0
+                        && !heldByUid.containsKey(fence.pod().facts().uid()))
+                .collect(Collectors.groupingBy(Fence::room))
+                .values()
+                .forEach(free -> passing.addAll(Fences.passing(free)));
+        return passing;
+    }
 
-private static Optional<HoldEnd> end(Held held, Fence fence, Policy policy, Permit permit, long uptimeMillis) {
+    private static Optional<HoldEnd> end(Held held, Fence fence, Policy policy, Permit permit, long uptimeMillis) {
         return permit.objectionTo(fence.pod().facts(), policy)
                 .or(() -> held.end(fence))
                 .or(() -> Optional.of(HoldEnd.PAUSED)
@@ -132,10 +136,12 @@ private static Optional<HoldEnd> end(Held held, Fence fence, Policy policy, Perm
     }
 
     private static boolean needsWall(Held held, Fence fence, Policy policy, long uptimeMillis) {
-    return !fence.isSlightlyOver() || held.hold().wallBytes() != null || held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis);
-}
+        return !fence.isSlightlyOver()
+                || held.hold().wallBytes() != null
+                || held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis);
+    }
 
-private static boolean growsInTmpfs(PodSample pod) {
+    private static boolean growsInTmpfs(PodSample pod) {
         return pod.grew() != null && pod.grew().kind() == MemoryKind.SHARED;
     }
 

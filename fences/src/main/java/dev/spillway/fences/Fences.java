@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
@@ -46,7 +45,7 @@ public record Fences(List<Room> rooms, Map<String, Fence> byUid) {
             if (fence != null) {
                 byUid.put(pod.facts().uid(), fence);
                 if (fence.overBytes() > 0) {
-over.computeIfAbsent(fence.room(), room -> new ArrayList<>())
+                    over.computeIfAbsent(fence.room(), room -> new ArrayList<>())
                             .add(fence);
                 }
             }
@@ -89,14 +88,18 @@ over.computeIfAbsent(fence.room(), room -> new ArrayList<>())
         return new Fence(pod, tightest, leastBytes, keptBytes, false);
     }
 
-/**
- * Those of one scope's fences that have been passed. The slack is shared, so many small pods that use it up together have passed
- * as one large pod would.
- */
-static List<Fence> passing(List<Fence> fences) {
-    List<Fence> over = fences.stream().filter(fence -> fence.roomBytes() <= 0 && fence.overBytes() > 0).toList();
-    long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
-    long allBytes = over.stream().mapToLong(Fence::overBytes).sum();
-    return over.stream().filter(fence -> allBytes > fence.room().slackBytes() && CAUSE_PART * fence.overBytes() >= largestBytes).toList();
-}
+    /**
+     * Those of one scope's fences that have been passed. The slack is shared, so many small pods that use it up together have passed
+     * as one large pod would.
+     */
+    static List<Fence> passing(List<Fence> fences) {
+        List<Fence> over = fences.stream()
+                .filter(fence -> fence.roomBytes() <= 0 && fence.overBytes() > 0)
+                .toList();
+        long largestBytes = over.stream().mapToLong(Fence::overBytes).max().orElse(0);
+        long allBytes = over.stream().mapToLong(Fence::overBytes).sum();
+        return over.stream()
+                .filter(fence -> allBytes > fence.room().slackBytes() && CAUSE_PART * fence.overBytes() >= largestBytes)
+                .toList();
+    }
 }

@@ -46,10 +46,11 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
         return requireNonNullElse(requireNonNull(pod.usage()).oomKills(), 0L);
     }
 
-/** A pod that is stopping is not released for being under a fence that was lifted for it. A kill that leaves the leak alive ends nothing. */
-Optional<HoldEnd> end(Fence fence) {
-    return fence.endOfHoldAt(lifts == 0 ? hold.fenceBytes() : 0).map(why -> oomKills(fence.pod()) > oomKills ? HoldEnd.KILLED : why);
-}
+    /** A pod that is stopping is not released for being under a fence that was lifted for it. A kill that leaves the leak alive ends nothing. */
+    Optional<HoldEnd> end(Fence fence) {
+        return fence.endOfHoldAt(lifts == 0 ? hold.fenceBytes() : 0)
+                .map(why -> oomKills(fence.pod()) > oomKills ? HoldEnd.KILLED : why);
+    }
 
     /** A stopping pod gets a quarter of the reserve, and as much again halfway through its grace period, since a preStop hook may delay its signal. */
     Held withRoomToStop(Fence fence, long leftBytes, long uptimeMillis) {

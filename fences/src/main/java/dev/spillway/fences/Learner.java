@@ -39,7 +39,10 @@ public record Learner(Map<String, Learner.Known> byUid) {
         }
 
         Habits habits(long uptimeMillis) {
-            return new Habits(peaks.usualBytes(uptimeMillis), peaks.seenBytes(uptimeMillis), crestBytes,
+            return new Habits(
+                    peaks.usualBytes(uptimeMillis),
+                    peaks.seenBytes(uptimeMillis),
+                    crestBytes,
                     isShort ? keptBytes : 0,
                     activity.refaultBytesPerSecond());
         }
@@ -74,14 +77,23 @@ public record Learner(Map<String, Learner.Known> byUid) {
         return new Step(new Learner(Map.copyOf(known)), learned, fences(learned, policy, known));
     }
 
-/** A size that ended in a kill is no peak to return to, so a pod's habits start afresh after one. It is forgiven nothing. */
-private static Known observe(@Nullable Known before, PodSample pod, Sample sample) {
-    if (before == null || before.activity().wasKilledBy(requireNonNull(pod.usage()))) {
-        return new Known(Peaks.startingAt(pod.footprintBytes()), Activity.of(pod, sample.uptimeMillis()), 0,
-            before == null ? 0 : Math.max(1, Math.min(before.keptBytes(), pod.footprintBytes())), before != null && before.isShort());
+    /** A size that ended in a kill is no peak to return to, so a pod's habits start afresh after one. It is forgiven nothing. */
+    private static Known observe(@Nullable Known before, PodSample pod, Sample sample) {
+        if (before == null || before.activity().wasKilledBy(requireNonNull(pod.usage()))) {
+            return new Known(
+                    Peaks.startingAt(pod.footprintBytes()),
+                    Activity.of(pod, sample.uptimeMillis()),
+                    0,
+                    before == null ? 0 : Math.max(1, Math.min(before.keptBytes(), pod.footprintBytes())),
+                    before != null && before.isShort());
+        }
+        return new Known(
+                before.peaks(),
+                before.activity().next(pod, sample),
+                before.crestBytes(),
+                before.keptBytes(),
+                before.isShort());
     }
-    return new Known(before.peaks(), before.activity().next(pod, sample), before.crestBytes(), before.keptBytes(), before.isShort());
-}
 
     /** Only pods that have come down from a peak count, and only up to that peak, or a leak would make every moment a crest. */
     private static void noteCrest(List<PodSample> group, Map<String, Known> known, long nowMillis) {
@@ -105,7 +117,7 @@ private static Known observe(@Nullable Known before, PodSample pod, Sample sampl
     private static Known settle(Known known, Fence fence, long nowMillis) {
         PodSample pod = fence.pod();
         // What it took while it was entitled to stays its own when the habit lapses.
-long keptBytes = Math.max(fence.keptBytes(), Math.min(pod.footprintBytes(), fence.entitledBytes()));
+        long keptBytes = Math.max(fence.keptBytes(), Math.min(pod.footprintBytes(), fence.entitledBytes()));
         if (!fence.isShort() || known.keptBytes() == 0) {
             long recentPeakBytes = requireNonNullElse(pod.growth().peakBytes(), 0L);
             // A pod that has come down before will pass its last peak by a hair now and then.
@@ -122,7 +134,13 @@ long keptBytes = Math.max(fence.keptBytes(), Math.min(pod.footprintBytes(), fenc
             keptBytes = Math.max(keptBytes, pod.footprintBytes());
         }
         return new Known(
-                known.peaks().next(nowMillis, pod.footprintBytes(), !fence.isShort(), fence.room().reserveBytes() / RETURN_PART), known.activity(),
+                known.peaks()
+                        .next(
+                                nowMillis,
+                                pod.footprintBytes(),
+                                !fence.isShort(),
+                                fence.room().reserveBytes() / RETURN_PART),
+                known.activity(),
                 known.crestBytes(),
                 Math.max(1, keptBytes),
                 fence.isShort());

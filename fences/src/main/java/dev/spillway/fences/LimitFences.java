@@ -1,16 +1,17 @@
 package dev.spillway.fences;
+
+import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.ContainerUsage;
+import dev.spillway.model.PodFacts;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.Sample;
+import dev.spillway.policy.OwnLimit;
+import dev.spillway.policy.Policy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.spillway.policy.OwnLimit;
-import dev.spillway.model.PodFacts;
-import dev.spillway.model.PodSample;
-import dev.spillway.policy.Policy;
-import dev.spillway.model.Sample;
-import static dev.spillway.model.Units.MIB;
-
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * The fences under containers' own limits. One slows its container, so that a resize or an eviction comes before the kernel's kill.
@@ -78,7 +79,8 @@ public final class LimitFences {
 
     private static boolean canBeHelped(PodFacts pod, String container, long limitBytes, Policy policy) {
         OwnLimit rule = policy.ownLimit();
-        return rule.objectionToResize(pod, container, limitBytes, policy.protections()).isEmpty()
+        return rule.objectionToResize(pod, container, limitBytes, policy.protections())
+                        .isEmpty()
                 || rule.objectionToEviction(pod, policy.protections()).isEmpty();
     }
 

@@ -57,7 +57,8 @@ record Peaks(long lowBytes, long highBytes, boolean unfit, List<Peak> seen, List
             Peak earlier = seen.get(i);
             if (earlier.untilMillis() > nowMillis && earlier.bytes() >= highBytes - riseBytes / 2) {
                 long periodMillis = nowMillis - (earlier.untilMillis() - LONGEST_PERIOD_MILLIS);
-                long repeatedBytes = Math.min(earlier.bytes(), highBytes) + Math.min(riseBytes / TOLERANCE_PART, mostToleranceBytes);
+                long repeatedBytes =
+                        Math.min(earlier.bytes(), highBytes) + Math.min(riseBytes / TOLERANCE_PART, mostToleranceBytes);
                 habits = with(
                         usual,
                         new Peak(Math.min(repeatedBytes, ceilingBytes), nowMillis + PERIODS_KEPT * periodMillis),

@@ -159,15 +159,15 @@ public record Room(
         return (long) ((double) hotBytes * (double) hereBytes / (double) cacheBytes);
     }
 
-/** Only a habit claims room. But any pod that is back at an earlier peak uses up some of the swing, as when two pods take turns. */
-long swingBytes(PodSample pod) {
-    Habits habits = pod.habits();
-    if (habits == null || !confines(pod)) {
-        return 0;
+    /** Only a habit claims room. But any pod that is back at an earlier peak uses up some of the swing, as when two pods take turns. */
+    long swingBytes(PodSample pod) {
+        Habits habits = pod.habits();
+        if (habits == null || !confines(pod)) {
+            return 0;
+        }
+        long bytes = Math.min(pod.footprintBytes(), habits.seenPeakBytes());
+        return Math.min(habits.crestBytes() - bytes, Math.max(0, habits.usualPeakBytes() - bytes));
     }
-    long bytes = Math.min(pod.footprintBytes(), habits.seenPeakBytes());
-    return Math.min(habits.crestBytes() - bytes, Math.max(0, habits.usualPeakBytes() - bytes));
-}
 
     Room with(Claims counted) {
         return new Room(

@@ -1,6 +1,6 @@
 package dev.spillway.fences;
-import static dev.spillway.model.Units.MIB;
 
+import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds a sample's scopes, and adds up what the pods claim of each. A scope whose headroom the kernel does not give is left out. */
 final class Rooms {
     /** About what the kubelet, the runtime and their libraries run from. More active cache than this is of files that the host can do without. */
-private static final long MOST_HOST_CACHE_BYTES = 256 * MIB;
+    private static final long MOST_HOST_CACHE_BYTES = 256 * MIB;
 
-private Rooms() {}
+    private Rooms() {}
 
     /** Each NUMA node, each set of them that a pod is bound to, the machine, and the pods' limit. */
     static List<Room> of(Sample sample, List<PodSample> pods, Policy policy) {
@@ -66,7 +66,7 @@ private Rooms() {}
                     kubeletRoomBytes(policy, machine.totalBytes(), freeBytes, limit.inactiveCacheBytes()),
                     Room.Claims.NONE));
         }
-        
+
         return rooms.stream()
                 .map(room -> room.with(claims(room, sample, pods, policy)))
                 .toList();
@@ -113,7 +113,7 @@ private Rooms() {}
     }
 
     private static Room.Claims claims(Room room, Sample sample, List<PodSample> pods, Policy policy) {
-long swapFreeBytes = Math.max(0, requireNonNullElse(sample.machine().swapFreeBytes(), 0L));
+        long swapFreeBytes = Math.max(0, requireNonNullElse(sample.machine().swapFreeBytes(), 0L));
         long swapBytes = 0;
         long hotCacheBytes = room.id().equals(ScopeId.MACHINE) ? hostCacheBytes(sample, pods) : 0;
         long swingBytes = 0;
@@ -137,16 +137,22 @@ long swapFreeBytes = Math.max(0, requireNonNullElse(sample.machine().swapFreeByt
                 refaulting ? 0 : Math.min(swapFreeBytes, swapBytes), hotCacheBytes, swingBytes, refaulting);
     }
 
-/** The active cache that is no pod's. On a small machine, a reserve that is made of the kubelet's own code protects nothing. */
-private static long hostCacheBytes(Sample sample, List<PodSample> pods) {
-    Long inactiveBytes = sample.machine().inactiveCacheBytes();
-    if (inactiveBytes == null) {
-        return 0;
+    /** The active cache that is no pod's. On a small machine, a reserve that is made of the kubelet's own code protects nothing. */
+    private static long hostCacheBytes(Sample sample, List<PodSample> pods) {
+        Long inactiveBytes = sample.machine().inactiveCacheBytes();
+        if (inactiveBytes == null) {
+            return 0;
+        }
+        long bytes = sample.numaNodes().stream()
+                        .mapToLong(node -> requireNonNullElse(node.cacheBytes(), 0L))
+                        .sum()
+                - inactiveBytes;
+        for (PodSample pod : pods) {
+            bytes -= Math.max(
+                    0,
+                    pod.cacheBytes()
+                            - requireNonNullElse(requireNonNull(pod.usage()).inactiveFileBytes(), 0L));
+        }
+        return Math.max(0, Math.min(bytes, MOST_HOST_CACHE_BYTES));
     }
-    long bytes = sample.numaNodes().stream().mapToLong(node -> requireNonNullElse(node.cacheBytes(), 0L)).sum() - inactiveBytes;
-    for (PodSample pod : pods) {
-        bytes -= Math.max(0, pod.cacheBytes() - requireNonNullElse(requireNonNull(pod.usage()).inactiveFileBytes(), 0L));
-    }
-    return Math.max(0, Math.min(bytes, MOST_HOST_CACHE_BYTES));
-}
 }

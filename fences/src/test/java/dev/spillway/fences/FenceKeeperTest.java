@@ -184,38 +184,39 @@ class FenceKeeperTest {
         assertThat(rig.through(leaker, 4100, 4300).limits("leaker") != null).isEqualTo(fenced);
     }
 
-@Test
-void podsThatOnlyShareInUsingUpTheSlackAreSlowedAndGetNoWall() {
-    rig.run(1).through(leaker, 4160).through(flat, 5060).through(leaker, 4220);
+    @Test
+    void podsThatOnlyShareInUsingUpTheSlackAreSlowedAndGetNoWall() {
+        rig.run(1).through(leaker, 4160).through(flat, 5060).through(leaker, 4220);
 
-    assertThat(rig.held()).containsExactly("flat", "leaker");
-    assertThat(List.of("flat", "leaker")).allMatch(name -> rig.limits(name).wallBytes() == null);
-}
+        assertThat(rig.held()).containsExactly("flat", "leaker");
+        assertThat(List.of("flat", "leaker")).allMatch(name -> rig.limits(name).wallBytes() == null);
+    }
 
-@Test
-void whereRefaultsEndTheRoomEarlyTheWallIsStillAtTheEndOfTheHeadroom() {
-    flat.holds(0, 2000 * MIB).requests(5000 * MIB).refaults(100 * MIB, false);
-    rig.node.cache(0, 10_000 * MIB);
+    @Test
+    void whereRefaultsEndTheRoomEarlyTheWallIsStillAtTheEndOfTheHeadroom() {
+        flat.holds(0, 2000 * MIB).requests(5000 * MIB).refaults(100 * MIB, false);
+        rig.node.cache(0, 10_000 * MIB);
 
-    assertThat(rig.run(3).through(leaker, 4210).limits("leaker").wallBytes()).isEqualTo(7870 * MIB);
-}
+        assertThat(rig.run(3).through(leaker, 4210).limits("leaker").wallBytes())
+                .isEqualTo(7870 * MIB);
+    }
 
-@Test
-void aKillThatLeavesTheLeakAliveEndsNoHold() {
-    hold();
-    leaker.oomKill();
+    @Test
+    void aKillThatLeavesTheLeakAliveEndsNoHold() {
+        hold();
+        leaker.oomKill();
 
-    assertThat(rig.through(leaker, 4220, 4230).held()).containsExactly("leaker");
-    assertThat(ends()).isEmpty();
-}
+        assertThat(rig.through(leaker, 4220, 4230).held()).containsExactly("leaker");
+        assertThat(ends()).isEmpty();
+    }
 
-@Test
-void aHeldPodThatWaitsOnlyForItsCacheIsReleased() {
-    hold();
-    leaker.fenced(4300 * MIB).stalls(0.9);
+    @Test
+    void aHeldPodThatWaitsOnlyForItsCacheIsReleased() {
+        hold();
+        leaker.fenced(4300 * MIB).stalls(0.9);
 
-    rig.run(31);
+        rig.run(31);
 
-    assertThat(ends()).containsExactly(HoldEnd.STOPPED_ASKING);
-}
+        assertThat(ends()).containsExactly(HoldEnd.STOPPED_ASKING);
+    }
 }

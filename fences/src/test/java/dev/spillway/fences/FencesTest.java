@@ -149,14 +149,17 @@ class FencesTest {
         }
     }
 
-@ParameterizedTest
-@CsvSource({"2000, 0", "1900, 100", "0, 256"})
-void theHostsOwnActiveCacheIsNotLentUpToWhatItsDaemonsNeed(long inactive, long keptBack) {
-    rig.node.cache(0, 2000 * MIB);
-    rig.pod("a", 1000);
+    @ParameterizedTest
+    @CsvSource({"2000, 0", "1900, 100", "0, 256"})
+    void theHostsOwnActiveCacheIsNotLentUpToWhatItsDaemonsNeed(long inactive, long keptBack) {
+        rig.node.cache(0, 2000 * MIB);
+        rig.pod("a", 1000);
 
-    rig.take(Records.edited(rig.node.sample(true), Sample.class, json -> json.withObject("/machine").put("inactiveCacheBytes", inactive * MIB)));
+        rig.take(Records.edited(
+                rig.node.sample(true),
+                Sample.class,
+                json -> json.withObject("/machine").put("inactiveCacheBytes", inactive * MIB)));
 
-    assertThat(rig.fenceMebibytes("a")).isEqualTo(9170 - keptBack);
-}
+        assertThat(rig.fenceMebibytes("a")).isEqualTo(9170 - keptBack);
+    }
 }

@@ -98,30 +98,30 @@ class LearnerTest {
         assertThat(leaker.heldBytes() / MIB).isBetween(6670L, 7070L);
     }
 
-@Test
-void twoPodsThatTakeTurnsAreNotHeldForEachOthersPeaks() {
-    ModelPod other = rig.pod("other", 1000);
-    for (int round = 0; round < 4; round++) {
-        assertThat(rig.through(heap, 1000, 4000, 7500).held()).isEmpty();
-        rig.through(heap, 1000);
-        assertThat(rig.through(other, 4000, 7500).held()).isEmpty();
-        rig.through(other, 1000);
+    @Test
+    void twoPodsThatTakeTurnsAreNotHeldForEachOthersPeaks() {
+        ModelPod other = rig.pod("other", 1000);
+        for (int round = 0; round < 4; round++) {
+            assertThat(rig.through(heap, 1000, 4000, 7500).held()).isEmpty();
+            rig.through(heap, 1000);
+            assertThat(rig.through(other, 4000, 7500).held()).isEmpty();
+            rig.through(other, 1000);
+        }
     }
-}
 
-@Test
-void theAllowanceOnALargePeakIsAtMostAQuarterOfTheReserve() {
-    rig.through(heap, 1000, 9000, 1000, 9000, 1000);
+    @Test
+    void theAllowanceOnALargePeakIsAtMostAQuarterOfTheReserve() {
+        rig.through(heap, 1000, 9000, 1000, 9000, 1000);
 
-    assertThat(usualMebibytes()).isEqualTo(9200);
-}
+        assertThat(usualMebibytes()).isEqualTo(9200);
+    }
 
-@Test
-void aPodThatStaysAtItsUsualPeakKeepsThatSizeWhenTheHabitLapses() {
-    rig.through(heap, 1000, 1500, 1000, 1500, 1000);
-    rig.node.hostHolds(0, 8300 * MIB);
+    @Test
+    void aPodThatStaysAtItsUsualPeakKeepsThatSizeWhenTheHabitLapses() {
+        rig.through(heap, 1000, 1500, 1000, 1500, 1000);
+        rig.node.hostHolds(0, 8300 * MIB);
 
-    assertThat(rig.run(1).through(heap, 1500).run(20).held()).isEmpty();
-    assertThat(usualMebibytes()).isZero();
-}
+        assertThat(rig.run(1).through(heap, 1500).run(20).held()).isEmpty();
+        assertThat(usualMebibytes()).isZero();
+    }
 }

@@ -201,7 +201,22 @@ class ActuatorTest extends ActuatorRig {
         publishFromANewerRelease(
                 kafka.outcomes(),
                 new Outcome(
-                        "old", "old", node, 0, Result.EVICTED, false, null, null, true, false, 0, null, "", null, null, null),
+                        "old",
+                        "old",
+                        node,
+                        0,
+                        Result.EVICTED,
+                        false,
+                        null,
+                        null,
+                        true,
+                        false,
+                        0,
+                        null,
+                        "",
+                        null,
+                        null,
+                        null),
                 Map.of());
         Decision newer = onOwnNode(0);
         publishFromANewerRelease(kafka.decisions(), newer, DecisionHeaders.of(newer));

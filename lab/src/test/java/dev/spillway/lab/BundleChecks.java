@@ -39,9 +39,7 @@ record BundleChecks(Path bundle, Path folder) {
         assertThat(run(
                                 "replay",
                                 "--diff",
-                                "--policy="
-                                        + Files.writeString(
-                                                folder.resolve("early.yaml"), "reserve: 20%"),
+                                "--policy=" + Files.writeString(folder.resolve("early.yaml"), "reserve: 20%"),
                                 "-o=json")
                         .json())
                 .extracting(row -> row.path("change").asString())

@@ -38,7 +38,13 @@ class CommandsTest {
         assertThat(demo)
                 .filteredOn(line -> line.path("result").asString("").equals("EVICTED"))
                 .extracting(line -> line.path("name").asString(), line -> line.path("decisionId"))
-                .containsExactly(tuple("leaker", replay.stream().filter(line -> line.path("kind").asString().equals("EVICT")).findFirst().orElseThrow().path("id")));
+                .containsExactly(tuple(
+                        "leaker",
+                        replay.stream()
+                                .filter(line -> line.path("kind").asString().equals("EVICT"))
+                                .findFirst()
+                                .orElseThrow()
+                                .path("id")));
         assertThat(folder.resolve("r.html")).content().contains("marker evicted");
     }
 

@@ -1,6 +1,5 @@
 package dev.spillway.lab;
 
-import static dev.spillway.model.Units.GIB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -306,8 +305,6 @@ class EvictionOnRealClusterTest extends ActuatorRig {
         journal.advance(Duration.ofSeconds(15));
         assertThat(execute(decision)).extracting(Outcome::graceSeconds).containsOnly(10L);
     }
-
-
 
     private void protect(String name) {
         plane.admin()

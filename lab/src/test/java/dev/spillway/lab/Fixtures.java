@@ -114,10 +114,18 @@ final class Fixtures {
 
     /** Waits for the last outcome of every EVICT decision that is on the topic now. */
     static void awaitEveryOutcome(Kafka kafka) {
-        List<String> evictions = new KafkaHistory(kafka).decisionList(Span.ALL).stream()
+        List<String> evictions = new KafkaHistory(kafka)
+                .decisionList(Span.ALL).stream()
                         .filter(decision -> decision.kind() == Kind.EVICT)
-                        .map(Decision::id).toList();
-        Tools.await("every outcome", () -> outcomes(kafka).stream().filter(Outcome::last).map(Outcome::decisionId).toList().containsAll(evictions));
+                        .map(Decision::id)
+                        .toList();
+        Tools.await(
+                "every outcome",
+                () -> outcomes(kafka).stream()
+                        .filter(Outcome::last)
+                        .map(Outcome::decisionId)
+                        .toList()
+                        .containsAll(evictions));
     }
 
     static List<Outcome> outcomes(Kafka kafka) {

@@ -1,11 +1,11 @@
 package dev.spillway.lab;
-import dev.spillway.actuator.eviction.LiveContainer;
-import dev.spillway.model.PodFacts;
 
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.LiveContainer;
 import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.NodeView;
+import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
 import dev.spillway.policy.Share;
 import java.util.Collection;

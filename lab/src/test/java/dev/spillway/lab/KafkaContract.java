@@ -233,7 +233,22 @@ abstract class KafkaContract {
                     kafka.outcomes(),
                     "n",
                     new Outcome(
-                            "d", "d", "n", 0, Result.PAUSED, false, null, null, true, false, 0, null, "", null, null, null),
+                            "d",
+                            "d",
+                            "n",
+                            0,
+                            Result.PAUSED,
+                            false,
+                            null,
+                            null,
+                            true,
+                            false,
+                            0,
+                            null,
+                            "",
+                            null,
+                            null,
+                            null),
                     null);
             Tools.await("the row", () -> !rows.isEmpty());
         }

@@ -1,41 +1,42 @@
 package dev.spillway.lab;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.actuator.eviction.ActuatorContext;
-import dev.spillway.policy.Annotations;
-import org.junit.jupiter.api.BeforeEach;
 import dev.spillway.actuator.eviction.Cluster;
-import dev.spillway.wire.Codec;
+import dev.spillway.actuator.eviction.ResizeExecutor;
+import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Decision;
-import java.time.Duration;
-import dev.spillway.ranker.engine.Engine;
-import io.fabric8.kubernetes.api.model.events.v1.Event;
 import dev.spillway.model.LimitReport;
-import java.util.List;
 import dev.spillway.model.Logged;
-import java.util.Map;
-import dev.spillway.testkit.ModelNode;
-import dev.spillway.ranker.engine.NodeState;
 import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
+import dev.spillway.policy.Annotations;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.Engine;
+import dev.spillway.ranker.engine.NodeState;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.Pods;
+import dev.spillway.wire.Codec;
+import dev.spillway.wire.RecordType;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import dev.spillway.testkit.Pods;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.policy.PolicySet;
 import io.fabric8.kubernetes.api.model.Quantity;
-import dev.spillway.wire.RecordType;
-import dev.spillway.actuator.eviction.ResizeExecutor;
-import io.fabric8.kubernetes.api.model.ResourceRequirements;
-import dev.spillway.model.Result;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.spillway.lab.rig.Tools;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
-import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
 import io.fabric8.kubernetes.api.model.ResourceQuota;
-import io.fabric8.kubernetes.api.model.rbac.RoleBuilder;
+import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.events.v1.Event;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
+import io.fabric8.kubernetes.api.model.rbac.RoleBuilder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The engine's decisions at a container's limit of 1000 MiB, carried out on a real API server. The test plays the kubelet. */
 class OwnLimitOnRealClusterTest extends ActuatorRig {
@@ -52,13 +53,23 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
     private void grantTheRight() throws Exception {
         plane.admin()
                 .resource(new RoleBuilder()
-                        .withNewMetadata().withNamespace(namespace).withName("resize").endMetadata()
-                        .addNewRule().withApiGroups("").withResources("pods/resize").withVerbs("patch").endRule()
+                        .withNewMetadata()
+                        .withNamespace(namespace)
+                        .withName("resize")
+                        .endMetadata()
+                        .addNewRule()
+                        .withApiGroups("")
+                        .withResources("pods/resize")
+                        .withVerbs("patch")
+                        .endRule()
                         .build())
                 .create();
         plane.admin()
                 .resource(new RoleBindingBuilder()
-                        .withNewMetadata().withNamespace(namespace).withName("resize").endMetadata()
+                        .withNewMetadata()
+                        .withNamespace(namespace)
+                        .withName("resize")
+                        .endMetadata()
                         .withNewRoleRef("rbac.authorization.k8s.io", "Role", "resize")
                         .addNewSubject("", "ServiceAccount", "spillway-actuator", "spillway")
                         .build())
@@ -66,7 +77,9 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
         Cluster.LivePod probe = Cluster.LivePod.of(start(limited("probe", false)));
         Tools.await(
                 "the right to resize",
-                () -> cluster.resize(probe.facts(), probe.limited().get("main"), 1001 * MIB, true).result() == Result.RESIZED);
+                () -> cluster.resize(probe.facts(), probe.limited().get("main"), 1001 * MIB, true)
+                                .result()
+                        == Result.RESIZED);
     }
 
     private PodBuilder limited(String name, boolean guaranteed) {
@@ -97,11 +110,22 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
                 .annotated(Annotations.MEMORY_CEILING, "2Gi")
                 .annotated(Annotations.AT_LIMIT, "evict");
         LimitReport report = new LimitReport(
-                pod.getMetadata().getUid(), "main", 1000 * MIB, 940 * MIB, 60 * MIB, 60_000, null, false, false, 0L, 1000 * fencedSeconds);
+                pod.getMetadata().getUid(),
+                "main",
+                1000 * MIB,
+                940 * MIB,
+                60 * MIB,
+                60_000,
+                null,
+                false,
+                false,
+                0L,
+                1000 * fencedSeconds);
         Decision decision = Engine.step(
                         PolicyFiles.parse(allowing(""), "policy"),
                         NodeState.EMPTY,
-                        new Logged<>(0, 0, journal.nowMillis(), model.sample(true).withLimits(List.of(report))))
+                        new Logged<>(
+                                0, 0, journal.nowMillis(), model.sample(true).withLimits(List.of(report))))
                 .decisions()
                 .get(0);
         Codec<Decision> codec = new Codec<>(RecordType.DECISION, "decisions", null);
@@ -110,7 +134,8 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
 
     private Outcome carryOut(Decision decision) {
         PolicySet parsed = PolicyFiles.parse(policy, "policy");
-        ResizeExecutor.execute(new ActuatorContext(cluster, journal, fleet, () -> parsed, enforce), decision).block();
+        ResizeExecutor.execute(new ActuatorContext(cluster, journal, fleet, () -> parsed, enforce), decision)
+                .block();
         return journal.records().get(journal.records().size() - 1).value();
     }
 
@@ -119,8 +144,15 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
     }
 
     private String memoryOf(Pod pod) {
-        ResourceRequirements resources = plane.admin().resource(pod).get().getSpec().getContainers().get(0).getResources();
-        return resources.getRequests().get("memory") + " to " + resources.getLimits().get("memory");
+        ResourceRequirements resources = plane.admin()
+                .resource(pod)
+                .get()
+                .getSpec()
+                .getContainers()
+                .get(0)
+                .getResources();
+        return resources.getRequests().get("memory") + " to "
+                + resources.getLimits().get("memory");
     }
 
     @Test
@@ -136,14 +168,23 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
         resize(burstable);
         resize(guaranteed);
 
-        assertThat(journal.records().stream().skip(2).map(record -> record.value().result()))
-                .containsExactly(Result.ORDER_INTENT, Result.RESIZED, Result.ALREADY_COVERED, Result.ORDER_INTENT, Result.RESIZED);
+        assertThat(journal.records().stream()
+                        .skip(2)
+                        .map(record -> record.value().result()))
+                .containsExactly(
+                        Result.ORDER_INTENT,
+                        Result.RESIZED,
+                        Result.ALREADY_COVERED,
+                        Result.ORDER_INTENT,
+                        Result.RESIZED);
         assertThat(memoryOf(burstable)).isEqualTo("1000Mi to 1250Mi");
         assertThat(memoryOf(guaranteed)).isEqualTo("1250Mi to 1250Mi");
         assertThat(events(namespace))
                 .extracting(Event::getReason)
                 .containsExactlyInAnyOrder("MemoryLimitNotRaised", "MemoryLimitRaised", "MemoryLimitRaised");
-        assertThat(journal.ledger().snapshot(Long.MAX_VALUE, "other", 0).pressedNodes()).as("for the breaker").isEqualTo(1);
+        assertThat(journal.ledger().snapshot(Long.MAX_VALUE, "other", 0).pressedNodes())
+                .as("for the breaker")
+                .isEqualTo(1);
     }
 
     @Test
@@ -171,12 +212,22 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
         Map<String, Quantity> full = Map.of("limits.memory", new Quantity("2000Mi"));
         ResourceQuota quota = plane.admin()
                 .resource(new ResourceQuotaBuilder()
-                        .withNewMetadata().withNamespace(namespace).withName("quota").endMetadata()
-                        .withNewSpec().withHard(full).endSpec()
+                        .withNewMetadata()
+                        .withNamespace(namespace)
+                        .withName("quota")
+                        .endMetadata()
+                        .withNewSpec()
+                        .withHard(full)
+                        .endSpec()
                         .build())
                 .create();
         plane.admin()
-                .resource(new ResourceQuotaBuilder(quota).withNewStatus().withHard(full).withUsed(full).endStatus().build())
+                .resource(new ResourceQuotaBuilder(quota)
+                        .withNewStatus()
+                        .withHard(full)
+                        .withUsed(full)
+                        .endStatus()
+                        .build())
                 .updateStatus();
         enforce = false;
         policy = allowing("budgets: {node: {resizes: 9999}, cluster: {resizes: 9999}}");
@@ -184,15 +235,27 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
         enforce = true;
         assertThat(resize(pod).detail()).contains("exceeded quota", "limits.memory");
 
-        Map.of("Deferred", Result.RESIZE_DEFERRED, "Infeasible", Result.RESIZE_INFEASIBLE).forEach((reason, result) -> {
-            plane.admin().pods().inNamespace(namespace).withName("a").editStatus(now -> new PodBuilder(now)
-                    .editStatus()
-                    .withConditions()
-                    .addNewCondition().withType("PodResizePending").withStatus("True").withReason(reason).withMessage("no room").endCondition()
-                    .endStatus()
-                    .build());
-            assertThat(resize(pod)).matches(outcome -> outcome.result() == result && outcome.detail().endsWith("no room"));
-        });
+        Map.of("Deferred", Result.RESIZE_DEFERRED, "Infeasible", Result.RESIZE_INFEASIBLE)
+                .forEach((reason, result) -> {
+                    plane.admin()
+                            .pods()
+                            .inNamespace(namespace)
+                            .withName("a")
+                            .editStatus(now -> new PodBuilder(now)
+                                    .editStatus()
+                                    .withConditions()
+                                    .addNewCondition()
+                                    .withType("PodResizePending")
+                                    .withStatus("True")
+                                    .withReason(reason)
+                                    .withMessage("no room")
+                                    .endCondition()
+                                    .endStatus()
+                                    .build());
+                    assertThat(resize(pod))
+                            .matches(outcome -> outcome.result() == result
+                                    && outcome.detail().endsWith("no room"));
+                });
         assertThat(memoryOf(pod)).isEqualTo("1000Mi to 1000Mi");
     }
 
@@ -200,16 +263,38 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
     void theLivePodDecidesAndNotTheDecision() throws Exception {
         grantTheRight();
         List<Pod> pods = Stream.of(
-                        limited("unasked", false).editMetadata().removeFromAnnotations(Annotations.MEMORY_CEILING).endMetadata(),
-                        limited("lower", false).editMetadata().addToAnnotations(Annotations.MEMORY_CEILING, "1100Mi").endMetadata(),
-                        limited("scaled", false).editMetadata().addToAnnotations(Annotations.VPA_CONTAINERS, "main").endMetadata(),
-                        limited("restarts", false).editSpec().editFirstContainer().addNewResizePolicy("memory", "RestartContainer").endContainer().endSpec(),
-                        limited("far", false).editSpec().withNodeName("another-node").endSpec())
+                        limited("unasked", false)
+                                .editMetadata()
+                                .removeFromAnnotations(Annotations.MEMORY_CEILING)
+                                .endMetadata(),
+                        limited("lower", false)
+                                .editMetadata()
+                                .addToAnnotations(Annotations.MEMORY_CEILING, "1100Mi")
+                                .endMetadata(),
+                        limited("scaled", false)
+                                .editMetadata()
+                                .addToAnnotations(Annotations.VPA_CONTAINERS, "main")
+                                .endMetadata(),
+                        limited("restarts", false)
+                                .editSpec()
+                                .editFirstContainer()
+                                .addNewResizePolicy("memory", "RestartContainer")
+                                .endContainer()
+                                .endSpec(),
+                        limited("far", false)
+                                .editSpec()
+                                .withNodeName("another-node")
+                                .endSpec())
                 .map(this::start)
                 .toList();
 
         assertThat(pods.stream().map(pod -> resize(pod).result()))
-                .containsExactly(Result.PROTECTED, Result.PROTECTED, Result.PROTECTED, Result.RESIZE_INFEASIBLE, Result.WRONG_NODE);
+                .containsExactly(
+                        Result.PROTECTED,
+                        Result.PROTECTED,
+                        Result.PROTECTED,
+                        Result.RESIZE_INFEASIBLE,
+                        Result.WRONG_NODE);
         assertThat(pods).allMatch(pod -> memoryOf(pod).equals("1000Mi to 1000Mi"));
     }
 
@@ -220,7 +305,8 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
         Cluster.LivePod stale = Cluster.LivePod.of(pod);
         cluster.resize(stale.facts(), stale.limited().get("main"), 4 * GIB, false);
 
-        assertThat(cluster.resize(stale.facts(), stale.limited().get("main"), 1250 * MIB, false).result())
+        assertThat(cluster.resize(stale.facts(), stale.limited().get("main"), 1250 * MIB, false)
+                        .result())
                 .isEqualTo(Result.RESIZE_INFEASIBLE);
         assertThat(memoryOf(pod)).isEqualTo("1000Mi to 4Gi");
     }
@@ -228,11 +314,18 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
     @Test
     void anEvictionAtALimitNeedsTheLivePodsAnnotationAndGetsItsWholeGracePeriod() {
         Pod asked = start(limited("asked", false)
-                .editMetadata().addToAnnotations(Annotations.AT_LIMIT, "evict").endMetadata()
-                .editSpec().withTerminationGracePeriodSeconds(300L).endSpec());
+                .editMetadata()
+                .addToAnnotations(Annotations.AT_LIMIT, "evict")
+                .endMetadata()
+                .editSpec()
+                .withTerminationGracePeriodSeconds(300L)
+                .endSpec());
 
         assertThat(results(decide(start(limited("unasked", false)), 20))).containsExactly(Result.PROTECTED);
-        assertThat(execute(decide(asked, 20))).singleElement().extracting(Outcome::graceSeconds).isEqualTo(300L);
+        assertThat(execute(decide(asked, 20)))
+                .singleElement()
+                .extracting(Outcome::graceSeconds)
+                .isEqualTo(300L);
         assertThat(terminating()).containsExactly("asked");
     }
 }

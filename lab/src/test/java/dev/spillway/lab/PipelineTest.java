@@ -101,7 +101,10 @@ class PipelineTest {
                                     .readTree(line)
                                     .at("/mdc/decisionId")
                                     .asString()))
-                    .containsExactlyElementsOf(Fixtures.outcomes(kafka).stream().filter(outcome -> outcome.result() == Result.EVICTED).map(Outcome::decisionId).toList());
+                    .containsExactlyElementsOf(Fixtures.outcomes(kafka).stream()
+                            .filter(outcome -> outcome.result() == Result.EVICTED)
+                            .map(Outcome::decisionId)
+                            .toList());
             everyMetricThatAlertsAndTheDashboardNameExists(services.values());
             anotherNodesCollectorCannotHaveItsPodsEvicted(kafka, trace, folder, services.get("actuator"));
             Files.writeString(policy, "runningOut: {enabld: false}");

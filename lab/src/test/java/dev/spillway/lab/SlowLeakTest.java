@@ -55,7 +55,8 @@ class SlowLeakTest {
 
     @ParameterizedTest
     @CsvSource({"12, leaker", "0, starter"})
-    void theLeakerIsWarnedOfHoursAheadAndThenBlamedUnlessThePodThatStartsLastBorrowsToo(long starterRequestGibibytes, String victim) {
+    void theLeakerIsWarnedOfHoursAheadAndThenBlamedUnlessThePodThatStartsLastBorrowsToo(
+            long starterRequestGibibytes, String victim) {
         Random random = new Random(5);
         for (int i = 0; i < 108; i++) {
             long periodSeconds = 20 + random.nextInt(100);

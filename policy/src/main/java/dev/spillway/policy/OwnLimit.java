@@ -1,14 +1,15 @@
 package dev.spillway.policy;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
+
+import static dev.spillway.model.Units.MIB;
+import static dev.spillway.policy.InvalidValueException.require;
+import static dev.spillway.policy.InvalidValueException.requireBetween;
+
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.SpecFacts;
 import dev.spillway.model.Units;
-import static dev.spillway.model.Units.MIB;
-
-import static dev.spillway.policy.InvalidValueException.require;
-import static dev.spillway.policy.InvalidValueException.requireBetween;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * What is done for a container that nears its own memory limit. docs/limits.md explains it.
@@ -50,7 +51,8 @@ public record OwnLimit(
     /** The next limit of a container that has that one: a step more, in whole MiB, and never past its ceiling. */
     public long nextLimitBytes(PodFacts pod, String container, long limitBytes) {
         long steppedBytes = (limitBytes + step.of(limitBytes) + MIB - 1) / MIB * MIB;
-        return Math.max(limitBytes, Math.min(steppedBytes, ceilingBytes(pod, container).orElse(0L)));
+        return Math.max(
+                limitBytes, Math.min(steppedBytes, ceilingBytes(pod, container).orElse(0L)));
     }
 
     /** Why the limit of that container may not be raised, if so. */
@@ -58,8 +60,8 @@ public record OwnLimit(
             PodFacts pod, String container, long limitBytes, Protections protections) {
         Long ceilingBytes = ceilingBytes(pod, container).orElse(null);
         if (ceilingBytes == null) {
-            return Optional.of("the annotation " + Annotations.MEMORY_CEILING
-                    + " gives it no ceiling, as in 2Gi or " + container + "=2Gi");
+            return Optional.of("the annotation " + Annotations.MEMORY_CEILING + " gives it no ceiling, as in 2Gi or "
+                    + container + "=2Gi");
         }
         if (!resizeNamespaces.contains(pod.namespace())) {
             return Optional.of("its namespace is not in the policy's ownLimit.resizeNamespaces");
@@ -94,7 +96,8 @@ public record OwnLimit(
 
     /** The annotation holds one size for every container, or a list of name=size. Anything else gives no ceiling. */
     private static Optional<Long> ceilingBytes(PodFacts pod, String container) {
-        String text = pod.annotations().getOrDefault(Annotations.MEMORY_CEILING, "").strip();
+        String text =
+                pod.annotations().getOrDefault(Annotations.MEMORY_CEILING, "").strip();
         // A text of the greatest length may have been cut short.
         List<String> entries = text.length() < Annotations.MAX_CHARS
                 ? List.of((text.matches(SIZE) ? container + "=" + text : text).split(" *, *", -1))
@@ -110,6 +113,7 @@ public record OwnLimit(
     /** The engine asks too, and it loads no Kubernetes library. */
     private static long bytes(String size) {
         double kilo = size.endsWith("i") ? 1024 : 1000;
-        return (long) (Double.parseDouble(size.replaceFirst("[MG]i?", "")) * kilo * kilo * (size.contains("G") ? kilo : 1));
+        return (long)
+                (Double.parseDouble(size.replaceFirst("[MG]i?", "")) * kilo * kilo * (size.contains("G") ? kilo : 1));
     }
 }

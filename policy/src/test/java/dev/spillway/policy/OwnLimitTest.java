@@ -1,13 +1,14 @@
 package dev.spillway.policy;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.spillway.policy.pods.Facts;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.model.PodFacts;
-import dev.spillway.testkit.Pods;
-import dev.spillway.policy.file.PolicyFiles;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
 
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.spillway.model.PodFacts;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.policy.pods.Facts;
+import dev.spillway.testkit.Pods;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OwnLimitTest {
     private static final Policy POLICY =
@@ -36,7 +37,9 @@ class OwnLimitTest {
                 .build());
 
         assertThat(POLICY.ownLimit().nextLimitBytes(pod, "main", 1000 * MIB)).isEqualTo(nextMebibytes * MIB);
-        assertThat(POLICY.ownLimit().objectionToResize(pod, "main", 1000 * MIB, POLICY.protections()).isPresent())
+        assertThat(POLICY.ownLimit()
+                        .objectionToResize(pod, "main", 1000 * MIB, POLICY.protections())
+                        .isPresent())
                 .isEqualTo(nextMebibytes == 1000);
     }
 }

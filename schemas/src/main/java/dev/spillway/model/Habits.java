@@ -9,6 +9,7 @@ package dev.spillway.model;
  * @param keptBytes Its size when it last had room to grow; 0 while it has room.
  * @param refaultBytesPerSecond How fast it reads back what the kernel dropped, where no limit or fence of its own is why.
  */
-public record Habits(long usualPeakBytes, long seenPeakBytes, long crestBytes, long keptBytes, long refaultBytesPerSecond) {
+public record Habits(
+        long usualPeakBytes, long seenPeakBytes, long crestBytes, long keptBytes, long refaultBytesPerSecond) {
     public static final Habits NONE = new Habits(0, 0, 0, 0, 0);
 }

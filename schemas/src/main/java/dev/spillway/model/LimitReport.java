@@ -1,6 +1,6 @@
 package dev.spillway.model;
-import org.jspecify.annotations.Nullable;
 
+import org.jspecify.annotations.Nullable;
 
 /**
  * A container that is close to its own memory limit, or was killed there, as its node reports it.

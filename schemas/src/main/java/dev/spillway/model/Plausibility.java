@@ -84,7 +84,8 @@ public final class Plausibility {
         Habits habits = pod.habits();
         if (habits != null
                 && !(inRange(habits.usualPeakBytes(), LARGEST)
-                        && inRange(habits.seenPeakBytes(), LARGEST) && inRange(habits.crestBytes(), LARGEST)
+                        && inRange(habits.seenPeakBytes(), LARGEST)
+                        && inRange(habits.crestBytes(), LARGEST)
                         && inRange(habits.keptBytes(), LARGEST)
                         && inRange(habits.refaultBytesPerSecond(), LARGEST))) {
             return false;

@@ -1,6 +1,5 @@
 package dev.spillway.model;
 
-
 /**
  * One step up in a container's memory limit.
  *

@@ -65,7 +65,8 @@ public record Sample(
                 hostCgroups,
                 remedies,
                 changes,
-                holds, limits);
+                holds,
+                limits);
     }
 
     public Sample withPods(List<PodSample> section) {
@@ -92,7 +93,8 @@ public record Sample(
                 cgroups,
                 remedies,
                 differences,
-                holds, limits);
+                holds,
+                limits);
     }
 
     public Sample withHolds(List<Hold> reported) {
@@ -110,12 +112,26 @@ public record Sample(
                 hostCgroups,
                 remedies,
                 changes,
-                reported, limits);
+                reported,
+                limits);
     }
 
     public Sample withLimits(List<LimitReport> reported) {
         return new Sample(
-                node, bootId, uptimeMillis, wallClockMillis, pageSizeBytes, machine, numaNodes, pods, nodeFacts,
-                podsLimit, hostCgroups, remedies, changes, holds, reported);
+                node,
+                bootId,
+                uptimeMillis,
+                wallClockMillis,
+                pageSizeBytes,
+                machine,
+                numaNodes,
+                pods,
+                nodeFacts,
+                podsLimit,
+                hostCgroups,
+                remedies,
+                changes,
+                holds,
+                reported);
     }
 }

@@ -239,6 +239,7 @@ public final class ModelNode {
                 withPods ? hostCgroups : List.of(),
                 withPods ? remedies : null,
                 null,
-                List.of(), List.of());
+                List.of(),
+                List.of());
     }
 }

@@ -59,7 +59,8 @@ public final class Records {
                 false,
                 List.of(),
                 List.of(),
-                null, null);
+                null,
+                null);
     }
 
     /** The decision that orders or releases that remedy, of a pod on NUMA node 0. It stands for 30 s. */
@@ -100,6 +101,7 @@ public final class Records {
                 false,
                 List.of(remedy),
                 List.of(),
-                null, null);
+                null,
+                null);
     }
 }

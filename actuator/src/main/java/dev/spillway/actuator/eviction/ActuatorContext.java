@@ -42,7 +42,8 @@ public record ActuatorContext(
                         null,
                         refusal.detail(),
                         null,
-                        null, null))
+                        null,
+                        null))
                 .value();
         announcer.tellNode(outcome, journal.nowMillis());
         return outcome;

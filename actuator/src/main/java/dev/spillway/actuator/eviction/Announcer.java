@@ -104,7 +104,8 @@ public final class Announcer {
         String facts = cause.text() + ". ";
         String command = "`spillway advise -n " + cause.pod().namespace() + "`";
         if (reason == Notice.Reason.LIMIT_AHEAD) {
-            return facts + "The kernel kills it there. If it needs that much, raise resources.limits.memory; else mend the leak.";
+            return facts
+                    + "The kernel kills it there. If it needs that much, raise resources.limits.memory; else mend the leak.";
         }
         if (reason == Notice.Reason.SLOW_LEAK) {
             return facts

@@ -1,5 +1,4 @@
 package dev.spillway.actuator.eviction;
-import dev.spillway.model.Remedy;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +9,7 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
+import dev.spillway.model.Remedy;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Policy;
 import java.time.Duration;
@@ -103,7 +103,8 @@ public final class DecisionExecutor {
         Optional<Mono<Boolean>> wait = last ? waitAfter(attempt) : Optional.empty();
         Outcome outcome = attempt.outcome(last && wait.isEmpty());
         record(outcome, decision.candidates().get(index));
-        return wait.map(ended -> ended.flatMap(needed -> needed ? mandate.accept().map(mandate::refuseWhole).switchIfEmpty(Mono.defer(this::round))
+        return wait.map(ended -> ended.flatMap(needed -> needed
+                        ? mandate.accept().map(mandate::refuseWhole).switchIfEmpty(Mono.defer(this::round))
                         : Mono.just(
                                 context.journal().append(attempt.outcome(true)).value())))
                 .orElseGet(() -> Mono.just(outcome).filter(Outcome::last));
@@ -121,10 +122,14 @@ public final class DecisionExecutor {
         }
         Duration time = Duration.ofMillis(Math.max(
                 SHORTEST_WAIT.toMillis(), nextTryMillis - context.journal().nowMillis()));
-        // A node says at once when a hold ends. Of any other shortage's end the ranker says nothing for a back-off, so that bounds the wait.
-boolean isFresh = decision.holdOf(decision.candidates().get(0).pod().uid()).filter(Remedy::reported).isPresent()
-    || nextTryMillis - decision.origin().timeMillis() <= mandate.policy().victims().backoff().toMillis();
-return isFresh && mandate.standsAfter(time.plus(TIME_TO_TRY))
+        // A node says at once when a hold ends. Of any other shortage's end the ranker says nothing for a back-off, so
+        // that bounds the wait.
+        boolean isFresh = decision.holdOf(decision.candidates().get(0).pod().uid())
+                        .filter(Remedy::reported)
+                        .isPresent()
+                || nextTryMillis - decision.origin().timeMillis()
+                        <= mandate.policy().victims().backoff().toMillis();
+        return isFresh && mandate.standsAfter(time.plus(TIME_TO_TRY))
                 ? Optional.of(waiting.isStillNeededAfter(time))
                 : Optional.empty();
     }

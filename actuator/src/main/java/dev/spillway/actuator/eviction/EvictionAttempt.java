@@ -1,5 +1,4 @@
 package dev.spillway.actuator.eviction;
-import dev.spillway.policy.Policy;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.policy.GraceCaps;
 import dev.spillway.policy.Guards;
+import dev.spillway.policy.Policy;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -278,7 +278,8 @@ final class EvictionAttempt {
                 graceSeconds,
                 verdict.detail(),
                 fit,
-                null, null);
+                null,
+                null);
     }
 
     Result result() {

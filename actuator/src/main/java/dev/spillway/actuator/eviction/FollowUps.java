@@ -1,11 +1,11 @@
 package dev.spillway.actuator.eviction;
-import dev.spillway.model.Rule;
 
 import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Result;
+import dev.spillway.model.Rule;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -64,7 +64,8 @@ public final class FollowUps {
     }
 
     private void tell() {
-        Notice.Reason warning = decision.rule() == Rule.LIMIT_AHEAD ? Notice.Reason.LIMIT_AHEAD : Notice.Reason.SLOW_LEAK;
+        Notice.Reason warning =
+                decision.rule() == Rule.LIMIT_AHEAD ? Notice.Reason.LIMIT_AHEAD : Notice.Reason.SLOW_LEAK;
         Notice.Reason reason = decision.kind() == Kind.WARN ? warning : Notice.Reason.CANNOT_HELP;
         String message = decision.summary() + (decision.kind() == Kind.WARN ? "" : " Spillway cannot help.");
         // By the decision's time, so that a second reading of the topic passes over the same ones as the first.
@@ -114,7 +115,8 @@ public final class FollowUps {
                             null,
                             "by the pod's status",
                             null,
-                            null, null));
+                            null,
+                            null));
         }
     }
 

@@ -98,7 +98,8 @@ public final class IntentReconciler {
                 intent.graceSeconds(),
                 detail,
                 null,
-                null, null));
+                null,
+                null));
         if (result == Result.EVICTED) {
             cluster.announce(new Notice(
                     Notice.Reason.EVICTED,

@@ -1,17 +1,18 @@
 package dev.spillway.actuator.eviction;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.actuator.guard.Refusal;
+import dev.spillway.model.Result;
+import dev.spillway.policy.pods.RequestArithmetic;
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Quantity;
-import dev.spillway.actuator.guard.Refusal;
-import dev.spillway.policy.pods.RequestArithmetic;
-import dev.spillway.model.Result;
 import java.util.stream.Stream;
-
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What decides whether one container of a pod, as it is now, can be resized.
@@ -40,8 +41,9 @@ public record LiveContainer(
     private static void add(Map<String, LiveContainer> containers, Pod pod, String field, List<Container> listed) {
         for (int i = 0; i < listed.size(); i++) {
             Container container = listed.get(i);
-            Map<String, Quantity> limits =
-                    container.getResources() == null ? Map.of() : container.getResources().getLimits();
+            Map<String, Quantity> limits = container.getResources() == null
+                    ? Map.of()
+                    : container.getResources().getLimits();
             Long limitBytes = RequestArithmetic.amount(limits, RequestArithmetic.MEMORY);
             if (limitBytes != null) {
                 containers.put(
@@ -61,7 +63,8 @@ public record LiveContainer(
     private static @Nullable Refusal pendingOf(Pod pod) {
         return Stream.ofNullable(pod.getStatus())
                 .flatMap(status -> status.getConditions().stream())
-                .filter(condition -> "PodResizePending".equals(condition.getType()) && "True".equals(condition.getStatus()))
+                .filter(condition ->
+                        "PodResizePending".equals(condition.getType()) && "True".equals(condition.getStatus()))
                 .map(condition -> new Refusal(
                         "Infeasible".equals(condition.getReason()) ? Result.RESIZE_INFEASIBLE : Result.RESIZE_DEFERRED,
                         "the kubelet has not granted an earlier resize: " + condition.getMessage(),

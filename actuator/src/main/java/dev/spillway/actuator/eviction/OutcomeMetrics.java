@@ -17,8 +17,15 @@ import java.util.Set;
 
 /** Counts the outcomes that this replica writes. Those of remedies are apart, so that no alert on evictions counts them. */
 final class OutcomeMetrics {
-    private static final Set<Result> OF_REMEDIES_ONLY =
-            EnumSet.of(Result.ORDER_INTENT, Result.HELD, Result.MOVED, Result.RELEASED, Result.RESIZED, Result.RESIZE_DEFERRED, Result.RESIZE_INFEASIBLE, Result.OVER_QUOTA);
+    private static final Set<Result> OF_REMEDIES_ONLY = EnumSet.of(
+            Result.ORDER_INTENT,
+            Result.HELD,
+            Result.MOVED,
+            Result.RELEASED,
+            Result.RESIZED,
+            Result.RESIZE_DEFERRED,
+            Result.RESIZE_INFEASIBLE,
+            Result.OVER_QUOTA);
 
     private static final Set<Result> NO_REFUSAL = EnumSet.of(
             Result.INTENT,

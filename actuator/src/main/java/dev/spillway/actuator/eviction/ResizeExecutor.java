@@ -1,20 +1,21 @@
 package dev.spillway.actuator.eviction;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.spillway.actuator.guard.Refusal;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
-import dev.spillway.policy.Policy;
-import dev.spillway.actuator.guard.Refusal;
 import dev.spillway.model.Resize;
 import dev.spillway.model.Result;
 import dev.spillway.model.Units;
-
-import static java.util.Objects.requireNonNull;
+import dev.spillway.policy.Policy;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * Carries out one RESIZE.
@@ -69,7 +70,8 @@ public final class ResizeExecutor {
     private Mono<Void> run() {
         return Mono.justOrEmpty(mandate.expiry())
                 .switchIfEmpty(Mono.defer(mandate::accept))
-                .switchIfEmpty(mandate.read(() -> inspect().or(() -> admit(Long.MAX_VALUE))).flatMap(Mono::justOrEmpty))
+                .switchIfEmpty(mandate.read(() -> inspect().or(() -> admit(Long.MAX_VALUE)))
+                        .flatMap(Mono::justOrEmpty))
                 .switchIfEmpty(Mono.fromSupplier(() -> commit().orElseGet(this::resize)))
                 .onErrorResume(Cluster.UnreadableException.class, error -> Mono.just(Mandate.unreadable(error)))
                 .doOnNext(this::record)
@@ -77,7 +79,8 @@ public final class ResizeExecutor {
     }
 
     private Optional<Refusal> commit() {
-        long offset = journal.append(outcome(new Refusal(Result.ORDER_INTENT, "", false))).offset();
+        long offset = journal.append(outcome(new Refusal(Result.ORDER_INTENT, "", false)))
+                .offset();
         intentOffset = offset;
         return admit(offset)
                 .or(() -> context.cluster().pause().map(reason -> new Refusal(Result.PAUSED, reason, true)))
@@ -173,7 +176,8 @@ public final class ResizeExecutor {
                             live.facts().ref(),
                             outcome.dryRun(),
                             resized
-                                    ? "Spillway has raised " + step.text() + ". It " + decision.candidates().get(0).why()
+                                    ? "Spillway has raised " + step.text() + ". It "
+                                            + decision.candidates().get(0).why()
                                             + ". The workload's template is unchanged, so a new pod starts with the old limit."
                                     : "Spillway could not raise " + step.text() + ": " + verdict.detail() + ".",
                             journal.nowMillis());

@@ -1,16 +1,16 @@
 package dev.spillway.actuator.guard;
-import dev.spillway.policy.Guards;
-import java.util.List;
+
 import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
+import dev.spillway.model.Units;
+import dev.spillway.policy.Guards;
+import dev.spillway.policy.OwnLimit;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
-import dev.spillway.model.Outcome;
-import dev.spillway.policy.OwnLimit;
-import dev.spillway.model.Result;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import dev.spillway.model.Units;
-
+import java.util.stream.Stream;
 
 /** The outcomes of resizes, folded. A resize costs its budgets from its intent, unless a later record says that it was not made. */
 public final class ResizeLedger {
@@ -25,14 +25,20 @@ public final class ResizeLedger {
             intents.remove(intentOffset);
         }
         while (!intents.isEmpty()
-                && record.timeMillis() - intents.firstEntry().getValue().timeMillis() > Guards.LONGEST_MEMORY.toMillis()) {
+                && record.timeMillis() - intents.firstEntry().getValue().timeMillis()
+                        > Guards.LONGEST_MEMORY.toMillis()) {
             intents.pollFirstEntry();
         }
     }
 
     /** Why the resizes whose intents precede that offset leave no budget for another, if so. Dry runs have budgets of their own. */
     public synchronized Optional<Refusal> overBudget(
-            OwnLimit.Budgets budgets, String node, boolean dryRun, UnreadOutcomes unread, long beforeOffset, long nowMillis) {
+            OwnLimit.Budgets budgets,
+            String node,
+            boolean dryRun,
+            UnreadOutcomes unread,
+            long beforeOffset,
+            long nowMillis) {
         List<Logged<Outcome>> earlier = intents.headMap(beforeOffset).values().stream()
                 .filter(intent -> intent.value().dryRun() == dryRun)
                 .toList();
@@ -46,9 +52,15 @@ public final class ResizeLedger {
     }
 
     private static Optional<Refusal> spent(
-            String name, OwnLimit.Budget budget, Stream<Logged<Outcome>> earlier, UnreadOutcomes unread, long nowMillis) {
+            String name,
+            OwnLimit.Budget budget,
+            Stream<Logged<Outcome>> earlier,
+            UnreadOutcomes unread,
+            long nowMillis) {
         long unreadCount = unread.countWithin(budget.per(), nowMillis);
-        long count = earlier.filter(intent -> nowMillis - intent.timeMillis() < budget.per().toMillis()).count();
+        long count = earlier.filter(
+                        intent -> nowMillis - intent.timeMillis() < budget.per().toMillis())
+                .count();
         return count + unreadCount < budget.resizes()
                 ? Optional.empty()
                 : Optional.of(new Refusal(

@@ -1,12 +1,12 @@
 package dev.spillway.actuator.kube;
-import dev.spillway.actuator.eviction.LiveContainer;
-import dev.spillway.model.PodFacts;
 
 import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.eviction.Confirmation;
+import dev.spillway.actuator.eviction.LiveContainer;
 import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.NodeView;
+import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
 import dev.spillway.platform.kafka.NodeKey;
 import dev.spillway.platform.service.Failures;

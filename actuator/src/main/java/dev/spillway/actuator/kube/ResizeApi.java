@@ -1,21 +1,22 @@
 package dev.spillway.actuator.kube;
-import java.util.ArrayList;
+
+import static dev.spillway.model.Units.MIB;
+
 import dev.spillway.actuator.eviction.Cluster;
-import dev.spillway.platform.service.Failures;
-import tools.jackson.databind.json.JsonMapper;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.List;
 import dev.spillway.actuator.eviction.LiveContainer;
-import java.util.Map;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.Result;
-import static dev.spillway.model.Units.MIB;
-
+import dev.spillway.platform.service.Failures;
 import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Patches pods/resize. The patch first tests the pod's UID and the limit that was read, so it can neither hit a successor nor undo another's change. */
 final class ResizeApi {
@@ -79,6 +80,7 @@ final class ResizeApi {
                 default -> Result.UNKNOWN;
             };
         }
-        return new Cluster.Answer(result, code + " " + message.substring(0, Math.min(message.length(), MAX_DETAIL_CHARS)));
+        return new Cluster.Answer(
+                result, code + " " + message.substring(0, Math.min(message.length(), MAX_DETAIL_CHARS)));
     }
 }

@@ -53,7 +53,8 @@ final class HoldRecorder {
                             null,
                             words,
                             null,
-                            fence, null))
+                            fence,
+                            null))
                     .value();
             context.announcer()
                     .tell(

@@ -73,9 +73,17 @@ public final class RemedyExecutor {
             return Mono.empty();
         }
         if (ofHolds) {
-            // The API server's absence must not cost the audit a hold, but another node's word for one is worth nothing.
-return mandate.accept().filter(refusal -> refusal.result() == Result.UNCONFIRMED).map(mandate::refuseWhole)
-    .switchIfEmpty(Mono.fromRunnable(() -> HoldRecorder.record(context, decision, remedies, mandate.policy().remedies().hold().maxDuration()))).then();
+            // The API server's absence must not cost the audit a hold, but another node's word for one is worth
+            // nothing.
+            return mandate.accept()
+                    .filter(refusal -> refusal.result() == Result.UNCONFIRMED)
+                    .map(mandate::refuseWhole)
+                    .switchIfEmpty(Mono.fromRunnable(() -> HoldRecorder.record(
+                            context,
+                            decision,
+                            remedies,
+                            mandate.policy().remedies().hold().maxDuration())))
+                    .then();
         }
         return mandate.accept()
                 .map(Optional::of)
@@ -245,7 +253,8 @@ return mandate.accept().filter(refusal -> refusal.result() == Result.UNCONFIRMED
                     null,
                     verdict.detail(),
                     null,
-                    order, null);
+                    order,
+                    null);
         }
     }
 }

@@ -75,7 +75,8 @@ class EvictionAttemptTest extends ExecutorRig {
                         30L,
                         "",
                         new FitSummary(0, 0, List.of()),
-                        null, null));
+                        null,
+                        null));
         assertThat(cluster.requests).containsExactly(new ScriptedCluster.Request("a", 30, false));
     }
 

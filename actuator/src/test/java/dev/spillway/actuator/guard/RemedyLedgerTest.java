@@ -17,8 +17,8 @@ class RemedyLedgerTest {
 
     private Order record(String uid, Result result) {
         Order order = new Order(uid, RemedyKind.MOVE, 0, List.of(1), 0, "d", journal.nowMillis() + 1, 1);
-        journal.append(
-                new Outcome("d", "d", "node", 0, result, false, null, null, false, false, 0, null, "", null, order, null));
+        journal.append(new Outcome(
+                "d", "d", "node", 0, result, false, null, null, false, false, 0, null, "", null, order, null));
         return order;
     }
 

@@ -88,7 +88,8 @@ public final class Step {
                 30L,
                 "",
                 null,
-                null, null);
+                null,
+                null);
     }
 
     /** Appends the intent alone, and returns its offset. */

@@ -98,13 +98,13 @@ public final class CleanUpCommand implements Callable<Integer> {
                 pods(client, "actuator"));
     }
 
-
-
-/** The pod of a node that is down outstays its grace period for good, and must not hold up the rest. */
-private Stream<Pod> pods(KubernetesClient client, String part) {
-    return client.pods().inNamespace(namespace.name()).withLabels(labelsOf(part)).list().getItems().stream()
-        .filter(pod -> !pod.isMarkedForDeletion() || Instant.parse(pod.getMetadata().getDeletionTimestamp()).isAfter(Instant.now()));
-}
+    /** The pod of a node that is down outstays its grace period for good, and must not hold up the rest. */
+    private Stream<Pod> pods(KubernetesClient client, String part) {
+        return client.pods().inNamespace(namespace.name()).withLabels(labelsOf(part)).list().getItems().stream()
+                .filter(pod -> !pod.isMarkedForDeletion()
+                        || Instant.parse(pod.getMetadata().getDeletionTimestamp())
+                                .isAfter(Instant.now()));
+    }
 
     private static void awaitGone(Instant deadline, Supplier<Stream<? extends HasMetadata>> objects)
             throws InterruptedException {

@@ -228,7 +228,8 @@ public record Explanation(
                                 .findFirst()
                                 .map(passed -> "This decision passed it over: " + Words.reason(passed) + ".")
                                 .orElse(
-                                        row.decision().kind().isRemedy() || row.decision().kind() == Kind.RESIZE
+                                        row.decision().kind().isRemedy()
+                                                        || row.decision().kind() == Kind.RESIZE
                                                 ? "This is the record of a gentler step for it."
                                                 : "This record names it.");
         };

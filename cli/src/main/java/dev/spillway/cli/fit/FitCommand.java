@@ -1,6 +1,4 @@
 package dev.spillway.cli.fit;
-import java.nio.file.NoSuchFileException;
-import dev.spillway.policy.pods.ParseErrors;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
@@ -19,7 +17,7 @@ import dev.spillway.model.Capacity;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.kafka.TopicReader;
 import dev.spillway.platform.options.KafkaOptions;
-import dev.spillway.platform.service.Failures;
+import dev.spillway.policy.pods.ParseErrors;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -28,6 +26,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -135,7 +134,8 @@ public final class FitCommand implements Callable<Integer> {
             if (Files.size(file) > MAX_MANIFEST_BYTES) {
                 throw new IOException("it is past the limit of 2 MiB");
             }
-            JsonNode tree = tools.jackson.dataformat.yaml.YAMLMapper.shared().readTree(new org.snakeyaml.engine.v2.api.YamlUnicodeReader(in));
+            JsonNode tree = tools.jackson.dataformat.yaml.YAMLMapper.shared()
+                    .readTree(new org.snakeyaml.engine.v2.api.YamlUnicodeReader(in));
             if (!tree.path("kind").asString("").equals("Pod")
                     || !tree.path("spec").isObject()) {
                 throw new IOException("it must hold one object of kind Pod, with a spec");
@@ -149,7 +149,10 @@ public final class FitCommand implements Callable<Integer> {
             Demand.of(pod);
             return pod;
         } catch (IOException | RuntimeException e) {
-            throw new BadInputException("cannot read the pod in " + file + ": " + (e instanceof NoSuchFileException ? "it does not exist" : ParseErrors.describe(e)), e);
+            throw new BadInputException(
+                    "cannot read the pod in " + file + ": "
+                            + (e instanceof NoSuchFileException ? "it does not exist" : ParseErrors.describe(e)),
+                    e);
         }
     }
 }

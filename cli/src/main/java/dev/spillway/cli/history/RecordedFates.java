@@ -67,6 +67,7 @@ final class RecordedFates {
                 null,
                 "inferred: its cgroup went" + (byKubelet ? " while the machine was short" : ""),
                 null,
-                null, null);
+                null,
+                null);
     }
 }

@@ -38,13 +38,20 @@ final class Comparison {
 
     /** The keys with which the actuator may refuse an eviction, by what it reads from the cluster. */
     private static final Map<String, Function<Policy, Object>> GUARDS = Map.of(
-            "breaker", Policy::breaker,
-            "budgets", Policy::budgets,
-            "nodeFit", Policy::nodeFit,
-            "protections.minPodAge", policy -> policy.protections().minPodAge(),
-            "remedies.budgets", policy -> policy.remedies().budgets(),
-"taint", Policy::taint,
-"workloadBackoff", Policy::workloadBackoff);
+            "breaker",
+            Policy::breaker,
+            "budgets",
+            Policy::budgets,
+            "nodeFit",
+            Policy::nodeFit,
+            "protections.minPodAge",
+            policy -> policy.protections().minPodAge(),
+            "remedies.budgets",
+            policy -> policy.remedies().budgets(),
+            "taint",
+            Policy::taint,
+            "workloadBackoff",
+            Policy::workloadBackoff);
 
     private final Replayer replayer;
     private final PolicySet other;

@@ -68,7 +68,8 @@ class IncidentTest {
                                                 null,
                                                 "",
                                                 null,
-                                                null, null)))
+                                                null,
+                                                null)))
                                 .toList()),
                 true);
     }

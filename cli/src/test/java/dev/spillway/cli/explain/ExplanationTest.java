@@ -113,7 +113,8 @@ class ExplanationTest {
                 null,
                 "",
                 null,
-                null, null);
+                null,
+                null);
         return new Logged<>(0, 1, decision.origin().timeMillis(), outcome);
     }
 }

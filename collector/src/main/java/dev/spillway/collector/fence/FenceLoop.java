@@ -1,5 +1,4 @@
 package dev.spillway.collector.fence;
-import dev.spillway.fences.LimitFences;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +10,7 @@ import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.fences.Fence;
 import dev.spillway.fences.FenceKeeper;
 import dev.spillway.fences.Fences;
+import dev.spillway.fences.LimitFences;
 import dev.spillway.fences.Permit;
 import dev.spillway.fences.PodLimits;
 import dev.spillway.model.Sample;
@@ -104,22 +104,22 @@ public final class FenceLoop {
         if (switches != null && isStale(files, switches, nowMillis)) {
             Optional<Sampler.Whole> whole = sampler.whole(files);
             if (whole.isPresent()) {
-beat(nowMillis);
-news |= keep(whole.get(), files, switches);
-}
+                beat(nowMillis);
+                news |= keep(whole.get(), files, switches);
+            }
         }
         if (seen != null) {
-    beat(nowMillis);
-}
-return news;
-}
-
-private void beat(long nowMillis) throws IOException {
-    if (nowMillis / 1000 != beatMillis / 1000) {
-        Files.writeString(heartbeat, nowMillis / 1000 + "\n");
-        beatMillis = nowMillis;
+            beat(nowMillis);
+        }
+        return news;
     }
-}
+
+    private void beat(long nowMillis) throws IOException {
+        if (nowMillis / 1000 != beatMillis / 1000) {
+            Files.writeString(heartbeat, nowMillis / 1000 + "\n");
+            beatMillis = nowMillis;
+        }
+    }
 
     private boolean isStale(KernelFiles files, Switches switches, long nowMillis) {
         Seen last = seen;

@@ -35,7 +35,7 @@ final class PodFence {
     private final Setting high;
     private final Setting wall;
     private String noted = "";
-private volatile long highestWantedBytes = Long.MAX_VALUE;
+    private volatile long highestWantedBytes = Long.MAX_VALUE;
 
     PodFence(Path folder, Path note) {
         this(
@@ -84,7 +84,7 @@ private volatile long highestWantedBytes = Long.MAX_VALUE;
     /** With null, it undoes both. */
     void keep(@Nullable PodLimits limits, Executor writers) throws IOException {
         long toleranceBytes = limits == null ? 0 : limits.toleranceBytes();
-highestWantedBytes = limits == null ? Long.MAX_VALUE : wholeMebibytes(limits.highBytes()) + toleranceBytes;
+        highestWantedBytes = limits == null ? Long.MAX_VALUE : wholeMebibytes(limits.highBytes()) + toleranceBytes;
         high.keep(limits == null ? null : wholeMebibytes(limits.highBytes()), toleranceBytes, this::save, writers);
         Long wallBytes = limits == null || limits.wallBytes() == null || high.earlier() == null
                 ? null
@@ -104,11 +104,11 @@ highestWantedBytes = limits == null ? Long.MAX_VALUE : wholeMebibytes(limits.hig
 
     private void tidyNote() throws IOException {
         if (isUndone()) {
-Files.deleteIfExists(note);
-} else if (!Files.exists(note)) {
-// lift-fences.sh took it just before a write landed.
-save();
-}
+            Files.deleteIfExists(note);
+        } else if (!Files.exists(note)) {
+            // lift-fences.sh took it just before a write landed.
+            save();
+        }
     }
 
     boolean isUndone() {
@@ -148,12 +148,13 @@ save();
     }
 
     /** False while the kernel still shows an earlier, higher fence. */
-boolean isAsLowAsWanted() {
-Long bytes = high.inForceBytes();
-return bytes != null && bytes <= highestWantedBytes;
-}
+    boolean isAsLowAsWanted() {
+        Long bytes = high.inForceBytes();
+        return bytes != null && bytes <= highestWantedBytes;
+    }
 
-@Nullable Long fenceBytes() {
+    @Nullable
+    Long fenceBytes() {
         return high.inForceBytes();
     }
 

@@ -1,5 +1,4 @@
 package dev.spillway.collector.fence;
-import java.util.HashMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,7 +53,8 @@ public final class PodFences {
         underLimits.forEach((container, highBytes) -> {
             Path folder = folders.get(container);
             if (folder != null) {
-                String name = "container-" + String.valueOf(folder.getFileName()).replaceAll("\\W", "-");
+                String name =
+                        "container-" + String.valueOf(folder.getFileName()).replaceAll("\\W", "-");
                 limits.put(name, new PodLimits(highBytes, 0, null));
                 allFolders.put(name, folder);
             }

@@ -1,10 +1,11 @@
 package dev.spillway.collector.sampling;
+
+import static dev.spillway.model.Units.MIB;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import static dev.spillway.model.Units.MIB;
-
 
 /**
  * What one container has held since it started, and whether that is taking it to its limit.
@@ -75,7 +76,8 @@ final class Course {
         }
         stretches.add(reading);
         for (int i = stretches.size() - 3; i >= 0; i--) {
-            long endMillis = stretches.get(Math.min(i + 2, stretches.size() - 1)).startMillis();
+            long endMillis =
+                    stretches.get(Math.min(i + 2, stretches.size() - 1)).startMillis();
             if (AGE_PART * (endMillis - stretches.get(i).startMillis()) <= nowMillis - endMillis) {
                 stretches.set(i, stretches.get(i).and(stretches.remove(i + 1)));
             }
@@ -101,13 +103,16 @@ final class Course {
                 riseFrom(first).ifPresent(rises::add);
             }
         }
-        return rises.stream().min(Comparator.comparingDouble(rise -> rise.millisToGain(leftBytes) / rise.reachMillis()));
+        return rises.stream()
+                .min(Comparator.comparingDouble(rise -> rise.millisToGain(leftBytes) / rise.reachMillis()));
     }
 
     /** From its lowest in the minute before its latest reading, to that size at that time. */
     Rise recentRise(long bytes, long uptimeMillis) {
         Stretch lowest = new Stretch(nowMillis, nowMillis, heldBytes, heldBytes);
-        for (int i = stretches.size() - 1; i >= 0 && nowMillis - stretches.get(i).lowMillis() <= RECENT_MILLIS; i--) {
+        for (int i = stretches.size() - 1;
+                i >= 0 && nowMillis - stretches.get(i).lowMillis() <= RECENT_MILLIS;
+                i--) {
             // Of a flat stretch before the rise, only the end counts.
             if (stretches.get(i).lowBytes() < lowest.lowBytes() - MIB) {
                 lowest = stretches.get(i);
@@ -146,7 +151,8 @@ final class Course {
                         <= UNEVEN_SHARE * bytes);
         return bytes >= (double) MIB
                         && even
-                        && (double) (to.highBytes() - highBefore(to.startMillis())) >= STILL_RISING_SHARE * bytes / PARTS
+                        && (double) (to.highBytes() - highBefore(to.startMillis()))
+                                >= STILL_RISING_SHARE * bytes / PARTS
                 ? Optional.of(new Rise((long) bytes, millis))
                 : Optional.empty();
     }

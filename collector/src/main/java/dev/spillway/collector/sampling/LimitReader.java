@@ -1,20 +1,21 @@
 package dev.spillway.collector.sampling;
-import java.util.ArrayList;
-import dev.spillway.collector.kernel.Cgroups;
-import java.util.Comparator;
-import java.util.HashMap;
-import dev.spillway.model.LimitReport;
-import java.util.List;
-import java.util.Map;
-import dev.spillway.model.MemoryKind;
-import dev.spillway.model.MemorySource;
-import org.jspecify.annotations.Nullable;
-import dev.spillway.policy.OwnLimit;
-import dev.spillway.model.PodUsage;
-import java.util.Set;
-import dev.spillway.collector.pods.WatchedPod;
 
 import static java.util.Objects.requireNonNullElse;
+
+import dev.spillway.collector.kernel.Cgroups;
+import dev.spillway.collector.pods.WatchedPod;
+import dev.spillway.model.LimitReport;
+import dev.spillway.model.MemoryKind;
+import dev.spillway.model.MemorySource;
+import dev.spillway.model.PodUsage;
+import dev.spillway.policy.OwnLimit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Picks out of a pod's readings what each of its containers holds against its own limit, and keeps a {@link LimitWatch} for each pod. */
 final class LimitReader {
@@ -29,7 +30,8 @@ final class LimitReader {
     }
 
     /** {@code sources} follow the same pod. */
-    List<LimitReport> read(WatchedPod pod, Cgroups.PodReading reading, @Nullable GrowthSources sources, long uptimeMillis) {
+    List<LimitReport> read(
+            WatchedPod pod, Cgroups.PodReading reading, @Nullable GrowthSources sources, long uptimeMillis) {
         PodUsage usage = reading.usage();
         String uid = pod.facts().uid();
         if (usage == null || sources == null || pod.containers().stream().allMatch(each -> each.limitBytes() == null)) {
@@ -45,8 +47,9 @@ final class LimitReader {
             long limitBytes = limitBytes(pod, name);
             if (kinds != null && limitBytes > 0) {
                 // At its limit, the kernel swaps out what it may before it kills.
-                long heldBytes = kinds.values().stream().mapToLong(Long::longValue).sum()
-                        - requireNonNullElse(usage.swapRoomBytes(), 0L);
+                long heldBytes =
+                        kinds.values().stream().mapToLong(Long::longValue).sum()
+                                - requireNonNullElse(usage.swapRoomBytes(), 0L);
                 containers.add(new LimitWatch.Usage(
                         name,
                         id,
@@ -57,7 +60,11 @@ final class LimitReader {
         });
         containers.sort(Comparator.comparing(LimitWatch.Usage::container));
         return watches.computeIfAbsent(uid, LimitWatch::new)
-                .next(uptimeMillis, containers, requireNonNullElse(usage.oomKills(), 0L), OwnLimit.isAskedFor(pod.facts()));
+                .next(
+                        uptimeMillis,
+                        containers,
+                        requireNonNullElse(usage.oomKills(), 0L),
+                        OwnLimit.isAskedFor(pod.facts()));
     }
 
     /** Zero without one. */

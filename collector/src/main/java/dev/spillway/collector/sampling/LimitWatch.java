@@ -1,18 +1,19 @@
 package dev.spillway.collector.sampling;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.fences.LimitFences;
 import dev.spillway.model.LimitReport;
+import dev.spillway.model.MemoryKind;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import dev.spillway.model.MemoryKind;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.TreeMap;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Follows those containers of one pod that have a memory limit, and reports the ones that are close to it or were killed. */
 public final class LimitWatch {
@@ -76,8 +77,8 @@ public final class LimitWatch {
 
     /** The kernel counts kills for the whole pod. The victim is taken to be the container that has lost most, and was nearest to its limit. */
     private void noteKill(long uptimeMillis, List<Usage> containers) {
-        Map<String, Usage> now = containers.stream()
-                .collect(Collectors.toMap(Usage::id, usage -> usage, (first, again) -> first));
+        Map<String, Usage> now =
+                containers.stream().collect(Collectors.toMap(Usage::id, usage -> usage, (first, again) -> first));
         byName.values().stream()
                 .map(followed -> followed.usage)
                 .max(Comparator.comparingDouble(before -> {
@@ -117,7 +118,8 @@ public final class LimitWatch {
                     2 * now.heldBytes() < now.limitBytes() ? Optional.empty() : course.steadyRise(now.limitBytes());
             double leftMillis = steady.map(rise -> rise.millisToGain(now.limitBytes() - now.heldBytes()))
                     .orElse(Double.POSITIVE_INFINITY);
-            boolean onCourse = steady.filter(rise -> leftMillis <= rise.reachMillis()).isPresent();
+            boolean onCourse =
+                    steady.filter(rise -> leftMillis <= rise.reachMillis()).isPresent();
             urgent |= leftMillis <= Course.SOON_MILLIS || isNews(nearMillis) || isNews(fencedMillis);
             if (!onCourse && nearMillis == null) {
                 return Optional.empty();
@@ -168,7 +170,17 @@ public final class LimitWatch {
                     .filter(steady -> steady.millisToGain(limitBytes - course.heldBytes()) <= steady.reachMillis())
                     .orElseGet(() -> course.recentRise(limitBytes, nowMillis));
             return new LimitReport(
-                    uid, usage.container(), limitBytes, limitBytes, rise.bytes(), rise.millis(), usage.grew(), false, true, null, null);
+                    uid,
+                    usage.container(),
+                    limitBytes,
+                    limitBytes,
+                    rise.bytes(),
+                    rise.millis(),
+                    usage.grew(),
+                    false,
+                    true,
+                    null,
+                    null);
         }
     }
 }

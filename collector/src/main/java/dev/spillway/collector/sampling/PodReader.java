@@ -1,5 +1,4 @@
 package dev.spillway.collector.sampling;
-import dev.spillway.model.LimitReport;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -11,6 +10,7 @@ import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.ContainerUsage;
 import dev.spillway.model.Growth;
+import dev.spillway.model.LimitReport;
 import dev.spillway.model.MemorySource;
 import dev.spillway.model.NumaBinding;
 import dev.spillway.model.PodFacts;
@@ -85,7 +85,9 @@ final class PodReader {
         }
         floors.retain(KEY_PREFIX, active.stream().map(this::lifeOf).collect(Collectors.toSet()));
         return new Section(
-                List.copyOf(section), protectedCacheBytes, reports.stream().limit(Sample.MAX_PODS).toList());
+                List.copyOf(section),
+                protectedCacheBytes,
+                reports.stream().limit(Sample.MAX_PODS).toList());
     }
 
     /** True when a container is about to reach its own limit. */

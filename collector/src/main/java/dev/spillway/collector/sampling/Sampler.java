@@ -1,6 +1,4 @@
 package dev.spillway.collector.sampling;
-import dev.spillway.fences.LimitFences;
-import dev.spillway.policy.OwnLimit;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,6 +12,7 @@ import dev.spillway.collector.pods.PodSource;
 import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.fences.Fences;
 import dev.spillway.fences.Learner;
+import dev.spillway.fences.LimitFences;
 import dev.spillway.model.Capacity;
 import dev.spillway.model.Hold;
 import dev.spillway.model.NumaReading;
@@ -22,6 +21,7 @@ import dev.spillway.model.PodsLimit;
 import dev.spillway.model.RemedyKind;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
+import dev.spillway.policy.OwnLimit;
 import dev.spillway.policy.Policy;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
@@ -163,9 +163,12 @@ public final class Sampler {
         Map<String, Path> folders = new HashMap<>();
         watched.forEach(pod -> cgroups.folderOf(pod.cgroupUid())
                 .ifPresent(folder -> folders.put(pod.facts().uid(), folder)));
-        watched.stream().filter(pod -> OwnLimit.isAskedFor(pod.facts())).forEach(pod -> pod.containerNamesById()
-                .forEach((id, name) -> cgroups.containerFolderOf(pod.cgroupUid(), id)
-                        .ifPresent(folder -> folders.put(LimitFences.key(pod.facts().uid(), name), folder))));
+        watched.stream()
+                .filter(pod -> OwnLimit.isAskedFor(pod.facts()))
+                .forEach(pod -> pod.containerNamesById()
+                        .forEach((id, name) -> cgroups.containerFolderOf(pod.cgroupUid(), id)
+                                .ifPresent(folder ->
+                                        folders.put(LimitFences.key(pod.facts().uid(), name), folder))));
         return new Whole(step.sample().withLimits(section.limits()), step.fences(), own, folders);
     }
 
@@ -199,7 +202,8 @@ public final class Sampler {
                 List.of(),
                 support,
                 null,
-                List.of(), List.of());
+                List.of(),
+                List.of());
     }
 
     private long allProtectedCacheBytes() {

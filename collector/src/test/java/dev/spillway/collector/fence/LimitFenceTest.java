@@ -1,33 +1,34 @@
 package dev.spillway.collector.fence;
-import dev.spillway.policy.Annotations;
-import org.junit.jupiter.api.BeforeEach;
+
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.collector.kernel.FakeRoot;
-import java.nio.file.Files;
+import dev.spillway.collector.kernel.RemedyProbe;
+import dev.spillway.collector.pods.PodSource;
+import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.collector.sampling.FloorStore;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
+import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.model.MemoryKind;
 import dev.spillway.model.NodeFacts;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.fabric8.kubernetes.api.model.Pod;
-import dev.spillway.collector.pods.PodSource;
-import dev.spillway.testkit.Pods;
-import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.policy.Annotations;
 import dev.spillway.policy.PolicySet;
-import io.fabric8.kubernetes.api.model.Quantity;
+import dev.spillway.policy.file.PolicyFiles;
 import dev.spillway.policy.pause.Releases;
-import dev.spillway.collector.kernel.RemedyProbe;
-import dev.spillway.collector.sampling.Sampler;
-import org.junit.jupiter.api.io.TempDir;
+import dev.spillway.testkit.Pods;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import dev.spillway.collector.pods.WatchedPod;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-
+import org.junit.jupiter.api.io.TempDir;
 
 /** The real sampler and fences on a folder of kernel files, with one container whose limit is 1000 MiB. */
 class LimitFenceTest {
@@ -111,14 +112,16 @@ class LimitFenceTest {
             root.write("proc/uptime", ++uptimeSeconds + ".00 0\n");
             loop.tick(sampler, new FenceLoop.Switches(paused, Releases.NONE));
         }
-        String text = Files.readString(folder.resolve(POD + "/" + containerId + "/memory.high")).strip();
+        String text = Files.readString(folder.resolve(POD + "/" + containerId + "/memory.high"))
+                .strip();
         return text.equals("max") ? text : Long.parseLong(text) / MIB + "Mi";
     }
 
     @Test
     void itStandsUnderTheGrantedLimitWithANoteAndGoesAtTheCeiling() throws IOException {
         assertThat(fenceAfter(1)).isEqualTo("929Mi");
-        assertThat(notes.resolve("fences/container-first")).hasContent("max " + folder.resolve(POD + "/first/memory.high"));
+        assertThat(notes.resolve("fences/container-first"))
+                .hasContent("max " + folder.resolve(POD + "/first/memory.high"));
         granted = "1100Mi";
         assertThat(fenceAfter(1)).isEqualTo("1024Mi");
         granted = "1250Mi";

@@ -1,13 +1,14 @@
 package dev.spillway.collector.sampling;
-import java.util.ArrayList;
-import dev.spillway.model.LimitReport;
-import java.util.List;
-import dev.spillway.model.MemoryKind;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
 
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.spillway.model.LimitReport;
+import dev.spillway.model.MemoryKind;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntToLongFunction;
+import org.junit.jupiter.api.Test;
 
 /** One container with a limit of 1000 MiB, read every second. */
 class LimitWatchTest {
@@ -21,7 +22,8 @@ class LimitWatchTest {
         List<LimitReport> reports = new ArrayList<>();
         for (int second = 0; second < seconds; second++) {
             nowMillis += 1000;
-            reports.addAll(watch.next(nowMillis, List.of(usage("main", mebibytes.applyAsLong(second))), kills, optedIn));
+            reports.addAll(
+                    watch.next(nowMillis, List.of(usage("main", mebibytes.applyAsLong(second))), kills, optedIn));
         }
         return reports;
     }
@@ -40,13 +42,16 @@ class LimitWatchTest {
         kills++;
         List<LimitReport> after = run(60, second -> 100);
         assertThat(after).hasSize(21).allMatch(LimitReport::killed);
-        assertThat(after.get(0).growthText()).startsWith("its tmpfs files or shared memory grew by").endsWith("1.0 MiB/s");
+        assertThat(after.get(0).growthText())
+                .startsWith("its tmpfs files or shared memory grew by")
+                .endsWith("1.0 MiB/s");
         assertThat(watch.isUrgent()).isFalse();
     }
 
     @Test
     void aFlatHeapNearItsLimitIsNot() {
-        assertThat(run(3600, second -> Math.min(100L * second, 975 + second % 7))).isEmpty();
+        assertThat(run(3600, second -> Math.min(100L * second, 975 + second % 7)))
+                .isEmpty();
     }
 
     @Test

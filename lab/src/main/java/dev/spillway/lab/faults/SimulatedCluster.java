@@ -103,7 +103,8 @@ final class SimulatedCluster implements Cluster {
                         null,
                         found.getValue().facts().deletionGraceSeconds() == null ? null : "EvictionByEvictionAPI",
                         null,
-                        null, Map.of()));
+                        null,
+                        Map.of()));
     }
 
     @Override

@@ -131,7 +131,8 @@ public final class Simulation {
             }
             if (tick == CANARY_FROM_TICK) {
                 // A pod that has stopped at its fence may be held for longer than a run lasts.
-                nodes.forEach(node -> node.pods().removeIf(pod -> pod.facts().name().contains("leaker")));
+                nodes.forEach(
+                        node -> node.pods().removeIf(pod -> pod.facts().name().contains("leaker")));
             }
             journal.advance(Duration.ofSeconds(1));
             cluster.reap();
@@ -197,7 +198,8 @@ public final class Simulation {
                 List.of(),
                 read.remedies(),
                 null,
-                read.holds(), List.of());
+                read.holds(),
+                List.of());
         // A sample that arrived may still look lost to its sender, which then reports its ended holds again.
         if (collector != null && silent == 0 && !dice.fault(0.2)) {
             collector.delivered();

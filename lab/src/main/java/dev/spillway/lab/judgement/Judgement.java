@@ -1,7 +1,7 @@
 package dev.spillway.lab.judgement;
-import dev.spillway.model.Units;
 
 import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.model.Units;
 import dev.spillway.platform.options.Commands;
 import java.util.List;
 import java.util.Locale;
@@ -128,12 +128,14 @@ public final class Judgement implements Callable<Integer> {
                     .filter(score -> shape.kills() ? score.warnedInTime() : score.warnings() > 0)
                     .count();
             boolean mustNotWarn = shape == LimitSeries.Shape.FLAT_NEAR_LIMIT || shape == LimitSeries.Shape.SAWTOOTH;
-            scorecard.row(mustNotWarn ? Boolean.valueOf(warned == 0) : null, shape, own.size(), warned, medianLead(own));
+            scorecard.row(
+                    mustNotWarn ? Boolean.valueOf(warned == 0) : null, shape, own.size(), warned, medianLead(own));
         }
         double precision = LimitSeries.precision(scores);
         double recall = LimitSeries.recall(scores);
         scorecard.row(precision >= LEAST_PRECISION_AND_RECALL, "Precision", scores.size(), percent(precision), "");
-        scorecard.row(recall >= LEAST_PRECISION_AND_RECALL, "Recall", scores.size(), percent(recall), medianLead(scores));
+        scorecard.row(
+                recall >= LEAST_PRECISION_AND_RECALL, "Recall", scores.size(), percent(recall), medianLead(scores));
     }
 
     private static String medianLead(List<LimitSeries.Score> scores) {

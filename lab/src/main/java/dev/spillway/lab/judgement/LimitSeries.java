@@ -1,22 +1,23 @@
 package dev.spillway.lab.judgement;
-import java.util.ArrayList;
-import java.util.function.DoubleUnaryOperator;
-import dev.spillway.model.LimitReport;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+
 import dev.spillway.collector.sampling.LimitWatch;
-import java.util.List;
+import dev.spillway.model.LimitReport;
 import dev.spillway.model.Logged;
-import dev.spillway.testkit.ModelNode;
-import dev.spillway.testkit.ModelPod;
-import dev.spillway.ranker.partition.NodeStates;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.policy.PolicySet;
-import java.util.Random;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Sample;
+import dev.spillway.policy.PolicySet;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.partition.NodeStates;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.ModelPod;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
+import java.util.function.DoubleUnaryOperator;
 
 /**
  * One seeded life of one container with a memory limit, from its start, read as often as a collector would read it. Five shapes reach the
@@ -87,8 +88,8 @@ final class LimitSeries {
                 // A sample without a report cannot lead to this warning, and judging it would take most of the time.
                 if (!reports.isEmpty()) {
                     pod.holds(0, heldBytes);
-                    Logged<Sample> sample =
-                            new Logged<>(0, second, node.uptimeMillis(), node.sample(true).withLimits(reports));
+                    Logged<Sample> sample = new Logged<>(
+                            0, second, node.uptimeMillis(), node.sample(true).withLimits(reports));
                     if (states.judge(POLICY, sample).decisions().stream()
                             .anyMatch(decision -> decision.rule() == Rule.LIMIT_AHEAD)) {
                         warnedSeconds.add(second);
@@ -128,12 +129,14 @@ final class LimitSeries {
             case LEAK -> time -> base + (1 - base) * time / riseSeconds;
             case LEAK_UNDER_SAWTOOTH ->
                 time -> base + (1 - base - tooth) * time / riseSeconds + tooth * (time / leakToothSeconds % 1);
-            case LEAK_IN_STEPS -> time -> base + (1 - base) * Math.floor(time / stepSeconds) * stepSeconds / riseSeconds;
+            case LEAK_IN_STEPS ->
+                time -> base + (1 - base) * Math.floor(time / stepSeconds) * stepSeconds / riseSeconds;
             case QUICKENING_LEAK -> time -> base + (1 - base) * Math.pow(time / riseSeconds, 2);
             case CACHE_THAT_DOES_NOT_FIT -> time -> wanted - (wanted - base) * Math.exp(-time / fillSeconds);
             case FLAT_NEAR_LIMIT -> time -> flat * Math.min(1, time / startUpSeconds);
             case SAWTOOTH ->
-                time -> base + (top - base) * (time / toothSeconds % 1) * teeth[(int) (time / toothSeconds) % teeth.length];
+                time -> base
+                        + (top - base) * (time / toothSeconds % 1) * teeth[(int) (time / toothSeconds) % teeth.length];
             case WARM_UP -> time -> top - (top - base) * Math.exp(-3 * time / riseSeconds);
             case LINEAR_WARM_UP -> time -> base + (top - base) * Math.min(1, time / riseSeconds);
             case DAILY_CYCLE ->
@@ -143,12 +146,15 @@ final class LimitSeries {
 
     /** Of the lives with a warning, those that ended in a kill. */
     static double precision(List<Score> scores) {
-        return (double) scores.stream().filter(score -> score.warnings() > 0 && score.shape().kills()).count()
+        return (double) scores.stream()
+                        .filter(score -> score.warnings() > 0 && score.shape().kills())
+                        .count()
                 / (double) scores.stream().filter(score -> score.warnings() > 0).count();
     }
 
     static double recall(List<Score> scores) {
         return (double) scores.stream().filter(Score::warnedInTime).count()
-                / (double) scores.stream().filter(score -> score.shape().kills()).count();
+                / (double)
+                        scores.stream().filter(score -> score.shape().kills()).count();
     }
 }

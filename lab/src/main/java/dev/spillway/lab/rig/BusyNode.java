@@ -175,7 +175,8 @@ public final class BusyNode {
                 daemons,
                 still.remedies(),
                 null,
-                List.of(), List.of());
+                List.of(),
+                List.of());
     }
 
     /** What its collector would send on reading that. */
@@ -250,7 +251,8 @@ public final class BusyNode {
                 List.of(),
                 null,
                 null,
-                List.of(), List.of());
+                List.of(),
+                List.of());
     }
 
     private long drift(int figure) {

@@ -114,11 +114,11 @@ final class Binder {
     }
 
     /** A literal {} is meant, and matches everything. */
-private static boolean isEmptied(Node selector, Map<String, NodeTuple> entries) {
-return YamlTrees.isEmpty(selector) && (YamlTrees.isNull(selector) || !entries.isEmpty());
-}
+    private static boolean isEmptied(Node selector, Map<String, NodeTuple> entries) {
+        return YamlTrees.isEmpty(selector) && (YamlTrees.isNull(selector) || !entries.isEmpty());
+    }
 
-/** A null in place of a list or a selector is what commenting out its last entry leaves, so that is an empty one. */
+    /** A null in place of a list or a selector is what commenting out its last entry leaves, so that is an empty one. */
     private static boolean meansNone(RecordComponent component, Node value) {
         return YamlTrees.isNull(value) && component.getType() != List.class && component.getType() != Selector.class;
     }

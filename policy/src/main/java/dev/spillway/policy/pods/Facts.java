@@ -92,7 +92,11 @@ public final class Facts {
                         .strip()
                         .split("\\s*,\\s*", -1));
         return pod.getSpec().getVolumes().stream()
-                .anyMatch(volume -> (volume.getEphemeral() != null || (volume.getEmptyDir() != null && requireNonNullElse(volume.getEmptyDir().getMedium(), "").isEmpty()))
+                .anyMatch(volume -> (volume.getEphemeral() != null
+                                || (volume.getEmptyDir() != null
+                                        && requireNonNullElse(
+                                                        volume.getEmptyDir().getMedium(), "")
+                                                .isEmpty()))
                         && !safeToLose.contains(requireNonNullElse(volume.getName(), "?")));
     }
 

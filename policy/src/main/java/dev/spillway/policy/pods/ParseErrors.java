@@ -16,7 +16,10 @@ public final class ParseErrors {
                 return "it is not in UTF-8; save it as UTF-8";
             }
             if (cause instanceof MarkedYamlEngineException yaml) {
-                return yaml.getProblemMark().map(mark -> "line " + (mark.getLine() + 1) + ": ").orElse("") + yaml.getProblem();
+                return yaml.getProblemMark()
+                                .map(mark -> "line " + (mark.getLine() + 1) + ": ")
+                                .orElse("")
+                        + yaml.getProblem();
             }
         }
         if (error instanceof InvalidFormatException format) {
@@ -25,7 +28,9 @@ public final class ParseErrors {
                             .collect(Collectors.joining("."))
                     + " cannot be '" + format.getValue() + "'";
         }
-        if (error instanceof JacksonException json && json.getLocation() != null && json.getLocation().getLineNr() > 0) {
+        if (error instanceof JacksonException json
+                && json.getLocation() != null
+                && json.getLocation().getLineNr() > 0) {
             return "line " + json.getLocation().getLineNr() + ": " + json.getOriginalMessage();
         }
         return String.valueOf(error.getMessage()).lines().findFirst().orElse("");

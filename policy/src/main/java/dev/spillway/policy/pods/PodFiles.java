@@ -33,8 +33,6 @@ public final class PodFiles {
     private static final long MAX_FILE_BYTES = 128 * MIB;
     private static final Set<String> QUANTITY_MAPS = Set.of("requests", "limits", "overhead", "allocatedResources");
 
-
-
     private PodFiles() {}
 
     /** Takes a PodList, a List or a single Pod. Items of other kinds are left out. */
@@ -73,9 +71,7 @@ public final class PodFiles {
         } catch (NoSuchFileException e) {
             throw new BadInputException("the pod list " + file + " does not exist", e);
         } catch (IOException | JacksonException | IllegalArgumentException | ArithmeticException e) {
-            throw new BadInputException(
-                    file + " is not a pod list in JSON or YAML: " + ParseErrors.describe(e),
-                    e);
+            throw new BadInputException(file + " is not a pod list in JSON or YAML: " + ParseErrors.describe(e), e);
         }
     }
 
@@ -84,8 +80,10 @@ public final class PodFiles {
         if (file.toString().endsWith(".json")) {
             return JsonMapper.shared().createParser(in);
         }
-        LoadSettings settings = LoadSettings.builder().setCodePointLimit((int) MAX_FILE_BYTES).build();
-        return new YAMLMapper(YAMLFactory.builder().loadSettings(settings).build()).createParser(new YamlUnicodeReader(in));
+        LoadSettings settings =
+                LoadSettings.builder().setCodePointLimit((int) MAX_FILE_BYTES).build();
+        return new YAMLMapper(YAMLFactory.builder().loadSettings(settings).build())
+                .createParser(new YamlUnicodeReader(in));
     }
 
     /** The items of a PodList need not say their kind. */

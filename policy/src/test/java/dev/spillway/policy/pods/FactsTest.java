@@ -104,8 +104,18 @@ class FactsTest {
         assertThat(Facts.of(pod).requests().memoryBytes()).isEqualTo(4 * GIB);
     }
 
-@Test
-void anEphemeralVolumeIsLostWithItsPodAsAnEmptyDirIs() {
-    assertThat(Facts.of(Pods.named("a", "p", "n").editSpec().addNewVolume().withName("scratch").withNewEphemeral().endEphemeral().endVolume().endSpec().build()).localStorage()).isTrue();
-}
+    @Test
+    void anEphemeralVolumeIsLostWithItsPodAsAnEmptyDirIs() {
+        assertThat(Facts.of(Pods.named("a", "p", "n")
+                                .editSpec()
+                                .addNewVolume()
+                                .withName("scratch")
+                                .withNewEphemeral()
+                                .endEphemeral()
+                                .endVolume()
+                                .endSpec()
+                                .build())
+                        .localStorage())
+                .isTrue();
+    }
 }

@@ -1,5 +1,4 @@
 package dev.spillway.ranker.engine;
-import dev.spillway.ranker.engine.episode.OwnLimits;
 
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
@@ -15,6 +14,7 @@ import dev.spillway.ranker.engine.episode.DecisionHistory;
 import dev.spillway.ranker.engine.episode.Decisions;
 import dev.spillway.ranker.engine.episode.NodeJudge;
 import dev.spillway.ranker.engine.episode.OomKills;
+import dev.spillway.ranker.engine.episode.OwnLimits;
 import dev.spillway.ranker.engine.katalyst.KatalystState;
 import dev.spillway.ranker.engine.scope.NodePods;
 import dev.spillway.ranker.engine.scope.Restraint;
@@ -175,7 +175,8 @@ public final class Engine {
                 false,
                 List.of(),
                 List.of(),
-                null, null);
+                null,
+                null);
     }
 
     /** True for this engine and every released one before it. Their policies open here, though the decisions may differ. */

@@ -69,7 +69,8 @@ class EnginePropertiesTest {
                     List.of(),
                     null,
                     null,
-                    List.of(), List.of());
+                    List.of(),
+                    List.of());
         });
         assertThat(shuffled.decisions)
                 .isNotEmpty()

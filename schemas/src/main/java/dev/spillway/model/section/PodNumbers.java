@@ -48,9 +48,9 @@ final class PodNumbers {
     private static final int MAPPED = 20;
     private static final int USUAL_PEAK = 21;
     private static final int SEEN_PEAK = 22;
-private static final int CREST = 23;
-private static final int KEPT = 24;
-private static final int REFAULT_RATE = 25;
+    private static final int CREST = 23;
+    private static final int KEPT = 24;
+    private static final int REFAULT_RATE = 25;
 
     /** Their number is part of the wire format. A pod with any other kind is sent whole. */
     private static final List<MemoryKind> KINDS = List.of(MemoryKind.values()).subList(0, 5);
@@ -139,7 +139,7 @@ private static final int REFAULT_RATE = 25;
             row[own + MAPPED] = orZero(usage.mappedCacheBytes());
             row[own + USUAL_PEAK] = habits.usualPeakBytes();
             row[own + SEEN_PEAK] = habits.seenPeakBytes();
-row[own + CREST] = habits.crestBytes();
+            row[own + CREST] = habits.crestBytes();
             row[own + KEPT] = habits.keptBytes();
             row[own + REFAULT_RATE] = habits.refaultBytesPerSecond();
         }
@@ -199,7 +199,11 @@ row[own + CREST] = habits.crestBytes();
                 form.habits() == null
                         ? null
                         : new Habits(
-                                row[own + USUAL_PEAK], row[own + SEEN_PEAK], row[own + CREST], row[own + KEPT], row[own + REFAULT_RATE]));
+                                row[own + USUAL_PEAK],
+                                row[own + SEEN_PEAK],
+                                row[own + CREST],
+                                row[own + KEPT],
+                                row[own + REFAULT_RATE]));
     }
 
     private static Growth growth(Growth like, long[] row, int own) {

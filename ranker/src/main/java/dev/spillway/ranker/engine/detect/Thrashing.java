@@ -104,15 +104,18 @@ public final class Thrashing implements Detector {
                         + (suffered >= (double) threshold ? refaultWords(sufferers, suffered) : stallWords(sufferers)),
                 List.copyOf(readings),
                 null,
-                new VictimChoice.InOrder(pod -> helps(pod, sufferers, scope) ? Optional.empty() : Optional.of(PassReason.HELPS_NOBODY)));
+                new VictimChoice.InOrder(
+                        pod -> helps(pod, sufferers, scope) ? Optional.empty() : Optional.of(PassReason.HELPS_NOBODY)));
     }
 
     /** Nobody goes for its own sake, and a pod within its request only for one that cannot spill over. */
-private static boolean helps(ScopedPod victim, List<ScopedPod> sufferers, Scope scope) {
-    return sufferers.stream().anyMatch(pod -> !pod.equals(victim) && (victim.borrowedBytes() > 0 || scope.room().confines(pod.sample())));
-}
+    private static boolean helps(ScopedPod victim, List<ScopedPod> sufferers, Scope scope) {
+        return sufferers.stream()
+                .anyMatch(pod -> !pod.equals(victim)
+                        && (victim.borrowedBytes() > 0 || scope.room().confines(pod.sample())));
+    }
 
-private static String refaultWords(List<ScopedPod> sufferers, double bytesPerSecond) {
+    private static String refaultWords(List<ScopedPod> sufferers, double bytesPerSecond) {
         return "pods within their requests read back " + Units.bytes(bytesPerSecond) + "/s, "
                 + Collections.max(sufferers, Comparator.comparingDouble(ScopedPod::refaultBytesPerSecond))
                         .path() + " the most.";

@@ -68,7 +68,8 @@ public final class Decisions {
                 shortage.scope().podsLimit(),
                 holds,
                 Causes.of(current, episode, List.of()),
-                current.pool(), null);
+                current.pool(),
+                null);
     }
 
     static Decision warning(Scope scope, Finding.Warning warning) {
@@ -131,6 +132,7 @@ public final class Decisions {
                 scope.podsLimit(),
                 List.of(),
                 causes,
-                current.pool(), null);
+                current.pool(),
+                null);
     }
 }

@@ -1,12 +1,12 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.model.LimitReport;
-import dev.spillway.model.Plausibility;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Decision;
 import dev.spillway.model.Hold;
 import dev.spillway.model.Kind;
+import dev.spillway.model.LimitReport;
+import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.Reading;

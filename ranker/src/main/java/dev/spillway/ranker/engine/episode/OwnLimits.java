@@ -1,17 +1,12 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.policy.Annotations;
-import java.util.ArrayList;
-import dev.spillway.model.Candidate;
-import java.util.Comparator;
-import dev.spillway.model.Decision;
+
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.fences.Fence;
+import dev.spillway.model.Candidate;
+import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.LimitReport;
-import java.util.List;
-import dev.spillway.ranker.engine.scope.NodePods;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.spillway.policy.OwnLimit;
 import dev.spillway.model.Plausibility;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
@@ -22,9 +17,15 @@ import dev.spillway.model.Rule;
 import dev.spillway.model.Sample;
 import dev.spillway.model.Unit;
 import dev.spillway.model.Units;
+import dev.spillway.policy.Annotations;
+import dev.spillway.policy.OwnLimit;
+import dev.spillway.ranker.engine.scope.NodePods;
 import dev.spillway.ranker.engine.scope.WindowedSample;
-
-import static java.util.Objects.requireNonNullElse;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides on the containers that their node reports as close to their own limits. None of this opens an episode, since the node is not short.
@@ -82,9 +83,13 @@ public final class OwnLimits {
                 report.limitBytes(),
                 rule.nextLimitBytes(facts, report.container(), report.limitBytes()));
         Optional<String> noResize = rule.objectionToResize(
-                        facts, report.container(), report.limitBytes(), current.policy().protections())
+                        facts,
+                        report.container(),
+                        report.limitBytes(),
+                        current.policy().protections())
                 .or(() -> lackOfRoom(facts.uid(), step));
-        Optional<String> noEviction = rule.objectionToEviction(facts, current.policy().protections());
+        Optional<String> noEviction =
+                rule.objectionToEviction(facts, current.policy().protections());
         String notRaised = facts.annotations().containsKey(Annotations.MEMORY_CEILING)
                 ? " Its limit is not raised: " + noResize.orElse("no resize has been granted in time") + "."
                 : "";
@@ -92,12 +97,22 @@ public final class OwnLimits {
         long fencedMillis = requireNonNullElse(report.fencedMillis(), 0L);
         if (noEviction.isEmpty() && fencedMillis >= (noResize.isEmpty() ? RESIZE_PATIENCE_MILLIS : AT_FENCE_MILLIS)) {
             if (isDue(Rule.AT_LIMIT, facts.uid(), fencedMillis)) {
-                emit(Kind.EVICT, pod, report, "is at its limit, where its owner has asked for an eviction." + notRaised, null);
+                emit(
+                        Kind.EVICT,
+                        pod,
+                        report,
+                        "is at its limit, where its owner has asked for an eviction." + notRaised,
+                        null);
             }
         } else if (noResize.isEmpty() && nearMillis != null) {
             promisedBytes += step.toBytes() - step.fromBytes();
             if (isDue(Rule.NEAR_LIMIT, facts.uid(), nearMillis)) {
-                emit(Kind.RESIZE, pod, report, "is near its limit, which is to be raised to " + Units.bytes((double) step.toBytes()) + ".", step);
+                emit(
+                        Kind.RESIZE,
+                        pod,
+                        report,
+                        "is near its limit, which is to be raised to " + Units.bytes((double) step.toBytes()) + ".",
+                        step);
             }
         } else if (rule.warn() && report.onCourse() && isNews(report)) {
             String notEvicted = noEviction
@@ -137,17 +152,20 @@ public final class OwnLimits {
 
     /** A warning is repeated as it gets urgent, and once its forecast is well past, which is usually in the container's next life. */
     private boolean isNews(LimitReport report) {
-        DecisionHistory.Warned last = history.warnings().get(new DecisionHistory.Subject(Rule.LIMIT_AHEAD, report.uid()));
+        DecisionHistory.Warned last =
+                history.warnings().get(new DecisionHistory.Subject(Rule.LIMIT_AHEAD, report.uid()));
         if (last == null) {
             return true;
         }
         long beforeSeconds = requireNonNullElse(last.secondsLeft(), 0L);
         return NodeJudge.isMoreUrgent(beforeSeconds, secondsLeft(report))
-                || current.millisSince(last.origin().uptimeMillis()) >= SOONEST_WARNING_AGAIN_MILLIS + 2_000 * beforeSeconds;
+                || current.millisSince(last.origin().uptimeMillis())
+                        >= SOONEST_WARNING_AGAIN_MILLIS + 2_000 * beforeSeconds;
     }
 
     private static long secondsLeft(LimitReport report) {
-        return (long) ((double) Math.max(0, report.limitBytes() - report.heldBytes()) / Math.max(1, report.bytesPerSecond()));
+        return (long)
+                ((double) Math.max(0, report.limitBytes() - report.heldBytes()) / Math.max(1, report.bytesPerSecond()));
     }
 
     private void emit(Kind kind, PodSample pod, LimitReport report, String finding, @Nullable Resize step) {
@@ -162,7 +180,15 @@ public final class OwnLimits {
         }
         long freesBytes = Math.max(1, pod.footprintBytes());
         List<Candidate> named = List.of(new Candidate(
-                ref, true, false, freesBytes, freesBytes, Fence.owedBytes(pod), (long) report.bytesPerSecond(), pod.binding(), holding));
+                ref,
+                true,
+                false,
+                freesBytes,
+                freesBytes,
+                Fence.owedBytes(pod),
+                (long) report.bytesPerSecond(),
+                pod.binding(),
+                holding));
         Decision decision = new Decision(
                 Decisions.id(sample.node(), String.valueOf(sample.bootId()), sample.uptimeMillis(), ref.uid(), kind),
                 kind,
@@ -171,7 +197,8 @@ public final class OwnLimits {
                 kind == Kind.WARN ? Rule.LIMIT_AHEAD : kind == Kind.RESIZE ? Rule.NEAR_LIMIT : Rule.AT_LIMIT,
                 "The container " + report.container() + " of " + ref.path() + " " + finding,
                 current.origin(),
-                current.logged().timeMillis() + current.policy().freshness().decisionTtl().toMillis(),
+                current.logged().timeMillis()
+                        + current.policy().freshness().decisionTtl().toMillis(),
                 false,
                 List.copyOf(readings),
                 kind == Kind.EVICT ? freesBytes : 0,
@@ -194,6 +221,10 @@ public final class OwnLimits {
     static List<Reading> readings(LimitReport report) {
         return List.of(
                 new Reading("held by " + report.container(), report.heldBytes(), report.limitBytes(), Unit.BYTES),
-                new Reading("growth of " + report.container(), (long) report.bytesPerSecond(), null, Unit.BYTES_PER_SECOND));
+                new Reading(
+                        "growth of " + report.container(),
+                        (long) report.bytesPerSecond(),
+                        null,
+                        Unit.BYTES_PER_SECOND));
     }
 }

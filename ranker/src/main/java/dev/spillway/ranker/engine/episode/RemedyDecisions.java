@@ -95,7 +95,8 @@ final class RemedyDecisions {
                 current.sample().pods() == null && open != null
                         ? open.causes()
                         : Causes.of(current, episode, candidates),
-                current.pool(), null);
+                current.pool(),
+                null);
     }
 
     private static String summary(Key key, @Nullable Shortage shortage, List<Candidate> candidates) {

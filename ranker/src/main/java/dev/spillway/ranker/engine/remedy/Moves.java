@@ -1,11 +1,11 @@
 package dev.spillway.ranker.engine.remedy;
-import dev.spillway.model.PodFacts;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Binding;
 import dev.spillway.model.Candidate;
 import dev.spillway.model.NumaReading;
+import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodNuma;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Remedy;
@@ -148,12 +148,15 @@ public final class Moves {
                     "it is larger than remedies.move.maxSize, and container starts and exec probes on the whole node would wait for it");
         }
         return objectionTo(pod.facts());
-}
+    }
 
-/** A recording shows what a move would do without consent, which is how an owner learns that it is worth giving. */
-private Optional<String> objectionTo(PodFacts pod) {
-    return policy.objectionTo(RemedyKind.MOVE, pod).or(() -> current.support(RemedyKind.MOVE) == Support.ASSUMED ? Optional.empty() : Policy.lackOfConsentToMove(pod));
-}
+    /** A recording shows what a move would do without consent, which is how an owner learns that it is worth giving. */
+    private Optional<String> objectionTo(PodFacts pod) {
+        return policy.objectionTo(RemedyKind.MOVE, pod)
+                .or(() -> current.support(RemedyKind.MOVE) == Support.ASSUMED
+                        ? Optional.empty()
+                        : Policy.lackOfConsentToMove(pod));
+    }
 
     /** The landing must have room once the pods that are on their way have arrived, and all have grown for a grace period. */
     private Optional<String> objectionTo(@Nullable Scope landing, ScopedPod pod) {
@@ -203,7 +206,7 @@ private Optional<String> objectionTo(PodFacts pod) {
             return Optional.of("it is gone");
         }
         Optional<String> objection = objectionTo(pod.facts());
-if (objection.isPresent() || !current.offers(RemedyKind.MOVE)) {
+        if (objection.isPresent() || !current.offers(RemedyKind.MOVE)) {
             return Optional.of("it may not be moved (" + objection.orElse("the node cannot apply a move") + ")");
         }
         long ageMillis = current.millisSince(move.sinceUptimeMillis());

@@ -1,15 +1,13 @@
 package dev.spillway.ranker.engine.scope;
-import dev.spillway.ranker.engine.window.NumaTable;
-import dev.spillway.ranker.engine.window.Window;
-
-import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.fences.Room;
 import dev.spillway.model.HostCgroup;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Unit;
 import dev.spillway.model.Units;
+import dev.spillway.ranker.engine.window.NumaTable;
 import dev.spillway.ranker.engine.window.PodTable;
+import dev.spillway.ranker.engine.window.Window;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -49,32 +47,42 @@ public record Outside(String cgroup, String finding) {
                 unattributedBytes,
                 cgroups.stream().mapToLong(HostCgroup::gainedInHoursBytes).max().orElse(0));
         Window window = scope.current().window();
-long hugeBytes = (long) window.now().sum(NumaTable.HUGE_PAGES_BYTES, scope.positions());
-boolean isCause = gainedBytes(scope) > Math.max(takenBytes, room.slackBytes())
+        long hugeBytes = (long) window.now().sum(NumaTable.HUGE_PAGES_BYTES, scope.positions());
+        boolean isCause = gainedBytes(scope) > Math.max(takenBytes, room.slackBytes())
                 || inHoursBytes > Math.max(takenInHoursBytes, room.reserveBytes())
-                || ((earlier != null || unattributedBytes > room.sizeBytes() / USUAL_PART) && unattributedBytes + (earlier == null ? 0 : hugeBytes) > borrowedBytes && takenBytes < room.reserveBytes());
+                || ((earlier != null || unattributedBytes > room.sizeBytes() / USUAL_PART)
+                        && unattributedBytes + (earlier == null ? 0 : hugeBytes) > borrowedBytes
+                        && takenBytes < room.reserveBytes());
         if (!isCause) {
             return Optional.empty();
         }
-        double hugeGainBytes = (double) hugeBytes - window.podTables().get(0).numa().sum(NumaTable.HUGE_PAGES_BYTES, scope.positions());
-if (hugeGainBytes > (double) room.slackBytes()) {
-    return Optional.of(new Outside("", "The pool of hugepages grew by " + Units.bytes(hugeGainBytes) + " in the last minute."));
-}
-return named(cgroups, HostCgroup::gainedLatelyBytes, room.slackBytes(), "grew by %s in the last two minutes")
+        double hugeGainBytes = (double) hugeBytes
+                - window.podTables().get(0).numa().sum(NumaTable.HUGE_PAGES_BYTES, scope.positions());
+        if (hugeGainBytes > (double) room.slackBytes()) {
+            return Optional.of(new Outside(
+                    "", "The pool of hugepages grew by " + Units.bytes(hugeGainBytes) + " in the last minute."));
+        }
+        return named(cgroups, HostCgroup::gainedLatelyBytes, room.slackBytes(), "grew by %s in the last two minutes")
                 .or(() -> named(
                         cgroups, HostCgroup::gainedInHoursBytes, room.slackBytes(), "grew by %s in the last six hours"))
                 .or(() -> named(cgroups, HostCgroup::heldBytes, unattributedBytes / 2, "uses %s"))
-                .or(() -> Optional.ofNullable(earlier).filter(path -> !path.isEmpty()).map(path -> inCgroup(path, "grew earlier")))
-.or(() -> Optional.of(new Outside("", "The cause is outside them, in memory that no cgroup shows, such as the kernel's or a driver's.")));
+                .or(() -> Optional.ofNullable(earlier)
+                        .filter(path -> !path.isEmpty())
+                        .map(path -> inCgroup(path, "grew earlier")))
+                .or(
+                        () -> Optional.of(
+                                new Outside(
+                                        "",
+                                        "The cause is outside them, in memory that no cgroup shows, such as the kernel's or a driver's.")));
     }
 
-private static Outside inCgroup(String path, String deed) {
-    return new Outside(path, "The cause is outside them: the cgroup " + path + ", which " + deed + ".");
-}
+    private static Outside inCgroup(String path, String deed) {
+        return new Outside(path, "The cause is outside them: the cgroup " + path + ", which " + deed + ".");
+    }
 
-public String text() {
-    return "Pods do not account for it. " + finding;
-}
+    public String text() {
+        return "Pods do not account for it. " + finding;
+    }
 
     public static Reading reading(Scope scope) {
         return new Reading(
@@ -111,6 +119,7 @@ public String text() {
         return cgroups.stream()
                 .filter(cgroup -> figure.applyAsLong(cgroup) >= Math.max(1, leastBytes))
                 .max(Comparator.comparingLong(figure).thenComparing(HostCgroup::path))
-                .map(cgroup -> inCgroup(cgroup.path(), wording.replace("%s", Units.bytes((double) figure.applyAsLong(cgroup)))));
+                .map(cgroup -> inCgroup(
+                        cgroup.path(), wording.replace("%s", Units.bytes((double) figure.applyAsLong(cgroup)))));
     }
 }

@@ -119,24 +119,29 @@ final class PodMeter {
         double grownBytes = (double) nowBytes - pod.at(start, PodTable.FOOTPRINT_BYTES);
         // Past half of the reserve, even the slowest growth counts.
         boolean deep = fence.roomBytes() < -fence.room().reserveBytes() / 2;
-        boolean wantsMore = Fence.wantsMore(pod.sample(), 
+        boolean wantsMore = Fence.wantsMore(
+                pod.sample(),
                 deep && grownBytes > 0 ? fence.overBytes() : (long) grownBytes,
                 (pod.now(PodTable.STALL_SECONDS) - pod.at(start, PodTable.STALL_SECONDS)) / seconds);
-        
-        return new ScopedPod.AtFence(hold == null ? fence.heldAtBytes() : hold.bytes(), hold, wantsMore && isConfirmed(pod, fence) && (hold != null || !fence.isSlightlyOver()));
+
+        return new ScopedPod.AtFence(
+                hold == null ? fence.heldAtBytes() : hold.bytes(),
+                hold,
+                wantsMore && isConfirmed(pod, fence) && (hold != null || !fence.isSlightlyOver()));
     }
 
     /** One false reading of headroom must not be enough. So it was past its place in the sample before too, or its own growth explains the fall since. */
-private boolean isConfirmed(PodHistory pod, Fence fence) {
-    if (pod.size() < 2) {
-        return false;
+    private boolean isConfirmed(PodHistory pod, Fence fence) {
+        if (pod.size() < 2) {
+            return false;
+        }
+        double grownBytes = pod.now(PodTable.FOOTPRINT_BYTES) - pod.at(pod.size() - 2, PodTable.FOOTPRINT_BYTES);
+        double fallenBytes = scope.headroomBytes(tables.get(pod.size() - 2).numa())
+                - (double) scope.room().headroomBytes();
+        return grownBytes < (double) fence.overBytes() || (fallenBytes > 0 && fallenBytes <= 2 * grownBytes);
     }
-    double grownBytes = pod.now(PodTable.FOOTPRINT_BYTES) - pod.at(pod.size() - 2, PodTable.FOOTPRINT_BYTES);
-    double fallenBytes = scope.headroomBytes(tables.get(pod.size() - 2).numa()) - (double) scope.room().headroomBytes();
-    return grownBytes < (double) fence.overBytes() || (fallenBytes > 0 && fallenBytes <= 2 * grownBytes);
-}
 
-private boolean isAtLimit(PodHistory pod) {
+    private boolean isAtLimit(PodHistory pod) {
         PodUsage usage = requireNonNull(pod.sample().usage());
         return pod.now(PodTable.LIMIT_EVENTS) > pod.at(sustain.start(), PodTable.LIMIT_EVENTS)
                 || (usage.limitBytes() != null && usage.usageBytes() >= AT_LIMIT_SHARE * usage.limitBytes());

@@ -53,8 +53,10 @@ final class Victims {
         policy = scope.policy();
         long leastBytes = scope.room().reserveBytes() / 2;
         List<ScopedPod> takers = large(scope.pods(), ScopedPod::takenBytes);
-boolean anyPresses = takers.stream().anyMatch(ScopedPod::pressesOnFence);
-causes = ranked(takers.stream().filter(pod -> anyPresses ? pod.pressesOnFence() : pod.takenBytes() >= leastBytes).toList());
+        boolean anyPresses = takers.stream().anyMatch(ScopedPod::pressesOnFence);
+        causes = ranked(takers.stream()
+                .filter(pod -> anyPresses ? pod.pressesOnFence() : pod.takenBytes() >= leastBytes)
+                .toList());
         List<ScopedPod> borrowers = large(scope.pods(), ScopedPod::borrowedBytes);
         List<ScopedPod> squatters = large(
                 scope.pods().stream()

@@ -24,7 +24,7 @@ public final class NumaTable implements Timestamped {
 
     public static final int HUGE_PAGES_BYTES = 5;
 
-/** The position of the pods' shared limit. */
+    /** The position of the pods' shared limit. */
     public static final int PODS_LIMIT = -1;
 
     private static final int WIDTH = 6;
@@ -48,7 +48,7 @@ public final class NumaTable implements Timestamped {
             NumaReading node = sample.numaNodes().get(i);
             fill(i, node.headroomBytes(), node.freeBytes(), orNan(node.refaultPages()) * sample.pageSizeBytes());
             cells[WIDTH * i + HUGE_PAGES_BYTES] = (double) node.hugePagesBytes();
-cells[WIDTH * i + WATERMARK_BYTES] = orNan(node.lowWatermarkBytes());
+            cells[WIDTH * i + WATERMARK_BYTES] = orNan(node.lowWatermarkBytes());
             cells[WIDTH * i + SLAB_BYTES] = (double) requireNonNullElse(node.reclaimableSlabBytes(), 0L) / 2;
         }
         limitRow = limit == null ? PODS_LIMIT : sample.numaNodes().size();

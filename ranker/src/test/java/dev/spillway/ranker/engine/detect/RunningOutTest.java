@@ -128,15 +128,15 @@ class RunningOutTest {
         });
     }
 
-@Test
-void aGrowingPoolOfHugePagesIsNamedAndCostsNobodyAnEviction() {
-    story.node.pod("batch").holds(0, 40 * GIB).holds(1, 40 * GIB).grows(10 * MIB);
-    for (long mebibytes = 20_000; mebibytes < 24_000; mebibytes += 100) {
-        story.node.hugePages(mebibytes * MIB);
-        story.run(1);
-    }
+    @Test
+    void aGrowingPoolOfHugePagesIsNamedAndCostsNobodyAnEviction() {
+        story.node.pod("batch").holds(0, 40 * GIB).holds(1, 40 * GIB).grows(10 * MIB);
+        for (long mebibytes = 20_000; mebibytes < 24_000; mebibytes += 100) {
+            story.node.hugePages(mebibytes * MIB);
+            story.run(1);
+        }
 
-    assertThat(story.kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
-    assertThat(story.decisions.get(0).summary()).contains("The pool of hugepages grew by");
-}
+        assertThat(story.kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
+        assertThat(story.decisions.get(0).summary()).contains("The pool of hugepages grew by");
+    }
 }

@@ -88,12 +88,12 @@ class ThrashingTest {
         assertThat(story.run(60).decisions).isEmpty();
     }
 
-@Test
-void twoPodsWithinTheirRequestsThatCanSpillOverDoNotCostEachOtherAnEviction() {
-    story.node.pods().remove(db);
-    batch.requests(40 * GIB).cpusOn(0).refaults(GIB, false);
-    story.node.pod("other").requests(40 * GIB).cpusOn(0).holds(0, 10 * GIB).refaults(GIB, false);
+    @Test
+    void twoPodsWithinTheirRequestsThatCanSpillOverDoNotCostEachOtherAnEviction() {
+        story.node.pods().remove(db);
+        batch.requests(40 * GIB).cpusOn(0).refaults(GIB, false);
+        story.node.pod("other").requests(40 * GIB).cpusOn(0).holds(0, 10 * GIB).refaults(GIB, false);
 
-    assertThat(story.run(30).kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
-}
+        assertThat(story.run(30).kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
+    }
 }

@@ -1,23 +1,24 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.policy.Annotations;
-import org.junit.jupiter.params.provider.CsvSource;
+
+import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.spillway.model.Decision;
 import dev.spillway.model.Hold;
 import dev.spillway.model.Kind;
 import dev.spillway.model.LimitReport;
-import java.util.List;
 import dev.spillway.model.MemoryKind;
-import dev.spillway.testkit.ModelPod;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.spillway.model.Resize;
 import dev.spillway.model.Rule;
+import dev.spillway.policy.Annotations;
 import dev.spillway.ranker.engine.Story;
+import dev.spillway.testkit.ModelPod;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.spillway.model.Units.MIB;
-import static dev.spillway.model.Units.GIB;
-
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** One container with a limit of 1000 MiB, which has gained 600 MiB in ten minutes. */
 class OwnLimitsTest {
@@ -27,11 +28,24 @@ class OwnLimitsTest {
 
     private LimitReport report(boolean killed, @Nullable Long nearMillis) {
         return new LimitReport(
-                pod.uid(), "main", 1000 * MIB, 940 * MIB, 600 * MIB, 600_000, MemoryKind.ANONYMOUS, !killed, killed, nearMillis, nearMillis);
+                pod.uid(),
+                "main",
+                1000 * MIB,
+                940 * MIB,
+                600 * MIB,
+                600_000,
+                MemoryKind.ANONYMOUS,
+                !killed,
+                killed,
+                nearMillis,
+                nearMillis);
     }
 
     private void atItsFence(int seconds) {
-        story.run(seconds, 1000, sample -> sample.withLimits(List.of(report(false, sample.uptimeMillis() - startMillis))));
+        story.run(
+                seconds,
+                1000,
+                sample -> sample.withLimits(List.of(report(false, sample.uptimeMillis() - startMillis))));
     }
 
     private List<Long> secondsOf(Kind kind) {
@@ -60,8 +74,9 @@ class OwnLimitsTest {
 
         assertThat(story.decisions)
                 .extracting(Decision::summary)
-                .containsExactly("The kernel's OOM killer struck in apps/web, at the pod's own limit. The container main reached"
-                        + " 1000 MiB: its heap or other anonymous memory grew by 600 MiB in 10 min, or 1.0 MiB/s.");
+                .containsExactly(
+                        "The kernel's OOM killer struck in apps/web, at the pod's own limit. The container main reached"
+                                + " 1000 MiB: its heap or other anonymous memory grew by 600 MiB in 10 min, or 1.0 MiB/s.");
     }
 
     @Test

@@ -1,5 +1,4 @@
 package dev.spillway.ranker.engine.remedy;
-import dev.spillway.model.Rule;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -10,6 +9,7 @@ import dev.spillway.model.Hold;
 import dev.spillway.model.HoldEnd;
 import dev.spillway.model.Kind;
 import dev.spillway.model.RemedySupport;
+import dev.spillway.model.Rule;
 import dev.spillway.model.Support;
 import dev.spillway.ranker.engine.Story;
 import dev.spillway.testkit.ModelPod;
@@ -116,17 +116,17 @@ class HoldsTest {
         assertThat(eviction.remedies()).singleElement().matches(hold -> !hold.reported());
     }
 
-@Test
-void aPodThatHasJustDiedIsNotStuckThoughItsNodeStillReportsTheHold() {
-    pod.boundTo(0).holds(0, 63 * GIB).fenced(63 * GIB).grows(20 * MIB).stalls(0.9);
-    for (int second = 0; second < 9; second++) {
+    @Test
+    void aPodThatHasJustDiedIsNotStuckThoughItsNodeStillReportsTheHold() {
+        pod.boundTo(0).holds(0, 63 * GIB).fenced(63 * GIB).grows(20 * MIB).stalls(0.9);
+        for (int second = 0; second < 9; second++) {
+            report(true, 0, hold(600_500));
+        }
+        story.node.hostHolds(0, pod.heldBytes());
+        pod.shrinksTo(0).grows(0);
         report(true, 0, hold(600_500));
-    }
-    story.node.hostHolds(0, pod.heldBytes());
-    pod.shrinksTo(0).grows(0);
-    report(true, 0, hold(600_500));
-    report(true, 0, hold(600_500));
+        report(true, 0, hold(600_500));
 
-    assertThat(story.decisions).extracting(Decision::rule).doesNotContain(Rule.STUCK);
-}
+        assertThat(story.decisions).extracting(Decision::rule).doesNotContain(Rule.STUCK);
+    }
 }
