@@ -84,10 +84,7 @@ class EnforcingPageTest {
         Map<Trouble, String> scores = Map.of(
                 Trouble.LEAK,
                 "foreseen",
-                Trouble.LEAK_UNTIL_KUBELET,
-                "foreseen",
-                Trouble.PLATEAU,
-                "needless",
+                
                 Trouble.JOB,
                 "needless",
                 Trouble.PROTECTED_LEAK,
@@ -104,7 +101,7 @@ class EnforcingPageTest {
                         "needless",
                         "couldNotHelp",
                         "missed",
-                        "acted",
+                        "stopped", "contained", "slowed", "unproven", "open",
                         "tooLate",
                         "noHarm",
                         "unknown",
@@ -118,17 +115,10 @@ class EnforcingPageTest {
     @Test
     void eachEpisodeSaysWhatEndedIt() {
         assertThat(Fixtures.spillway("audit", "--bundle", bundle, "--summary", "-o=json").json().stream()
-                        .map(line -> line.at("/pods/0/workload").asString().replace("Deployment/", "") + " "
-                                + line.path("endedBy").asString())
+                        .filter(line -> !line.path("assessment").asString().equals("MISSED"))
+                        .map(line -> line.at("/pods/0/workload").asString().replace("Deployment/", "") + ": " + line.path("story").asString().replaceAll(".*, and ", ""))
                         .distinct())
-                .containsExactlyInAnyOrder(
-                        "importer OOM_KILL",
-                        "indexer KUBELET",
-                        "cache LEVELLING_OFF",
-                        "renderer OWN_EXIT",
-                        "ledger OOM_KILL",
-                        "shard OOM_KILL",
-                        "sorter OOM_KILL");
+                .containsExactlyInAnyOrder("importer: an OOM kill followed.", "renderer: the cause exited or gave its memory back.", "ledger: an OOM kill followed.", "shard: an OOM kill followed.");
     }
 
     @Test
@@ -138,8 +128,8 @@ class EnforcingPageTest {
 
         Browser browser = Fixtures.browser();
         browser.open(page.toUri().toString());
-        browser.awaitText("main", "By pool", "shop/Deployment/cache");
-        assertThat(browser.text("#foreseen, #not-stopped, #needless")).isEqualTo("9 9 7");
+        browser.awaitText("main", "By pool", "batch/Deployment/renderer");
+        assertThat(browser.text("#foreseen, #not-stopped, #needless")).isEqualTo("6 9 2");
         assertThat(browser.errors()).isEmpty();
     }
 

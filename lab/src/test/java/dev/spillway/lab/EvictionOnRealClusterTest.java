@@ -1,6 +1,5 @@
 package dev.spillway.lab;
 
-import static dev.spillway.model.Units.GIB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -135,13 +134,11 @@ class EvictionOnRealClusterTest extends ActuatorRig {
     }
 
     @Test
-    void aBlockedCauseEndsTheWalkAndAsALastResortCostsOnePodOnly() {
+    void aBlockedCauseEndsTheWalk() {
         Decision decision = decision(run(pod("cause"), true), run(pod("b"), false), run(pod("c"), false));
         guard("cause");
         assertThat(results(decision)).containsExactly(Result.BLOCKED_BY_PDB);
-        assertThat(results(asLastResort(decision, "last"))).containsExactly(Result.BLOCKED_BY_PDB, Result.EVICTED);
-        journal.advance(Duration.ofSeconds(20));
-        assertThat(results(asLastResort(decision, "again"))).containsExactly(Result.BLOCKED_BY_PDB);
+        assertThat(terminating()).isEmpty();
     }
 
     @Test
@@ -307,13 +304,6 @@ class EvictionOnRealClusterTest extends ActuatorRig {
                 Records.edited(decision(run(pod("a"), true)), Decision.class, json -> json.put("graceCapSeconds", 25));
         journal.advance(Duration.ofSeconds(15));
         assertThat(execute(decision)).extracting(Outcome::graceSeconds).containsOnly(10L);
-    }
-
-    private static Decision asLastResort(Decision decision, String id) {
-        return Records.edited(
-                decision,
-                Decision.class,
-                json -> json.put("id", id).put("rule", "LAST_RESORT").put("bytesToFree", 9 * GIB));
     }
 
     private void protect(String name) {

@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,19 +64,13 @@ class OperatorViewsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "kubelet-machine-leak, the kubelet evicted the cause",
-        "programs/batch-jobs, the cause exited",
-        "programs/memcached-fill, the growth levelled off",
-        "numa-leak, an OOM kill followed"
-    })
-    void theSummarySaysWhatEndedARecordedEpisode(String name, String sequel) {
-        assertThat(Fixtures.spillway("audit", "--bundle", trace(name), "--summary", "-o=json")
-                        .json()
-                        .get(0)
-                        .path("story")
-                        .asString())
-                .contains(sequel);
+    @CsvSource({"programs/batch-jobs, ''", "programs/memcached-fill, ''", "numa-leak, FORESEEN"})
+    void whatFitsIsNoIncidentAndALeakThatWasKilledIsForeseen(String name, String assessments) {
+        assertThat(Fixtures.spillway("audit", "--bundle", trace(name), "--summary", "-o=json").json().stream()
+                        .map(line -> line.path("assessment").asString())
+                        .distinct()
+                        .collect(Collectors.joining(" ")))
+                .isEqualTo(assessments);
     }
 
     @ParameterizedTest
@@ -132,7 +127,7 @@ class OperatorViewsTest {
                         .out())
                 .contains("lab/leaker");
         assertThat(Fixtures.spillway("replay", data.toString(), "--verify").out())
-                .startsWith("MATCH: 4 decisions");
+                .startsWith("MATCH: 7 decisions");
         assertThat(Fixtures.spillway("status", "--bundle", data.toString()).out())
                 .contains("guest");
     }

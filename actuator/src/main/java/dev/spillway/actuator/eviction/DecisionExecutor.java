@@ -9,6 +9,7 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
+import dev.spillway.model.Remedy;
 import dev.spillway.model.Result;
 import dev.spillway.policy.Policy;
 import java.time.Duration;
@@ -103,7 +104,7 @@ public final class DecisionExecutor {
         Outcome outcome = attempt.outcome(last && wait.isEmpty());
         record(outcome, decision.candidates().get(index));
         return wait.map(ended -> ended.flatMap(needed -> needed
-                        ? round()
+                        ? mandate.accept().map(mandate::refuseWhole).switchIfEmpty(Mono.defer(this::round))
                         : Mono.just(
                                 context.journal().append(attempt.outcome(true)).value())))
                 .orElseGet(() -> Mono.just(outcome).filter(Outcome::last));
@@ -121,7 +122,14 @@ public final class DecisionExecutor {
         }
         Duration time = Duration.ofMillis(Math.max(
                 SHORTEST_WAIT.toMillis(), nextTryMillis - context.journal().nowMillis()));
-        return mandate.standsAfter(time.plus(TIME_TO_TRY))
+        // A node says at once when a hold ends. Of any other shortage's end the ranker says nothing for a back-off, so
+        // that bounds the wait.
+        boolean isFresh = decision.holdOf(decision.candidates().get(0).pod().uid())
+                        .filter(Remedy::reported)
+                        .isPresent()
+                || nextTryMillis - decision.origin().timeMillis()
+                        <= mandate.policy().victims().backoff().toMillis();
+        return isFresh && mandate.standsAfter(time.plus(TIME_TO_TRY))
                 ? Optional.of(waiting.isStillNeededAfter(time))
                 : Optional.empty();
     }

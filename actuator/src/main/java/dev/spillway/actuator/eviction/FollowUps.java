@@ -1,5 +1,4 @@
 package dev.spillway.actuator.eviction;
-import dev.spillway.model.Rule;
 
 import dev.spillway.model.Cause;
 import dev.spillway.model.Decision;
@@ -85,7 +84,8 @@ public final class FollowUps {
     }
 
     private void tell() {
-        Notice.Reason warning = decision.rule() == Rule.LIMIT_AHEAD ? Notice.Reason.LIMIT_AHEAD : Notice.Reason.SLOW_LEAK;
+        Notice.Reason warning =
+                decision.rule() == Rule.LIMIT_AHEAD ? Notice.Reason.LIMIT_AHEAD : Notice.Reason.SLOW_LEAK;
         Notice.Reason reason = decision.kind() == Kind.WARN ? warning : Notice.Reason.CANNOT_HELP;
         String message = decision.summary() + (decision.kind() == Kind.WARN ? "" : " Spillway cannot help.");
         // By the decision's time, so that a second reading of the topic passes over the same ones as the first.
@@ -135,7 +135,8 @@ public final class FollowUps {
                             null,
                             "by the pod's status",
                             null,
-                            null, null));
+                            null,
+                            null));
         }
     }
 

@@ -104,7 +104,8 @@ public final class IntentReconciler {
                 intent.graceSeconds(),
                 detail,
                 null,
-                null, null));
+                null,
+                null));
         if (result == Result.EVICTED) {
             announcer.tellLateEviction(intent, claim.pod(), journal.nowMillis());
         }
