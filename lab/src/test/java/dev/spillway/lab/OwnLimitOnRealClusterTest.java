@@ -1,4 +1,5 @@
 package dev.spillway.lab;
+import dev.spillway.actuator.eviction.FollowUps;
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.policy.Annotations;
 import org.junit.jupiter.api.BeforeEach;
@@ -234,5 +235,25 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
         assertThat(results(decide(start(limited("unasked", false)), 20))).containsExactly(Result.PROTECTED);
         assertThat(execute(decide(asked, 20))).singleElement().extracting(Outcome::graceSeconds).isEqualTo(300L);
         assertThat(terminating()).containsExactly("asked");
+    }
+
+    @Test
+    void aPodThatDidNotOptInGetsAnEventAndNothingElse() {
+        Pod pod = start(limited("a", false).editMetadata().removeFromAnnotations(Annotations.MEMORY_CEILING).endMetadata());
+        ModelNode model = new ModelNode(node, 1, 64 * GIB);
+        model.pod("a", pod.getMetadata().getUid()).in(namespace).holds(0, 940 * MIB);
+        LimitReport report = new LimitReport(
+                pod.getMetadata().getUid(), "main", 1000 * MIB, 940 * MIB, 600 * MIB, 600_000, null, true, false, null, null);
+        PolicySet defaults = PolicyFiles.load("default");
+
+        Engine.step(defaults, NodeState.EMPTY, new Logged<>(0, 0, journal.nowMillis(), model.sample(true).withLimits(List.of(report))))
+                .decisions()
+                .forEach(decision -> FollowUps.of(new ActuatorContext(cluster, journal, fleet, () -> defaults, true), decision).block());
+
+        assertThat(events(namespace)).singleElement().satisfies(event -> {
+            assertThat(event.getReason()).isEqualTo("MemoryLimitAhead");
+            assertThat(event.getNote()).contains("will reach its limit in about 60 s", "resources.limits.memory");
+        });
+        assertThat(journal.records()).isEmpty();
     }
 }

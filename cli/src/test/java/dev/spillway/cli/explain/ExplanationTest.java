@@ -1,4 +1,7 @@
 package dev.spillway.cli.explain;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import dev.spillway.testkit.Records;
 
 import static dev.spillway.cli.Inputs.BUNDLE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -89,6 +92,19 @@ class ExplanationTest {
             assertThat(explanation.lines())
                     .anyMatch(line -> line.matches("HOLD \\w+ came .* earlier: .*lab/leaker would be slowed down.*"));
         }
+    }
+
+    @Test
+    void aKillAtItsOwnLimitAnswersWhyAPodWasOomKilled() {
+        Decision kill = Records.edited(recorded.row().decision(), Decision.class, json -> {
+            json.put("kind", "OOM_KILL").put("rule", "OOM_KILL_AT_LIMIT").putNull("episode");
+            json.putArray("candidates");
+            json.putArray("oomKilled").add(JsonMapper.shared().<JsonNode>valueToTree(victim));
+        });
+        Explanation explanation = new Explanation(new AuditRow(kill, List.of()), List.of(), List.of(), false, List.of());
+
+        assertThat(explanation.verdictOn(victim.path())).contains("was OOMKilled at its own memory limit");
+        assertThat(explanation.aftermath()).contains("raise resources.limits.memory");
     }
 
     private static Explanation with(List<Logged<Outcome>> outcomes) {

@@ -33,6 +33,9 @@ final class Course {
     /** In its latest part, a rise passes its earlier high by at least this share of what the line gains. */
     private static final double STILL_RISING_SHARE = 0.75;
 
+    /** A quick sawtooth climbs for nearly this long, and readings ten seconds apart can miss its earlier peaks. */
+    private static final long SHORTEST_TRUSTED_MILLIS = 45_000;
+
     private static final double LEAST_REACH_MILLIS = 8_000;
     private static final double YOUNG_REACH_SHARE = 0.08;
 
@@ -55,6 +58,9 @@ final class Course {
 
         /** How far ahead it is trusted. */
         double reachMillis() {
+            if (millis < SHORTEST_TRUSTED_MILLIS) {
+                return 0;
+            }
             double share = Math.max(YOUNG_REACH_SHARE, Math.min(1, (double) millis / TRUSTED_MILLIS));
             return Math.max(LEAST_REACH_MILLIS, share * (double) millis);
         }
