@@ -19,10 +19,8 @@ class LabFlagsTest {
     void aRunOfNothingIsRefused() {
         assertThat(refusal(new Faults(), "--no-processes", "--seeds=0")).contains("--seeds must be at least 1");
         assertThat(refusal(new Live(), "--runs=0")).contains("--runs must be at least 1");
-        assertThat(refusal(new Live(), "--only=trashing")).contains("matches none of", "thrashing");
-        assertThat(refusal(new Live(), "--quick", "--only=squatter")).contains("matches none of: NUMA leak");
-        assertThat(refusal(new Live(), "--only=6.12,6.13")).contains("--only 6.13 matches none of", "6.12 pipe leak");
-        assertThat(refusal(new Live(), "--quick", "--only=6.12")).contains("matches none of: NUMA leak");
+        assertThat(refusal(new Live(), "--only=spike,spoke")).contains("--only spoke matches none of", "two-spikes");
+        assertThat(refusal(new Live(), "--quick", "--only=spike")).contains("either --quick or --only");
     }
 
     private static String refusal(Object command, String... flags) {

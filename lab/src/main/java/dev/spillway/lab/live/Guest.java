@@ -1,17 +1,14 @@
 package dev.spillway.lab.live;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.WholeFile;
-import dev.spillway.collector.pods.WatchedPod;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Tools;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -19,42 +16,36 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The QEMU guest, whose kubelet has joined the control plane as the node "guest". Eviction thresholds are the kubelet's defaults. */
+/**
+ * The QEMU guest: Debian with Linux 6.12 and systemd, whose kubelet has joined the control plane as the node "guest". The kubelet and
+ * containerd use the systemd cgroup driver. Eviction thresholds are the kubelet's defaults, and the kernel's settings are Debian's.
+ */
 public final class Guest implements AutoCloseable {
-    private static final Path IMAGE = Tools.HOME.resolve("guest");
+    private static final Path IMAGE = Tools.HOME.resolve("systemd-guest");
     private static final String KUBELET = """
             apiVersion: kubelet.config.k8s.io/v1beta1
             kind: KubeletConfiguration
             address: 127.0.0.1
             port: 16250
             healthzPort: 0
-            cgroupDriver: cgroupfs
+            cgroupDriver: systemd
             containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
             makeIPTablesUtilChains: false
-            failSwapOn: false
-            """;
-    private static final String MEMORY_MANAGER = """
-            memoryManagerPolicy: Static
-            topologyManagerPolicy: single-numa-node
-            reservedMemory: [{numaNode: 1, limits: {memory: 100Mi}}]
             """;
 
-    /** What is booted. Each kernel keeps Debian's defaults, which in 6.12 include MGLRU. */
+    /** How the kubelet is set up. */
     public enum Kind {
-        LINUX_6_1("6.1", KUBELET),
-        LINUX_6_1_WITH_MEMORY_MANAGER("6.1", KUBELET + MEMORY_MANAGER),
-        LINUX_6_12("6.12", KUBELET),
-        LINUX_6_12_WITH_REMEDIES("6.12", KUBELET),
+        LINUX_6_12(""),
+        LINUX_6_12_WITH_MEMORY_QOS("featureGates: {MemoryQoS: true}\n"),
         /** A changed ConfigMap or Secret would otherwise take over a minute to reach a pod. */
-        LINUX_6_12_WITH_QUICK_VOLUMES("6.12", KUBELET + "syncFrequency: 15s\n");
+        LINUX_6_12_WITH_QUICK_VOLUMES("syncFrequency: 15s\n");
 
-        private final String linux;
         private final String kubelet;
 
-        Kind(String linux, String kubelet) {
-            this.linux = linux;
-            this.kubelet = kubelet;
+        Kind(String settings) {
+            kubelet = KUBELET + settings;
         }
 
         public void build() throws IOException, InterruptedException {
@@ -62,36 +53,45 @@ public final class Guest implements AutoCloseable {
                     Map.of(),
                     Tools.ROOT.resolve("lab/guest/build").toString(),
                     IMAGE.toString(),
-                    Tools.HOME.resolve("bin").toString(),
-                    linux);
+                    Tools.HOME.resolve("bin").toString());
         }
     }
 
     private final Path shared;
     private final Child qemu;
 
-    public Guest(Path folder, ControlPlane plane, List<Integer> kafkaPorts, Path images, Kind kind) throws IOException {
+    /** The guest imports that archive of images, if there is one, as it boots. */
+    public Guest(Path folder, ControlPlane plane, List<Integer> kafkaPorts, @Nullable Path images, Kind kind) throws IOException {
         shared = Files.createTempDirectory(folder, "guest-");
-        Files.copy(IMAGE.resolve(kind.linux).resolve("load.tar"), shared.resolve("load.tar"));
-        Files.createLink(shared.resolve("spillway.tar"), images);
+        Files.copy(IMAGE.resolve("load.tar"), shared.resolve("load.tar"));
+        if (images != null) {
+            Files.createLink(shared.resolve("spillway.tar"), images);
+        }
         Files.copy(plane.kubeletKubeconfig(), shared.resolve("kubeconfig"));
         Files.writeString(shared.resolve("kubelet.yaml"), kind.kubelet);
-        try (InputStream load = requireNonNull(HeapLoad.class.getResourceAsStream("HeapLoad.class"))) {
-            Files.copy(
-                    load,
-                    Files.createDirectories(shared.resolve(
-                                    "classes/" + HeapLoad.class.getPackageName().replace('.', '/')))
-                            .resolve("HeapLoad.class"));
-        }
         qemu = new Child(
                 shared.resolve("qemu.log"),
                 Map.of(),
                 Stream.concat(
-                                Stream.of(
-                                        Tools.ROOT.resolve("lab/guest/boot"), IMAGE, kind.linux, shared, plane.port()),
+                                Stream.of(Tools.ROOT.resolve("lab/guest/boot"), IMAGE, shared, plane.port()),
                                 kafkaPorts.stream())
                         .map(String::valueOf)
                         .toList());
+    }
+
+    /** What the guest sees as /out. */
+    Path shared() {
+        return shared;
+    }
+
+    void restartKubeletAs(Kind kind) throws IOException {
+        Files.writeString(shared.resolve("kubelet.yaml"), kind.kubelet);
+        // A kubelet without MemoryQoS would leave these as one with it set them.
+        runChecked("""
+                systemctl stop kubelet
+                for slice in kubepods kubepods-burstable; do systemctl set-property --runtime $slice.slice MemoryMin=0; done
+                systemctl start kubelet
+                """);
     }
 
     /** Returns a new loopback port of this machine that leads to that address in the guest. */
@@ -106,8 +106,27 @@ public final class Guest implements AutoCloseable {
 
     /** The shell command that binds a pod's first container to those NUMA nodes. */
     public static String binding(Pod pod, String mems) {
-        return "echo " + mems + " >$(find /sys/fs/cgroup/kubepods -name "
-                + WatchedPod.of(pod).containerIds().get(0) + ")/cpuset.mems\n";
+        return setting(pod, "AllowedMemoryNodes=" + mems);
+    }
+
+    /** The shell command that sets properties of a pod's first container. systemd would undo a write to its cgroup. */
+    static String setting(Pod pod, String properties) {
+        String id = pod.getStatus().getContainerStatuses().get(0).getContainerID().replace("containerd://", "");
+        return "systemctl set-property --runtime cri-containerd-" + id + ".scope " + properties + "\n";
+    }
+
+    /** Like {@link #run}, but throws as soon as a command fails. */
+    String runChecked(String script) throws IOException {
+        String output = run("set -e\n" + script + "\necho done");
+        if (!output.endsWith("done\n")) {
+            throw new IOException("in the guest, `" + script.strip() + "` failed: " + output.strip());
+        }
+        return output.substring(0, output.length() - "done\n".length()).strip();
+    }
+
+    /** Returns the guest's uptime, in seconds, as the script began. */
+    double runAndTime(String script) throws IOException {
+        return Double.parseDouble(runChecked("read -r uptime _ </proc/uptime\n" + script + "\necho $uptime"));
     }
 
     /** Runs shell commands in the guest and returns their output. */

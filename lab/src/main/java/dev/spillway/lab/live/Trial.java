@@ -1,261 +1,288 @@
 package dev.spillway.lab.live;
 
-import dev.spillway.cli.history.KafkaHistory;
+import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.cli.history.Span;
-import dev.spillway.lab.rig.ControlPlane;
+import dev.spillway.lab.live.Readings.Reading;
+import dev.spillway.lab.live.Scenario.Twist;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Kind;
 import dev.spillway.model.PodRef;
+import dev.spillway.model.QosClass;
 import dev.spillway.model.Result;
-import dev.spillway.platform.kafka.Kafka;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntToDoubleFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of one scenario. */
+/** One run of one scenario. What it reports comes from the guest's kernel and the API server, except for Spillway's own records. */
 final class Trial {
-    private static final int CALM_SECONDS = 8;
+    static final String NEIGHBOURS_NAMESPACE = "neighbours";
 
-    /**
-     * What happened.
-     *
-     * @param evictions each as "pod at N s by whom"
-     * @param victims the pods that Spillway or the kubelet evicted
-     * @param spillwayEvicted true if Spillway evicted any
-     * @param stopped the pods that ended without being evicted
-     * @param throughput the watched workload's over the whole run, as a share of its first calm seconds
-     * @param longestGapSeconds between two of the collector's samples
-     * @param remedies the first hold, move and release, each as "held at N s"
-     * @param graceSeconds the last that Spillway gave
-     * @param work by pod, what it did in the run
-     */
-    record Report(
-            int oomKills,
-            List<String> evictions,
-            List<String> victims,
-            boolean spillwayEvicted,
-            List<String> stopped,
-            double throughput,
-            double longestGapSeconds,
-            Map<Result, String> remedies,
-            @Nullable Long graceSeconds,
-            Map<String, Double> work) {}
+    /** Neighbours' speed is taken over at least this long, however soon the leakers end. */
+    private static final int SHORTEST_SECONDS = 10;
 
-    private final ControlPlane plane;
-    private final Guest guest;
-    private final Kafka kafka;
+    private static final int HELD_SECONDS_BEFORE_TWIST = 3;
+    private static final int HELD_SECONDS_FOR_PROBE_TO_FAIL = 20;
+    private static final int NEAR_FENCE_MEBIBYTES = 6;
+
+    private final LiveRig rig;
+    private final GuestPods pods;
     private final Scenario scenario;
     private final String namespace;
+    private final long startMillis = System.currentTimeMillis();
+    private double startSeconds;
 
-    Trial(ControlPlane plane, Guest guest, Kafka kafka, Scenario scenario, String namespace) {
-        this.plane = plane;
-        this.guest = guest;
-        this.kafka = kafka;
+    /** When systemd was told to reload, or the collector was signalled. */
+    private @Nullable Double twistSeconds;
+
+    Trial(LiveRig rig, Scenario scenario, String namespace) {
+        this.rig = rig;
+        this.pods = rig.pods();
         this.scenario = scenario;
-        this.namespace = plane.namespace(namespace, "privileged");
+        this.namespace = rig.plane().namespace(namespace, "privileged");
     }
 
-    Report run() throws IOException {
-        // For five minutes after it evicts, the kubelet refuses BestEffort pods.
-        Tools.await(
-                "the kubelet's memory pressure to end",
-                Duration.ofMinutes(7),
-                () -> plane.admin().nodes().withName("guest").get().getStatus().getConditions().stream()
-                        .noneMatch(condition ->
-                                "MemoryPressure".equals(condition.getType()) && "True".equals(condition.getStatus())));
-        guest.run("rm -f /run/lab/*; echo 1 >/proc/sys/vm/drop_caches");
-        Map<String, String> usual = set(scenario.settings());
-        String javaImage = plane.admin()
-                .apps()
-                .daemonSets()
-                .inNamespace("spillway")
-                .withName("spillway-collector")
-                .get()
-                .getSpec()
-                .getTemplate()
-                .getSpec()
-                .getContainers()
-                .get(0)
-                .getImage();
-        scenario.pods()
-                .forEach(workload -> plane.admin()
-                        .resource(workload.pod(namespace, javaImage))
-                        .create());
-        awaitRunning();
-        guest.run(warmUp());
-        String watch = "echo $(cut -d' ' -f1 /proc/uptime) $(cat /run/lab/progress-" + scenario.watched() + ")";
-        long sinceMillis = System.currentTimeMillis() - 60_000;
-        List<String> lines = guest.run(String.join(
-                        "\n",
-                        "dmesg -c >/dev/null; touch /run/lab/go",
-                        watch,
-                        "sleep " + CALM_SECONDS,
-                        watch,
-                        "sleep " + (scenario.seconds() - CALM_SECONDS),
-                        watch,
-                        "dmesg | grep -c oom-kill:constraint",
-                        "cd /run/lab; grep -H . progress-*"))
-                .lines()
-                .toList();
-        long endMillis = System.currentTimeMillis();
-        List<Pod> podsAtEnd = pods();
-        plane.admin().pods().inNamespace(namespace).withGracePeriod(1).delete();
-        Tools.await("the pods to go", Duration.ofMinutes(3), () -> pods().isEmpty());
-        guest.run(scenario.after());
-        set(usual);
-        return report(
-                lines.subList(0, 3).stream()
-                        .map(line -> Arrays.stream(line.split(" ", -1))
-                                .mapToDouble(Double::parseDouble)
-                                .toArray())
-                        .toList(),
-                Integer.parseInt(lines.get(3)),
-                lines.stream()
-                        .skip(4)
-                        .map(line -> line.split("progress-|:", -1))
-                        .collect(Collectors.toMap(
-                                parts -> parts[1], parts -> Double.valueOf(parts[2]), (first, rest) -> first)),
-                podsAtEnd,
-                new Span(sinceMillis, endMillis, Set.of()));
+    /** For a guest with no collector: the work a second of the neighbours and of the healthy pod, by name. */
+    Map<String, Double> measureSpeeds() throws IOException, InterruptedException {
+        try {
+            Readings readings = play();
+            for (String pod : names(watched())) {
+                if (!pods.isRunning(pod) || speed(readings, pod) <= 0) {
+                    throw new IOException(pod + " does not work even without Spillway: " + pods.ending(pod));
+                }
+            }
+            return names(watched()).stream().collect(Collectors.toMap(pod -> pod, pod -> speed(readings, pod)));
+        } finally {
+            pods.remove(names(scenario.pods()));
+        }
     }
 
-    /** A pod that the kubelet refuses, or whose load exits, never comes to run. */
-    private void awaitRunning() throws IOException {
-        Tools.await(
-                "the pods",
-                Duration.ofMinutes(7),
-                () -> pods().stream()
-                        .noneMatch(pod -> "Pending".equals(pod.getStatus().getPhase())));
-        for (Pod pod : pods()) {
-            if (!"Running".equals(pod.getStatus().getPhase())) {
-                throw new IOException(pod.getMetadata().getName() + " did not start: "
-                        + plane.admin().getKubernetesSerialization().asJson(pod.getStatus()));
+    /** Takes the speeds without Spillway. */
+    Report run(Map<String, Double> usualSpeeds) throws IOException, InterruptedException {
+        try {
+            if (scenario.twist() == Twist.MEMORY_QOS) {
+                restartKubeletAndNeighbours(Guest.Kind.LINUX_6_12_WITH_MEMORY_QOS);
+            }
+            return report(play(), usualSpeeds);
+        } finally {
+            pods.remove(names(scenario.pods()));
+            switch (scenario.twist()) {
+                case MEMORY_QOS -> restartKubeletAndNeighbours(Guest.Kind.LINUX_6_12);
+                case COLLECTOR_KILLED -> pods.remove(List.of(CollectorPod.NAME));
+                case COLLECTOR_STOPPED -> rig.collector().signal("CONT");
+                default -> {}
             }
         }
     }
 
-    /** Writes these files in the guest, and returns what they held. */
-    private Map<String, String> set(Map<String, String> settings) throws IOException {
-        Map<String, String> old = new HashMap<>();
-        for (Map.Entry<String, String> setting : settings.entrySet()) {
-            String file = setting.getKey();
-            String output = guest.run("cat " + file + " && echo " + setting.getValue() + " >" + file + " && echo set");
-            if (!output.endsWith("\nset\n")) {
-                throw new IOException("cannot set " + file + " in the guest: " + output);
-            }
-            old.put(file, output.lines().findFirst().orElseThrow());
+    private void restartKubeletAndNeighbours(Guest.Kind kind) throws IOException {
+        pods.remove(names(Scenario.NEIGHBOURS));
+        rig.guest().restartKubeletAs(kind);
+    }
+
+    private Readings play() throws IOException, InterruptedException {
+        startPods();
+        if (scenario.twist().startsNearFence()) {
+            approachFence(leaker());
         }
-        return old;
+        if (scenario.twist() == Twist.MEMORY_QOS) {
+            rig.guest().runChecked("grep -qv max /run/lab/cgroup-" + leaker() + "/*.scope/memory.high");
+        }
+        if (scenario.twist() == Twist.BROKER_STOPPED) {
+            rig.broker().child().signal("STOP");
+        }
+        try {
+            startSeconds = rig.guest().runAndTime(": >/run/lab/go");
+            twist();
+            return await(this::isOver);
+        } finally {
+            if (scenario.twist() == Twist.BROKER_STOPPED) {
+                rig.broker().child().signal("CONT");
+            }
+        }
     }
 
-    private String warmUp() {
-        StringBuilder script = new StringBuilder();
-        scenario.pods().stream()
-                .filter(workload -> !workload.mems().isEmpty())
-                .forEach(workload -> script.append(bind(workload, workload.mems())));
-        script.append("touch /run/lab/pinned\n");
-        scenario.pods()
-                .forEach(workload -> script.append("until [ -s /run/lab/progress-")
-                        .append(workload.name())
-                        .append(" ]; do sleep 0.5; done\n"));
-        scenario.pods().stream().filter(Workload::squats).forEach(workload -> script.append(bind(workload, "0-1")));
-        return script + scenario.before() + "\nsleep 2\n";
+    /** Also replaces a neighbour that an earlier run cost its life. */
+    private void startPods() throws IOException, InterruptedException {
+        List<Workload> workloads = new ArrayList<>(scenario.pods());
+        List<Pod> created = new ArrayList<>();
+        for (Workload workload : workloads) {
+            Pod pod = workload.pod(namespace, scenario.twist() == Twist.PROBE ? "/load probe" : "");
+            if (scenario.twist().sparesEviction()) {
+                pod.getMetadata().setAnnotations(Map.of("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"));
+            }
+            created.add(pod);
+        }
+        for (Workload neighbour : Scenario.NEIGHBOURS) {
+            if (!pods.isRunning(neighbour.name())) {
+                pods.remove(List.of(neighbour.name()));
+                workloads.add(neighbour);
+                created.add(neighbour.pod(NEIGHBOURS_NAMESPACE, ""));
+            }
+        }
+        pods.create(created);
+        pods.warm(workloads);
+        // A kubelet binds a pod before it starts. The lab does so afterwards, and the collector needs a sample to see that.
+        Thread.sleep(2_000);
     }
 
-    private String bind(Workload workload, String mems) {
-        return Guest.binding(
-                plane.admin()
-                        .pods()
-                        .inNamespace(namespace)
-                        .withName(workload.name())
-                        .get(),
-                mems);
+    /** In two steps, since the fence moves a little as the pod grows. Without a fence, the leak starts from nothing. */
+    private void approachFence(String pod) throws IOException, InterruptedException {
+        for (double share : new double[] {0.8, 1}) {
+            Reading now = pods.readings().last(pod).orElseThrow();
+            long mebibytes = (long) (share * (now.fenceBytes() - now.usedBytes()) / MIB) - NEAR_FENCE_MEBIBYTES;
+            if (mebibytes > 0) {
+                rig.guest().runChecked("cd /run/lab; echo %d >ballast-%s; timeout 15 sh -c 'while [ -e ballast-%2$s ]; do sleep 0.2; done'".formatted(mebibytes, pod));
+                Thread.sleep(1_000);
+            }
+        }
     }
 
-    /** Marks are uptime and work done: at the start, after the calm, and at the end. */
-    private Report report(List<double[]> marks, int oomKills, Map<String, Double> work, List<Pod> pods, Span recent) {
-        double start = marks.get(0)[0];
-        IntToDoubleFunction rate = mark -> (marks.get(mark)[1] - marks.get(0)[1]) / (marks.get(mark)[0] - start);
-        KafkaHistory history = new KafkaHistory(kafka);
-        AtomicLong startMillis = new AtomicLong(Long.MAX_VALUE);
-        history.samples(recent, sample -> {
-            double uptime = sample.value().uptimeMillis() / 1e3;
-            if (uptime > start && uptime < marks.get(2)[0]) {
-                startMillis.accumulateAndGet(sample.timeMillis() - (long) ((uptime - start) * 1000), Math::min);
+    private void twist() throws IOException {
+        if (!scenario.twist().sparesEviction()) {
+            return;
+        }
+        int heldSeconds = scenario.twist() == Twist.PROBE ? HELD_SECONDS_FOR_PROBE_TO_FAIL : HELD_SECONDS_BEFORE_TWIST;
+        Predicate<Readings> due = readings -> readings.first(leaker(), Reading::metFence)
+                .filter(held -> readings.endSeconds() >= held.seconds() + heldSeconds)
+                .isPresent();
+        if (!due.test(await(due.or(readings -> haveLeakersEnded()))) || haveLeakersEnded()) {
+            return;
+        }
+        switch (scenario.twist()) {
+            case RELOAD -> twistSeconds = rig.guest().runAndTime("systemctl daemon-reload");
+            case COLLECTOR_STOPPED -> twistSeconds = rig.collector().signal("STOP");
+            case COLLECTOR_KILLED -> twistSeconds = rig.collector().signal("KILL");
+            default -> pods.deleteGracefully(leaker());
+        }
+    }
+
+    private boolean isOver(Readings readings) {
+        return switch (scenario.target()) {
+            case KEEPS_OWN_SPEED -> false;
+            case EXITS_CLEANLY -> haveLeakersEnded();
+            case FENCES_ARE_LIFTED -> haveLeakersEnded() || liftedSeconds(readings).isPresent();
+            default -> haveLeakersEnded() && readings.endSeconds() >= startSeconds + SHORTEST_SECONDS;
+        };
+    }
+
+    private boolean haveLeakersEnded() {
+        return names(scenario.leakers()).stream().allMatch(pod -> pods.exitCode(pod).isPresent());
+    }
+
+    /** Returns the run's readings when they pass the test, or when its time is up. */
+    private Readings await(Predicate<Readings> test) throws IOException {
+        Tools.await("the guest's readings", Duration.ofSeconds(scenario.seconds() + 120L), () -> {
+            Readings readings = pods.readings().since(startSeconds);
+            return readings.endSeconds() >= startSeconds + scenario.seconds() || test.test(readings);
+        });
+        return pods.readings().since(startSeconds);
+    }
+
+    /** When every pod had no fence, and the memory.max that it started with. */
+    private Optional<Double> liftedSeconds(Readings readings) {
+        if (twistSeconds == null) {
+            return Optional.empty();
+        }
+        double latest = twistSeconds;
+        for (Workload pod : watched()) {
+            long limitBytes = pod.qosClass() == QosClass.GUARANTEED ? pod.requestMebibytes() * MIB : -1;
+            Optional<Double> lifted = readings.settledSeconds(pod.name(), now -> now.fenceBytes() < 0 && now.wallBytes() == limitBytes);
+            if (lifted.isEmpty()) {
+                return lifted;
+            }
+            latest = Math.max(latest, lifted.get());
+        }
+        return Optional.of(latest);
+    }
+
+    private Report report(Readings readings, Map<String, Double> usualSpeeds) {
+        List<String> harmed = new ArrayList<>(names(watched()).stream()
+                .filter(pod -> !names(scenario.leakers()).contains(pod))
+                .filter(pod -> !pods.isRunning(pod) || readings.first(pod, now -> now.oomKills() > 0).isPresent())
+                .toList());
+        if (scenario.twist() != Twist.COLLECTOR_KILLED && !pods.isRunning(CollectorPod.NAME)) {
+            harmed.add(CollectorPod.NAME);
+        }
+        double neighbourSpeed = names(Scenario.NEIGHBOURS).stream()
+                .mapToDouble(pod -> speed(readings, pod) / requireNonNull(usualSpeeds.get(pod)))
+                .min()
+                .orElseThrow();
+        return new Report(neighbourSpeed, harmed, fates(readings), figure(readings, usualSpeeds).orElse(null));
+    }
+
+    private Optional<Double> figure(Readings readings, Map<String, Double> usualSpeeds) {
+        return switch (scenario.target()) {
+            case KEEPS_OWN_SPEED -> Optional.ofNullable(scenario.healthy())
+                    .map(pod -> speed(readings, pod.name()) / requireNonNull(usualSpeeds.get(pod.name())));
+            case NO_GAP_IN_SAMPLES -> Optional.of(SampleGaps.awaitLongestSeconds(rig.history(), startMillis, startSeconds, readings.endSeconds()));
+            case FENCE_COMES_BACK -> sinceTwist(readings.settledSeconds(leaker(), Reading::isFencedAndWalled));
+            case FENCES_ARE_LIFTED -> sinceTwist(liftedSeconds(readings));
+            default -> Optional.empty();
+        };
+    }
+
+    private Optional<Double> sinceTwist(Optional<Double> seconds) {
+        return Optional.ofNullable(twistSeconds).flatMap(twist -> seconds.map(then -> Math.max(0, then - twist)));
+    }
+
+    /** Neighbours were at work already. The others start from nothing, and a stream's first moments are its fastest. */
+    private double speed(Readings readings, String pod) {
+        return names(Scenario.NEIGHBOURS).contains(pod)
+                ? readings.workPerSecond(pod)
+                : readings.last(pod).map(Reading::work).orElse(0L) / (readings.endSeconds() - startSeconds);
+    }
+
+    private List<Report.Fate> fates(Readings readings) {
+        Span span = new Span(startMillis, Span.ALL.toMillis(), Set.of());
+        Set<String> held = new HashSet<>();
+        rig.history().decisions(span, decision -> {
+            if (decision.value().kind() == Kind.HOLD) {
+                decision.value().candidates().forEach(candidate -> held.add(candidate.pod().uid()));
             }
         });
-        List<String> evictions = new ArrayList<>();
-        List<String> victims = new ArrayList<>();
-        Map<Result, String> remedies = new EnumMap<>(Result.class);
-        List<@Nullable Long> graces = new ArrayList<>();
-        history.outcomes(recent, logged -> {
-            PodRef pod = logged.value().pod();
-            Result result = logged.value().result();
-            if (pod != null
-                    && pod.namespace().equals(namespace)
-                    && (result == Result.EVICTED || result == Result.GRACE_SHORTENED)) {
-                evictions.add((result == Result.EVICTED ? pod.name() : "grace cut") + " at "
-                        + (logged.timeMillis() - startMillis.get()) / 1000 + " s");
-                victims.add(pod.name());
-                graces.add(logged.value().graceSeconds());
-            } else if (pod != null
-                    && pod.namespace().equals(namespace)
-                    && logged.timeMillis() >= startMillis.get()
-                    && List.of(Result.HELD, Result.MOVED, Result.RELEASED).contains(result)) {
-                remedies.putIfAbsent(
-                        result,
-                        result.name().toLowerCase(Locale.ROOT) + " at "
-                                + (logged.timeMillis() - startMillis.get()) / 1000 + " s");
-            }
-        });
-        boolean spillwayEvicted = !victims.isEmpty();
-        for (Pod pod : pods) {
-            pod.getStatus().getConditions().stream()
-                    .filter(condition -> "TerminationByKubelet".equals(condition.getReason()))
-                    .forEach(condition -> {
-                        evictions.add(pod.getMetadata().getName() + " at "
-                                + (Instant.parse(condition.getLastTransitionTime())
-                                                        .toEpochMilli()
-                                                - startMillis.get())
-                                        / 1000
-                                + " s by the kubelet");
-                        victims.add(pod.getMetadata().getName());
-                    });
-        }
-        return new Report(
-                oomKills,
-                evictions,
-                victims,
-                spillwayEvicted,
-                stoppedUnevicted(pods, victims),
-                rate.applyAsDouble(2) / rate.applyAsDouble(1),
-                SampleGaps.awaitLongestSeconds(history, recent.fromMillis(), start, marks.get(2)[0]),
-                remedies,
-                graces.isEmpty() ? null : graces.get(graces.size() - 1),
-                work);
-    }
-
-    private static List<String> stoppedUnevicted(List<Pod> pods, List<String> victims) {
-        return pods.stream()
-                .filter(pod -> !"Running".equals(pod.getStatus().getPhase()))
-                .map(pod -> pod.getMetadata().getName())
-                .filter(name -> !victims.contains(name))
+        List<String> evicted = evictions(rig, span).stream().map(PodRef::uid).toList();
+        return names(scenario.leakers()).stream()
+                .map(pod -> new Report.Fate(
+                        pod,
+                        readings.first(pod, Reading::metFence).map(first -> first.seconds() - startSeconds).orElse(null),
+                        held.contains(pods.uid(pod)),
+                        evicted.contains(pods.uid(pod)),
+                        pods.exitCode(pod).orElse(null),
+                        pods.ending(pod)))
                 .toList();
     }
 
-    private List<Pod> pods() {
-        return plane.admin().pods().inNamespace(namespace).list().getItems();
+    static List<PodRef> evictions(LiveRig rig, Span span) {
+        List<PodRef> evicted = new ArrayList<>();
+        rig.history().outcomes(span, outcome -> {
+            if (outcome.value().result() == Result.EVICTED) {
+                evicted.add(requireNonNull(outcome.value().pod()));
+            }
+        });
+        return evicted;
+    }
+
+    private String leaker() {
+        return scenario.leakers().get(0).name();
+    }
+
+    private List<Workload> watched() {
+        return Stream.concat(Scenario.NEIGHBOURS.stream(), scenario.pods().stream()).toList();
+    }
+
+    private static List<String> names(List<Workload> workloads) {
+        return workloads.stream().map(Workload::name).toList();
     }
 }
