@@ -32,7 +32,7 @@ static volatile sig_atomic_t stopping;
 
 static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec + t.tv_nsec / 1e9; }
 static void until(double t) { t -= now(); if (t > 0) usleep(t * 1e6); }
-// Waits for the next of so many turns a second. Time lost beyond a fifth of a second is never made up.
+// Waits for the next of so many turns a second. A fifth of a second, which a busy host can take from the guest, is made up. More is lost.
 static void pace(double rate) {
   static double due;
   double earliest = now() - 0.2;
@@ -169,11 +169,8 @@ static void serve(long anonymous, const char *file, long size) {
   volatile char *f = mmap(0, size, PROT_READ, MAP_SHARED, open(file, O_RDONLY), 0);
   must(f != MAP_FAILED, file);
   for (long i = 0; i < size; i += 4096) f[i];
-  for (long n = 0;; count(n += 100)) {
-    double t = now();
+  for (long n = 0;; count(n += 100), pace(20))
     for (int i = 0; i < 100; i++) f[random() % size];
-    until(t + 0.05);
-  }
 }
 
 int main(int argc, char **v) {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Guest implements AutoCloseable {
     private static final Path IMAGE = Tools.HOME.resolve("systemd-guest");
+    private static final int CPUS = 2;
     private static final String KUBELET = """
             apiVersion: kubelet.config.k8s.io/v1beta1
             kind: KubeletConfiguration
@@ -82,6 +83,28 @@ public final class Guest implements AutoCloseable {
     /** What the guest sees as /out. */
     Path shared() {
         return shared;
+    }
+
+    /** How long each of the guest's CPUs has waited for a core of this machine since it booted, on average. */
+    double hostWaitSeconds() throws IOException {
+        long nanos = 0;
+        try (Stream<Path> threads = Files.list(Path.of("/proc/" + qemu.process().pid() + "/task"))) {
+            for (Path thread : threads.toList()) {
+                nanos += cpuWaitNanos(thread);
+            }
+        }
+        return nanos / 1e9 / CPUS;
+    }
+
+    /** 0 for QEMU's other threads, which may have ended by now. */
+    private static long cpuWaitNanos(Path thread) {
+        try {
+            return Files.readString(thread.resolve("comm")).startsWith("CPU ")
+                    ? Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", -1)[1])
+                    : 0;
+        } catch (IOException e) {
+            return 0;
+        }
     }
 
     void restartKubeletAs(Kind kind) throws IOException {

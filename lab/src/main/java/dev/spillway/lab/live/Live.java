@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -64,22 +66,34 @@ public final class Live implements Callable<Integer> {
         Guest.Kind.LINUX_6_12.build();
         try (Resources resources = new Resources().closedOnExit()) {
             LiveRig rig = LiveRig.start(folder, policy, keepResident, resources);
-            scorecard.heading("Scenario", "Round", "Slower neighbour", "Seen");
+            scorecard.heading("Scenario", "Round", "Wait for the host", "Slower neighbour", "Seen");
             Map<String, Double> usualSpeeds = speedsWithoutSpillway(rig, rounds.get(0), results);
+            if (!quick && rounds.get(0).contains(Scenario.CONTROL)) {
+                run(rig, Scenario.CONTROL, 0, usualSpeeds, results);
+            }
             for (int round = 1; round <= rounds.size(); round++) {
                 for (Scenario scenario : rounds.get(round - 1)) {
                     rig.collector().start();
-                    try {
-                        Report report = new Trial(rig, scenario, scenario.name() + "-" + round).run(usualSpeeds);
-                        row(results, report.misses(scenario).isEmpty(), scenario.name(), round, Report.percent(report.neighbourSpeed()), report.text(scenario));
-                    } catch (IOException | ConditionTimeoutException e) {
-                        row(results, false, scenario.name(), round, "", "the run broke down: " + e.getMessage());
-                    }
+                    run(rig, scenario, round, usualSpeeds, results);
                 }
                 audit(rig, round, results);
             }
         }
         return scorecard.exitCode();
+    }
+
+    /** Round 0 is without Spillway. It has no target, and shows that the lab can see harm. */
+    private void run(LiveRig rig, Scenario scenario, int round, Map<String, Double> usualSpeeds, Path results)
+            throws IOException, InterruptedException {
+        Trial trial = new Trial(rig, scenario, scenario.name() + "-" + round);
+        String name = round == 0 ? scenario.name() + " without Spillway" : scenario.name();
+        try {
+            Report report = trial.run(usualSpeeds);
+            Boolean met = round == 0 ? null : report.misses(scenario).isEmpty();
+            row(results, met, name, round, Report.percent(trial.hostWaitShare()), Report.percent(report.neighbourSpeed()), report.text(scenario));
+        } catch (IOException | ConditionTimeoutException e) {
+            row(results, false, name, round, "", "", "the run broke down: " + e.getMessage());
+        }
     }
 
     private List<List<Scenario>> rounds() {
@@ -105,18 +119,17 @@ public final class Live implements Callable<Integer> {
         return rounds;
     }
 
-    /** Measured once, before the collector first starts. The neighbours' speeds are those on a calm node. */
+    /** Measured once, before the collector first starts. The neighbours' speeds are those on a calm node, which comes last. */
     private Map<String, Double> speedsWithoutSpillway(LiveRig rig, List<Scenario> scenarios, Path results)
             throws IOException, InterruptedException {
         Map<String, Double> speeds = new HashMap<>();
-        for (Scenario scenario : scenarios) {
-            if (scenario.healthy() != null) {
-                speeds.putAll(new Trial(rig, scenario.withoutLeakers(), scenario.name() + "-alone").measureSpeeds());
-            }
+        for (Scenario scenario : Stream.concat(scenarios.stream().filter(each -> each.healthy() != null), Stream.of(CALM)).toList()) {
+            Trial trial = new Trial(rig, scenario.withoutLeakers(), scenario.name() + "-0");
+            Map<String, Double> measured = new TreeMap<>(trial.measureSpeeds());
+            speeds.putAll(measured);
+            measured.replaceAll((pod, speed) -> Math.round(10 * speed) / 10.0);
+            row(results, null, scenario.name() + " without Spillway", 0, Report.percent(trial.hostWaitShare()), "", "reads or MiB a second: " + measured);
         }
-        speeds.putAll(new Trial(rig, CALM, CALM.name()).measureSpeeds());
-        List<String> figures = speeds.keySet().stream().sorted().map(pod -> pod + " " + Math.round(speeds.getOrDefault(pod, 0.0))).toList();
-        row(results, null, "without Spillway", 0, "", "reads or MiB a second: " + String.join(", ", figures));
         return speeds;
     }
 
@@ -125,7 +138,7 @@ public final class Live implements Callable<Integer> {
         List<String> leakers = Scenario.ALL.stream().flatMap(each -> each.leakers().stream()).map(Workload::name).toList();
         List<PodRef> evicted = Trial.evictions(rig, Span.ALL);
         List<String> wrong = evicted.stream().filter(pod -> !leakers.contains(pod.name())).map(PodRef::path).toList();
-        row(results, wrong.isEmpty(), "victims", round, "", evicted.size() + " evictions; of other pods than leakers: " + wrong);
+        row(results, wrong.isEmpty(), "victims", round, "", "", evicted.size() + " evictions; of other pods than leakers: " + wrong);
 
         Path bundle = results.resolveSibling("round-" + round + ".zip");
         BundleWriter.write(rig.history(), Span.ALL, bundle);
@@ -134,17 +147,17 @@ public final class Live implements Callable<Integer> {
                 Map.of(),
                 List.of(Tools.JAVA, "-cp", System.getProperty("java.class.path"), Spillway.class.getName(), "replay", bundle.toString(), "--verify"))) {
             boolean match = replay.process().waitFor() == 0;
-            row(results, match, "replay --verify", round, "", replay.output().lines().reduce("", (earlier, later) -> later));
+            row(results, match, "replay --verify", round, "", "", replay.output().lines().reduce("", (earlier, later) -> later));
         }
     }
 
-    private void row(Path results, @Nullable Boolean met, String name, int round, String neighbour, String seen) throws IOException {
+    private void row(Path results, @Nullable Boolean met, String name, int round, String wait, String neighbour, String seen) throws IOException {
         String line = seen.replaceAll("\\s+", " ");
-        scorecard.row(met, name, round, neighbour, line);
+        scorecard.row(met, name, round, wait, neighbour, line);
         String verdict = met == null ? "" : met ? "met" : "**missed**";
         Files.writeString(
                 results,
-                "| %s | %d | %s | %s | %s |%n".formatted(name, round, neighbour, line, verdict),
+                "| %s | %d | %s | %s | %s | %s |%n".formatted(name, round, wait, neighbour, line, verdict),
                 StandardOpenOption.CREATE,
                 StandardOpenOption.APPEND);
     }

@@ -56,6 +56,11 @@ record Readings(List<Reading> all) {
                 .orElse(0.0);
     }
 
+    /** How often the kernel found the pod over its fence in this time. */
+    long fenceEvents(String pod) {
+        return first(pod, reading -> true).map(first -> last(pod).orElseThrow().fenceEvents() - first.fenceEvents()).orElse(0L);
+    }
+
     /** When the test began to hold for good, if it holds at the end. */
     Optional<Double> settledSeconds(String pod, Predicate<Reading> test) {
         double failedSeconds = last(pod, test.negate()).map(Reading::seconds).orElse(-1.0);

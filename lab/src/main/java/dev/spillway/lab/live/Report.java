@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param neighbourSpeed the slower neighbour's, as a share of its speed without Spillway
  * @param harmed the pods, other than leakers, that ended, lost a process or were evicted
+ * @param fenced the pods, other than leakers, that met a fence. Unlike a speed, this does not depend on how busy the host is
  * @param figure what the target is about: the healthy pod's share of its speed without Spillway, the longest gap in samples, or the
  *     seconds until the fence came back or was lifted. Null if that never happened, or the target has no figure
  */
-record Report(double neighbourSpeed, List<String> harmed, List<Fate> leakers, @Nullable Double figure) {
+record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, List<Fate> leakers, @Nullable Double figure) {
     private static final double LEAST_NEIGHBOUR_SPEED = 0.95;
     private static final double LEAST_NEIGHBOUR_SPEED_BESIDE_HUGE_PAGES = 0.8;
     private static final double LEAST_OWN_SPEED = 0.97;
@@ -44,7 +45,7 @@ record Report(double neighbourSpeed, List<String> harmed, List<Fate> leakers, @N
         List<String> misses = new ArrayList<>();
         harmed.forEach(pod -> misses.add(pod + " was killed or evicted"));
         if (!leakers.isEmpty() && leakers.stream().allMatch(fate -> fate.heldSeconds() == null && fate.exitCode() == null)) {
-            misses.add("the leak never ran out of room");
+            misses.add("the leak neither met a fence nor ended");
         }
         boolean met = switch (scenario.target()) {
             case NEIGHBOURS_KEEP_SPEED -> neighbourSpeed >= LEAST_NEIGHBOUR_SPEED;
@@ -75,7 +76,7 @@ record Report(double neighbourSpeed, List<String> harmed, List<Fate> leakers, @N
             case FENCES_ARE_LIFTED -> "all lifted, from the signal: " + time;
             default -> "";
         };
-        return Stream.of(Stream.of(headline), leakers.stream().map(Fate::text), misses(scenario).stream())
+        return Stream.of(Stream.of(headline), fenced.stream().map(pod -> pod + " met its fence"), leakers.stream().map(Fate::text), misses(scenario).stream())
                 .flatMap(parts -> parts)
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));

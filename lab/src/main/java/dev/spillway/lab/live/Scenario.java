@@ -59,12 +59,14 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
     private static final Workload CREEPER = pod("leaker", "leak 0 0 10 4000");
     private static final Workload SAVER = pod("saver", "saver 100");
 
+    /** Also runs once without Spillway. The large request puts the leaker behind a neighbour in the kernel's order of OOM victims. */
+    static final Scenario CONTROL = leak("spike", Twist.NONE, 20, Workload.of("leaker", QosClass.BURSTABLE, 300, "0", SPIKE.load()));
+
     /** These run in every round. */
     static final List<Scenario> REPEATED = List.of(
             leak("leak-60", Twist.NONE, 25, LEAKER),
             leak("leak-1", Twist.NEAR_FENCE, 20, pod("leaker", "leak 0 0 1 4000")),
-            // The large request puts it behind a neighbour in the kernel's order of OOM victims.
-            leak("spike", Twist.NONE, 20, Workload.of("leaker", QosClass.BURSTABLE, 300, "0", SPIKE.load())),
+            CONTROL,
             leak("two-spikes", Twist.NONE, 20, SPIKE, pod("other", SPIKE.load())),
             of("huge-pages", Target.NEIGHBOURS_KEEP_MOST_SPEED, Twist.NONE, 20, pod("leaker", "spike 32 2000 huge")),
             of("saver-evicted", Target.EXITS_CLEANLY, Twist.EVICTION, 100, SAVER),
@@ -72,11 +74,11 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
             of("saver-probed", Target.EXITS_CLEANLY, Twist.PROBE, 80, SAVER),
             of("machine", Target.NO_GAP_IN_SAMPLES, Twist.NONE, 35, Workload.of("leaker", QosClass.BURSTABLE, 64, "", "leak 0 0 150 4000")),
             leak("no-broker", Twist.BROKER_STOPPED, 20, SPIKE),
-            healthy("memcached", 15, "cache 50 20 330"),
-            healthy("jvm", 15, "java -Xms16m -Xmx330m -XX:+UseG1GC -XX:TieredStopAtLevel=1 -cp /usr/local/classes " + HeapLoad.class.getName() + " 25 220"),
-            healthy("batch-jobs", 12, "jobs 60 330"),
-            healthy("redis-snapshot", 12, "snapshots 150 20 5"),
-            healthy("swing", 20, "swing 30 130 40", pod("leaker", "leak 0 6 100 4000")),
+            healthy("memcached", 15, "cache 200 10 330"),
+            healthy("jvm", 20, "java -Xms16m -Xmx330m -XX:+UseG1GC -XX:TieredStopAtLevel=1 -cp /usr/local/classes " + HeapLoad.class.getName() + " 12 220"),
+            healthy("batch-jobs", 15, "jobs 30 330"),
+            healthy("redis-snapshot", 12, "snapshots 150 8 5"),
+            healthy("swing", 20, "swing 30 130 25", pod("leaker", "leak 0 6 100 4000")),
             healthy("stream-read", 12, "read /data/logs"),
             healthy("stream-write", 12, "write /tmp/stream"));
 

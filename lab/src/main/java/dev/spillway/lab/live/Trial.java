@@ -41,7 +41,9 @@ final class Trial {
     private final Scenario scenario;
     private final String namespace;
     private final long startMillis = System.currentTimeMillis();
+    private final boolean guarded;
     private double startSeconds;
+    private double hostWaitShare;
 
     /** When systemd was told to reload, or the collector was signalled. */
     private @Nullable Double twistSeconds;
@@ -50,6 +52,7 @@ final class Trial {
         this.rig = rig;
         this.pods = rig.pods();
         this.scenario = scenario;
+ this.guarded = pods.isRunning(CollectorPod.NAME);
         this.namespace = rig.plane().namespace(namespace, "privileged");
     }
 
@@ -86,6 +89,11 @@ final class Trial {
         }
     }
 
+    /** After a run: the share of its time that the guest waited for this machine's cores. */
+    double hostWaitShare() {
+        return hostWaitShare;
+    }
+
     private void restartKubeletAndNeighbours(Guest.Kind kind) throws IOException {
         pods.remove(names(Scenario.NEIGHBOURS));
         rig.guest().restartKubeletAs(kind);
@@ -104,8 +112,11 @@ final class Trial {
         }
         try {
             startSeconds = rig.guest().runAndTime(": >/run/lab/go");
+            double waitedSeconds = rig.guest().hostWaitSeconds();
             twist();
-            return await(this::isOver);
+            Readings readings = await(this::isOver);
+            hostWaitShare = (rig.guest().hostWaitSeconds() - waitedSeconds) / (readings.endSeconds() - startSeconds);
+            return readings;
         } finally {
             if (scenario.twist() == Twist.BROKER_STOPPED) {
                 rig.broker().child().signal("CONT");
@@ -212,14 +223,17 @@ final class Trial {
                 .filter(pod -> !names(scenario.leakers()).contains(pod))
                 .filter(pod -> !pods.isRunning(pod) || readings.first(pod, now -> now.oomKills() > 0).isPresent())
                 .toList());
-        if (scenario.twist() != Twist.COLLECTOR_KILLED && !pods.isRunning(CollectorPod.NAME)) {
+        if (guarded && scenario.twist() != Twist.COLLECTOR_KILLED && !pods.isRunning(CollectorPod.NAME)) {
             harmed.add(CollectorPod.NAME);
         }
         double neighbourSpeed = names(Scenario.NEIGHBOURS).stream()
                 .mapToDouble(pod -> speed(readings, pod) / requireNonNull(usualSpeeds.get(pod)))
                 .min()
                 .orElseThrow();
-        return new Report(neighbourSpeed, harmed, fates(readings), figure(readings, usualSpeeds).orElse(null));
+        List<String> slowed = names(watched()).stream()
+                .filter(pod -> !names(scenario.leakers()).contains(pod) && readings.fenceEvents(pod) > 0)
+                .toList();
+        return new Report(neighbourSpeed, harmed, slowed, fates(readings), figure(readings, usualSpeeds).orElse(null));
     }
 
     private Optional<Double> figure(Readings readings, Map<String, Double> usualSpeeds) {
