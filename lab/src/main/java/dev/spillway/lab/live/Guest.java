@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The QEMU guest: Debian with Linux 6.12 and systemd, whose kubelet has joined the control plane as the node "guest". The kubelet and
- * containerd use the systemd cgroup driver. Eviction thresholds are the kubelet's defaults, and the kernel's settings are Debian's.
+ * containerd use the systemd cgroup driver. Eviction thresholds are the kubelet's defaults, and the kernel's settings are Debian's, less NUMA balancing.
  */
 public final class Guest implements AutoCloseable {
     private static final Path IMAGE = Tools.HOME.resolve("systemd-guest");
