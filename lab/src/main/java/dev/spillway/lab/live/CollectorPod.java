@@ -62,7 +62,7 @@ final class CollectorPod {
                 - name: lift-fences
                   image: localhost/load:1
                   workingDir: /usr/local/spillway
-                  command: [sh, -c, "exec sh lift-fences.sh /run/spillway >>/out/lift-fences.log 2>&1"]
+                  command: [sh, -c, "exec sh lift-fences.sh /run/spillway >>/out/collector.log 2>&1"]
                   resources: {requests: {cpu: 5m, memory: 16Mi}, limits: {memory: 16Mi}}
                   securityContext: {capabilities: {drop: [ALL]}}
                   volumeMounts: %6$s

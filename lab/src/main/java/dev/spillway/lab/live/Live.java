@@ -114,7 +114,7 @@ public final class Live implements Callable<Integer> {
         List<Scenario> named = Scenario.ALL.stream().filter(each -> chosen.contains(each.name())).toList();
         List<List<Scenario>> rounds = new ArrayList<>();
         while (rounds.size() < count) {
-            rounds.add(!named.isEmpty() ? named : rounds.isEmpty() ? Scenario.ALL : Scenario.REPEATED);
+            rounds.add(!named.isEmpty() ? named : rounds.size() == count - 1 ? Scenario.ALL : Scenario.REPEATED);
         }
         return rounds;
     }

@@ -61,6 +61,11 @@ record Readings(List<Reading> all) {
         return first(pod, reading -> true).map(first -> last(pod).orElseThrow().fenceEvents() - first.fenceEvents()).orElse(0L);
     }
 
+    /** From when the test first failed until it held for good, if it holds at the end. */
+    Optional<Double> lapseSeconds(String pod, Predicate<Reading> test) {
+        return settledSeconds(pod, test).map(settled -> settled - first(pod, test.negate()).map(Reading::seconds).orElse(settled));
+    }
+
     /** When the test began to hold for good, if it holds at the end. */
     Optional<Double> settledSeconds(String pod, Predicate<Reading> test) {
         double failedSeconds = last(pod, test.negate()).map(Reading::seconds).orElse(-1.0);

@@ -72,7 +72,7 @@ record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, L
         String headline = switch (scenario.target()) {
             case KEEPS_OWN_SPEED -> figure == null ? "" : percent(figure) + " of its own speed";
             case NO_GAP_IN_SAMPLES -> "longest gap in samples: " + time;
-            case FENCE_COMES_BACK -> "fence and wall back, from the reload's start: " + time;
+            case FENCE_COMES_BACK -> "the reload took its fence or wall away for " + time;
             case FENCES_ARE_LIFTED -> "all lifted, from the signal: " + time;
             default -> "";
         };

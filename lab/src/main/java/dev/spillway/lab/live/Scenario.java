@@ -64,8 +64,8 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
 
     /** These run in every round. */
     static final List<Scenario> REPEATED = List.of(
-            leak("leak-60", Twist.NONE, 25, LEAKER),
-            leak("leak-1", Twist.NEAR_FENCE, 20, pod("leaker", "leak 0 0 1 4000")),
+            leak("leak-60", Twist.NONE, 45, LEAKER),
+            leak("leak-1", Twist.NEAR_FENCE, 75, pod("leaker", "leak 0 0 1 4000")),
             CONTROL,
             leak("two-spikes", Twist.NONE, 20, SPIKE, pod("other", SPIKE.load())),
             of("huge-pages", Target.NEIGHBOURS_KEEP_MOST_SPEED, Twist.NONE, 20, pod("leaker", "spike 32 2000 huge")),
@@ -82,12 +82,12 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
             healthy("stream-read", 12, "read /data/logs"),
             healthy("stream-write", 12, "write /tmp/stream"));
 
-    /** These run in the first round only, unless they are asked for by name. */
+    /** These run in the last round only, unless they are asked for by name. A killed collector takes minutes to replace. */
     static final List<Scenario> ONCE = List.of(
-            of("daemon-reload", Target.FENCE_COMES_BACK, Twist.RELOAD, 20, CREEPER),
+            of("daemon-reload", Target.FENCE_COMES_BACK, Twist.RELOAD, 30, CREEPER),
+            leak("memory-qos", Twist.MEMORY_QOS, 45, LEAKER),
             of("collector-stopped", Target.FENCES_ARE_LIFTED, Twist.COLLECTOR_STOPPED, 45, CREEPER),
-            of("collector-killed", Target.FENCES_ARE_LIFTED, Twist.COLLECTOR_KILLED, 45, CREEPER),
-            leak("memory-qos", Twist.MEMORY_QOS, 25, LEAKER));
+            of("collector-killed", Target.FENCES_ARE_LIFTED, Twist.COLLECTOR_KILLED, 45, CREEPER));
 
     static final List<Scenario> ALL = Stream.concat(REPEATED.stream(), ONCE.stream()).toList();
 

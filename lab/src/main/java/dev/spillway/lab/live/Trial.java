@@ -172,7 +172,7 @@ final class Trial {
             return;
         }
         switch (scenario.twist()) {
-            case RELOAD -> twistSeconds = rig.guest().runAndTime("systemctl daemon-reload");
+            case RELOAD -> twistSeconds = rig.guest().runAndTime("systemctl daemon-reload; sleep 5");
             case COLLECTOR_STOPPED -> twistSeconds = rig.collector().signal("STOP");
             case COLLECTOR_KILLED -> twistSeconds = rig.collector().signal("KILL");
             default -> pods.deleteGracefully(leaker());
@@ -183,6 +183,7 @@ final class Trial {
         return switch (scenario.target()) {
             case KEEPS_OWN_SPEED -> false;
             case EXITS_CLEANLY -> haveLeakersEnded();
+            case FENCE_COMES_BACK -> true;
             case FENCES_ARE_LIFTED -> haveLeakersEnded() || liftedSeconds(readings).isPresent();
             default -> haveLeakersEnded() && readings.endSeconds() >= startSeconds + SHORTEST_SECONDS;
         };
@@ -241,15 +242,14 @@ final class Trial {
             case KEEPS_OWN_SPEED -> Optional.ofNullable(scenario.healthy())
                     .map(pod -> speed(readings, pod.name()) / requireNonNull(usualSpeeds.get(pod.name())));
             case NO_GAP_IN_SAMPLES -> Optional.of(SampleGaps.awaitLongestSeconds(rig.history(), startMillis, startSeconds, readings.endSeconds()));
-            case FENCE_COMES_BACK -> sinceTwist(readings.settledSeconds(leaker(), Reading::isFencedAndWalled));
-            case FENCES_ARE_LIFTED -> sinceTwist(liftedSeconds(readings));
+            case FENCE_COMES_BACK -> Optional.ofNullable(twistSeconds)
+                    .flatMap(twist -> readings.since(twist).lapseSeconds(leaker(), Reading::isFencedAndWalled));
+            case FENCES_ARE_LIFTED -> Optional.ofNullable(twistSeconds).flatMap(twist -> liftedSeconds(readings).map(lifted -> lifted - twist));
             default -> Optional.empty();
         };
     }
 
-    private Optional<Double> sinceTwist(Optional<Double> seconds) {
-        return Optional.ofNullable(twistSeconds).flatMap(twist -> seconds.map(then -> Math.max(0, then - twist)));
-    }
+
 
     /** Neighbours were at work already. The others start from nothing, and a stream's first moments are its fastest. */
     private double speed(Readings readings, String pod) {

@@ -6,7 +6,7 @@ import io.fabric8.kubernetes.client.utils.Serialization;
 import java.util.List;
 
 /**
- * One pod in the guest, with a grace period of 30 s.
+ * One pod in the guest, with a grace period of 30 s. It names an owner, since a bare pod is never evicted.
  *
  * @param mems the NUMA nodes that it is bound to; empty for none
  * @param load the arguments of lab/guest/load.c, or after "java", those of a JVM
@@ -17,7 +17,11 @@ public record Workload(String name, QosClass qosClass, int requestMebibytes, Str
     private static final String POD = """
             apiVersion: v1
             kind: Pod
-            metadata: {namespace: %1$s, name: %2$s, labels: {app: %2$s}}
+            metadata:
+              namespace: %1$s
+              name: %2$s
+              labels: {app: %2$s}
+              ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: %2$s, uid: %1$s-%2$s, controller: true}]
             spec:
               nodeName: guest
               hostNetwork: true
@@ -59,7 +63,7 @@ public record Workload(String name, QosClass qosClass, int requestMebibytes, Str
         String command = load.startsWith("java ") ? JAVA + load.substring("java".length()) : "/load " + load;
         String liveness = probe.isEmpty()
                 ? "null"
-                : "{exec: {command: " + words(probe) + "}, periodSeconds: 4, timeoutSeconds: 4, failureThreshold: 2}";
+                : "{exec: {command: " + words(probe) + "}, periodSeconds: 8, timeoutSeconds: 4, failureThreshold: 2}";
         return Serialization.unmarshal(POD.formatted(namespace, name, words(command), resources, liveness), Pod.class);
     }
 
