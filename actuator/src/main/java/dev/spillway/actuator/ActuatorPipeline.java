@@ -3,11 +3,13 @@ package dev.spillway.actuator;
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Announcer;
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.Confirmation;
 import dev.spillway.actuator.eviction.DecisionExecutor;
-import dev.spillway.actuator.eviction.FollowUpQueue;
+import dev.spillway.actuator.eviction.FollowUpReader;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
 import dev.spillway.actuator.eviction.UnreadDecisions;
+import dev.spillway.actuator.eviction.Waiting;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.actuator.remedy.RemedyExecutor;
 import dev.spillway.model.Decision;
@@ -47,7 +49,7 @@ public final class ActuatorPipeline {
     private final ActuatorContext context;
     private final Scheduler threads;
     private final NodeQueues nodes = new NodeQueues();
-    private final FollowUpQueue followUps = new FollowUpQueue();
+    private final LaterDecisions later = new LaterDecisions();
     private final Timer latency;
 
     /** Decoding, and every call to the cluster or the journal, happen on {@code threads}. */
@@ -63,10 +65,18 @@ public final class ActuatorPipeline {
         telemetry.gauge("actuator.enforcing", "1 with --enforce, 0 in dry-run.", () -> context.enforce() ? 1 : 0);
     }
 
-    /** Runs an actuator on that broker until the result is closed. */
+    /** Runs an actuator that trusts every sample on that broker, until the result is closed. */
     public static Resources start(
             Kafka kafka, Cluster cluster, Supplier<PolicySet> policy, boolean enforce, Telemetry telemetry) {
-        return start(kafka, cluster, policy, enforce, new Announcer(cluster, false), new Fleet(), telemetry);
+        return start(
+                kafka,
+                cluster,
+                policy,
+                enforce,
+                new Announcer(cluster, false),
+                Confirmation.TRUSTING,
+                new Fleet(),
+                telemetry);
     }
 
     /** Likewise. It keeps {@code fleet} up to date. */
@@ -76,10 +86,11 @@ public final class ActuatorPipeline {
             Supplier<PolicySet> policy,
             boolean enforce,
             Announcer announcer,
+            Confirmation confirmation,
             Fleet fleet,
             Telemetry telemetry) {
         Resources resources = new Resources();
-        Scheduler threads = Threads.blocking("evicting", MAX_CONCURRENT_NODES + FollowUpQueue.MAX_CONCURRENT + 1);
+        Scheduler threads = Threads.blocking("evicting", MAX_CONCURRENT_NODES + 2);
         KafkaJournal journal = resources.add(new KafkaJournal(kafka, threads, telemetry));
         Counter badCapacity = telemetry.badRecords(kafka.capacity().name());
         resources.add(new TopicTail<>(
@@ -92,10 +103,13 @@ public final class ActuatorPipeline {
                 kafka, Set.of(kafka.decisions().name(), kafka.outcomes().name()), telemetry));
         GroupInbox<Decision> decisions =
                 resources.add(new GroupInbox<>(kafka, kafka.decisions(), kafka.actuatorGroup(), topics, telemetry));
-        ActuatorContext context = new ActuatorContext(cluster, journal, fleet, policy, enforce, announcer);
+        ActuatorContext context =
+                new ActuatorContext(cluster, journal, fleet, policy, enforce, announcer, confirmation);
         resources.add(new RunningFlow(threads, new ActuatorPipeline(decisions, context, threads, telemetry)::flow));
+        FollowUpReader followUps = resources.add(new FollowUpReader(kafka, context));
         IntentReconciler reconciler = new IntentReconciler(cluster, journal);
         resources.add(new PeriodicTask("reconciling", IntentReconciler.PERIOD, () -> {
+            followUps.setActive(decisions.isActive());
             if (decisions.isActive()) {
                 reconciler.run();
             }
@@ -118,24 +132,36 @@ public final class ActuatorPipeline {
                 .flatMapSequential(
                         delivery -> Mono.justOrEmpty(delivery.decode(bad -> UnreadDecisions.refuse(context, bad)))
                                 .map(Logged::value)
-                                .flatMap(decision -> decision.kind().asksForAction()
-                                        ? nodes.inTurn(decision.node(), guardAndCarryOut(decision, delivery))
-                                        : Mono.fromRunnable(() -> followUps.offer(decision)))
+                                .flatMap(decision -> {
+                                    Waiting waiting =
+                                            waitingUntil(later.add(decision).or(stop), delivery);
+                                    return decision.kind().asksForAction()
+                                            ? nodes.inTurn(
+                                                    decision.node(), guardAndCarryOut(decision, delivery, waiting))
+                                            : Mono.empty();
+                                })
                                 .thenReturn(delivery),
                         MAX_UNACKNOWLEDGED_DECISIONS)
                 .doOnNext(Delivery::acknowledge)
                 .retryWhen(decisions.rejoin())
-                .mergeWith(followUps.run(context, threads).then(Mono.empty()))
                 .takeUntilOther(stop)
                 .concatWith(nodes.drained().then(Mono.empty()));
     }
 
+    /** After a revocation, later decisions no longer come here, so the need is in doubt. */
+    private Waiting waitingUntil(Mono<Void> overtaken, Delivery<Decision> delivery) {
+        return time -> overtaken
+                .thenReturn(false)
+                .or(context.journal().after(time).then(Mono.fromSupplier(delivery::isCurrent)))
+                .publishOn(threads);
+    }
+
     /** A decision whose turn comes after a revocation, or after the stop, is left to the next owner. */
-    private Mono<Void> guardAndCarryOut(Decision decision, Delivery<Decision> delivery) {
+    private Mono<Void> guardAndCarryOut(Decision decision, Delivery<Decision> delivery, Waiting waiting) {
         return Mono.defer(() -> delivery.isCurrent()
                         ? (decision.kind().isRemedy()
                                         ? RemedyExecutor.execute(context, decision)
-                                        : DecisionExecutor.execute(context, decision))
+                                        : DecisionExecutor.execute(context, decision, waiting))
                                 .doOnSuccess(done -> recordLatency(decision))
                         : Mono.empty())
                 .subscribeOn(threads)

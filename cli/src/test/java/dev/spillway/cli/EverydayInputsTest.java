@@ -10,19 +10,26 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.spillway.platform.options.KafkaOptions;
 import dev.spillway.policy.pods.PodFiles;
 import dev.spillway.testkit.Ran;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** Files as people really hand them over. */
 class EverydayInputsTest {
@@ -81,7 +88,7 @@ class EverydayInputsTest {
         Path bundle = folder.resolve("trace.zip");
         assertSucceeded(spillway("export", "--bundle", Inputs.ARCHIVE, "--out", bundle), "Wrote");
 
-        assertSucceeded(spillway("replay", bundle, "--verify"), "MATCH: 4 decisions");
+        assertSucceeded(spillway("replay", bundle, "--verify"), "MATCH: 7 decisions");
     }
 
     @Test
@@ -162,5 +169,63 @@ class EverydayInputsTest {
 
         assertThat(List.of(spillway("audit", "--bundle", trace, "-o=csv").out(), Files.readString(report)))
                 .allSatisfy(text -> assertThat(text).contains("lea [2J ker").doesNotContain("\033", "&#27;"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ISO-8859-1", "UTF-8"})
+    void kafkaSettingsMeanWhatTheyMeanToKafkasOwnTools(String charset) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("client.properties"), "ssl.key.password=pässword\\u20ac", Charset.forName(charset));
+
+        assertThat(CommandLine.populateCommand(new KafkaOptions(), "--kafka-config=" + file)
+                        .kafka()
+                        .settings())
+                .containsEntry(
+                        "ssl.key.password", Utils.loadProps(file.toString()).getProperty("ssl.key.password"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16", "UTF-16LE", "x-UTF-16LE-BOM"})
+    void kafkaSettingsInUtf16AreRefusedUnshown(String charset) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("client.properties"),
+                "# ours\r\nssl.key.password=hunter2\r\n",
+                Charset.forName(charset));
+
+        Ran ran = spillway("status", "--kafka-config", file);
+
+        assertRefused(ran, "UTF-16", "Save it as");
+        assertThat(ran.err()).doesNotContain("h u n", "hunter2");
+    }
+
+    @Test
+    void aPolicyThatIsNotInUtf8IsRefusedWithWhatToDo() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("p.yaml"), "# café\nextends: default", Charset.forName("windows-1252"));
+
+        Ran ran = spillway("policy", "check", file);
+
+        assertRefused(ran, "Save it as UTF-8");
+        assertThat(ran.err()).doesNotContain("Exception");
+    }
+
+    @Test
+    void aPodListIsTheSameInYamlAndInJsonHoweverThatIsIndentedOrEncoded() throws IOException {
+        JsonNode list = JsonMapper.shared().readTree(Inputs.pods());
+        ((ObjectNode) list.at("/items/0/metadata")).withObject("/annotations").put("note", "é 😀 a/b: #c\n\t");
+        List<Pod> expected = list.path("items")
+                .valueStream()
+                .map(pod -> JsonMapper.shared().treeToValue(pod, Pod.class))
+                .toList();
+
+        for (String text : List.of(
+                YAMLMapper.shared().writeValueAsString(list),
+                list.toString().replace("/", "\\/"),
+                list.toPrettyString().replace("  ", "\t"))) {
+            for (String charset : List.of("UTF-8", "x-UTF-16LE-BOM")) {
+                assertThat(PodFiles.read(Files.writeString(folder.resolve("pods"), text, Charset.forName(charset))))
+                        .isEqualTo(expected);
+            }
+        }
     }
 }

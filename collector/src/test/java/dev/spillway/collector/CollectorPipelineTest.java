@@ -17,6 +17,7 @@ import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.kafka.Outbox;
 import dev.spillway.platform.service.Telemetry;
+import dev.spillway.policy.file.PolicyFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,11 +26,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.test.StepVerifier;
@@ -74,7 +75,14 @@ class CollectorPipelineTest {
             return Optional.of(folder);
         };
         CollectorPipeline pipeline = new CollectorPipeline(
-                new Sampler("n", PodSource.fixed(List.of()), null, null, new FloorStore(), remedies),
+                new Sampler(
+                        "n",
+                        PodSource.fixed(List.of()),
+                        null,
+                        null,
+                        new FloorStore(),
+                        remedies,
+                        () -> PolicyFiles.load("default")),
                 CpuManager.NONE,
                 new Outgoing(compact),
                 new CollectorPipeline.Outboxes(
@@ -217,9 +225,9 @@ class CollectorPipelineTest {
         assertThat(sendSeconds).containsExactly(0L);
     }
 
-    @ParameterizedTest
-    @CsvSource({"true, 5", "false, 1"})
-    void whileHeadroomFallsFastANodeWithHoldsOnSamplesFiveTimesASecond(boolean holdsAreOn, int samplesInASecond) {
+    @Test
+    void aHoldIsPublishedAtOnceAndAFloodOfThemAtMostFiveTimesASecond() {
+        Sinks.Many<Long> news = Sinks.many().multicast().directBestEffort();
         fallKibibytesPerMilli = 200;
         remedies = new RemedyState() {
             @Override
@@ -228,17 +236,19 @@ class CollectorPipelineTest {
             }
 
             @Override
-            public boolean wantsHaste() {
-                return holdsAreOn;
+            public Flux<Long> news() {
+                return news.asFlux();
             }
         };
         offsets()
-                .thenAwait(Duration.ofSeconds(10))
+                .thenAwait(Duration.ofMillis(2100))
+                .then(() -> LongStream.range(0, 50).forEach(news::tryEmitNext))
+                .thenAwait(Duration.ofSeconds(2))
                 .then(stop::tryEmitEmpty)
                 .thenConsumeWhile(offset -> true)
                 .verifyComplete();
 
-        assertThat(sendSeconds).filteredOn(second -> second == 1).hasSize(samplesInASecond);
-        assertThat(sendSeconds).filteredOn(second -> second == 8).hasSize(1);
+        assertThat(sendSeconds).filteredOn(second -> second == 2).hasSize(3);
+        assertThat(sendSeconds).filteredOn(second -> second == 3).hasSize(1);
     }
 }

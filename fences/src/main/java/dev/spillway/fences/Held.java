@@ -1,14 +1,15 @@
 package dev.spillway.fences;
-import java.time.Duration;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.spillway.model.Hold;
 import dev.spillway.model.HoldEnd;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.spillway.model.PodSample;
 import dev.spillway.model.ScopeId;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pod at its fence, as its node keeps it.
@@ -23,12 +24,20 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
 
     private static final int LIFT_PART = 4;
 
-    static Held of(Fence fence, long uptimeMillis) {
+    static Held of(Fence fence, long uptimeMillis, long sharers) {
         PodSample pod = fence.pod();
         ScopeId scope = fence.room().idFor(pod);
         return new Held(
-                new Hold(pod.facts().ref(), scope.numaNode(), scope.podsLimit(), fence.heldAtBytes(), null, uptimeMillis, null, null),
-                Math.min(pod.cacheBytes(), fence.room().slackBytes()),
+                new Hold(
+                        pod.facts().ref(),
+                        scope.numaNode(),
+                        scope.podsLimit(),
+                        fence.heldAtBytes(),
+                        null,
+                        uptimeMillis,
+                        null,
+                        null),
+                Math.min(pod.cacheBytes(), fence.room().slackBytes() / sharers),
                 0,
                 oomKills(pod));
     }
@@ -46,24 +55,30 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
     }
 
     /** A stopping pod gets a quarter of the reserve, and as much again halfway through its grace period, since a preStop hook may delay its signal. */
-    Held withRoomToStop(Fence fence, long uptimeMillis) {
+    Held withRoomToStop(Fence fence, long leftBytes, long uptimeMillis) {
         PodSample pod = fence.pod();
         Long sinceMillis = pod.terminatingSinceUptimeMillis();
         long halfGraceMillis = 500 * requireNonNullElse(pod.facts().deletionGraceSeconds(), 0L);
         if (sinceMillis == null
                 || lifts > 1
-                || uptimeMillis - sinceMillis < (lifts == 0 ? FIRST_LIFT_MILLIS : Math.max(halfGraceMillis, 2 * FIRST_LIFT_MILLIS))) {
+                || uptimeMillis - sinceMillis
+                        < (lifts == 0 ? FIRST_LIFT_MILLIS : Math.max(halfGraceMillis, 2 * FIRST_LIFT_MILLIS))) {
             return this;
         }
-        long liftBytes = Math.min(fence.room().reserveBytes() / LIFT_PART, Math.max(0, fence.room().headroomBytes()) / 2);
-        return new Held(hold.at(Math.max(hold.fenceBytes(), pod.footprintBytes() + liftBytes), hold.wallBytes()), allowanceBytes, lifts + 1, oomKills);
+        long liftBytes = Math.min(fence.room().reserveBytes() / LIFT_PART, leftBytes);
+        return new Held(
+                hold.at(Math.max(hold.fenceBytes(), pod.footprintBytes() + liftBytes), hold.wallBytes()),
+                allowanceBytes,
+                lifts + 1,
+                oomKills);
     }
 
-    /** A wall never closes in to less than the slack, or another's growth could kill a pod that stands still. */
-    Held withWall(Fence fence, long shareBytes) {
+    /** A wall never closes in to less than the pod's part of the slack, or another's growth could kill a pod that stands still. */
+    Held withWall(Fence fence, long shareBytes, int sharers) {
+        long slackBytes = fence.room().slackBytes() / sharers;
         long residentBytes = requireNonNull(fence.pod().usage()).heldBytes();
-        long nearestBytes = Math.min(residentBytes + fence.room().slackBytes(), requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE));
-        long aboveFenceBytes = highBytes(fence.pod()) + fence.room().slackBytes() / 2;
+        long nearestBytes = Math.min(residentBytes + slackBytes, requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE));
+        long aboveFenceBytes = highBytes(fence.pod()) + slackBytes / 2;
         return withWall(Math.max(residentBytes + shareBytes, Math.max(nearestBytes, aboveFenceBytes)));
     }
 

@@ -28,7 +28,11 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.spillway");
     private static final String[] PURE = {
-        "dev.spillway.model..", "dev.spillway.policy", "dev.spillway.ranker.engine..", "dev.spillway.actuator.guard"
+        "dev.spillway.model..",
+        "dev.spillway.policy",
+        "dev.spillway.fences",
+        "dev.spillway.ranker.engine..",
+        "dev.spillway.actuator.guard"
     };
 
     @ParameterizedTest
@@ -48,7 +52,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "platform, service kafka options",
-        "collector, kernel pods sampling remedy trace",
+        "collector, kernel pods lease sampling fence remedy trace",
         "ranker, engine partition",
         "ranker.engine, window scope detect victim remedy episode katalyst",
         "actuator, guard placement eviction remedy kube",
@@ -59,8 +63,7 @@ class ArchitectureTest {
         List<String> stages = List.of(order.split(" ", -1));
         ToIntFunction<JavaClass> stageOf = type -> {
             if (type.getPackageName().equals(root)) {
-                // Restraint is the stages' common vocabulary.
-                return type.getName().startsWith(root + ".Restraint") ? -1 : stages.size();
+                return stages.size();
             }
             String stage = type.getPackageName().substring(root.length() + 1).split("\\.", -1)[0];
             assertThat(stages).as("the stages of %s", module).contains(stage);
@@ -91,7 +94,7 @@ class ArchitectureTest {
                 .accessFieldWhere(DescribedPredicate.describe(
                         "a detector's rule",
                         access -> access.getTargetOwner().isEquivalentTo(Rule.class)
-                                && !access.getName().matches("POLICY|OOM_KILL.*")))
+                                && !access.getName().matches("POLICY|AT_FENCE|OOM_KILL.*")))
                 .check(CODE);
     }
 

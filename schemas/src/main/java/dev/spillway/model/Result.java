@@ -42,11 +42,34 @@ public enum Result {
     /** Follows a RELIEVED: the kubelet evicted this cause. */
     EVICTED_BY_KUBELET,
     /** Follows a RELIEVED: this cause ran to its end, or failed. */
-    EXITED;
+    EXITED,
+    /** Nothing shows that the node itself wrote the samples behind the decision. */
+    UNCONFIRMED;
 
     /** True when it tells what became of a pod that Spillway did not remove. */
     public boolean isFate() {
         return this == EVICTED_BY_KUBELET || this == EXITED;
+    }
+
+    /** True when something that was asked for is known not to have been done, though it was still to do. */
+    public boolean isRefusal() {
+        return switch (this) {
+            case INTENT,
+                    ORDER_INTENT,
+                    EVICTED,
+                    GRACE_SHORTENED,
+                    HELD,
+                    MOVED,
+                    RELEASED,
+                    ALREADY_GONE,
+                    ALREADY_TERMINATING,
+                    ALREADY_COVERED,
+                    UNKNOWN,
+                    PRESUMED_EVICTED,
+                    EVICTED_BY_KUBELET,
+                    EXITED -> false;
+            default -> true;
+        };
     }
 
     public boolean isIntent() {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * One reading of one Kubernetes node.
  *
  * @param node Name of the Kubernetes node.
- * @param bootId The kernel's boot id.
+ * @param bootId The kernel's boot id. A reader of the topic adds the fingerprint of the collector's key.
  * @param uptimeMillis The node's uptime, on which all rates and durations rest.
  * @param wallClockMillis The node's wall clock. No rule reads it.
  * @param pageSizeBytes Size of the pages that counters count.
@@ -34,13 +34,37 @@ public record Sample(
         @Nullable PodsLimit podsLimit,
         List<HostCgroup> hostCgroups,
         @Nullable RemedySupport remedies,
-        @Nullable SectionChanges changes, List<Hold> holds) {
+        @Nullable SectionChanges changes,
+        List<Hold> holds) {
 
     /** The most pods that one sample may hold. */
     public static final int MAX_PODS = 2000;
 
     /** The most NUMA nodes that one sample may hold. */
     public static final int MAX_NUMA_NODES = 64;
+
+    /** True when its collector sent a pod section that could not be put together, since a sample that it builds on is missing. */
+    public boolean lostItsPods() {
+        return pods == null && changes == null && remedies != null;
+    }
+
+    public Sample withBootId(String id) {
+        return new Sample(
+                node,
+                id,
+                uptimeMillis,
+                wallClockMillis,
+                pageSizeBytes,
+                machine,
+                numaNodes,
+                pods,
+                nodeFacts,
+                podsLimit,
+                hostCgroups,
+                remedies,
+                changes,
+                holds);
+    }
 
     public Sample withPods(List<PodSample> section) {
         return withSection(section, nodeFacts, hostCgroups, changes);
@@ -65,10 +89,25 @@ public record Sample(
                 podsLimit,
                 cgroups,
                 remedies,
-                differences, holds);
+                differences,
+                holds);
     }
 
     public Sample withHolds(List<Hold> reported) {
-        return new Sample(node, bootId, uptimeMillis, wallClockMillis, pageSizeBytes, machine, numaNodes, pods, nodeFacts, podsLimit, hostCgroups, remedies, changes, reported);
+        return new Sample(
+                node,
+                bootId,
+                uptimeMillis,
+                wallClockMillis,
+                pageSizeBytes,
+                machine,
+                numaNodes,
+                pods,
+                nodeFacts,
+                podsLimit,
+                hostCgroups,
+                remedies,
+                changes,
+                reported);
     }
 }

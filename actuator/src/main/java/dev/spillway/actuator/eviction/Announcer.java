@@ -7,7 +7,8 @@ import dev.spillway.model.PodRef;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Tells owners what happened and what to change, but no more often than they could read it. */
@@ -15,14 +16,14 @@ public final class Announcer {
     /** The same thing is said of a pod once in this time. */
     static final Duration PERIOD = Duration.ofMinutes(10);
 
-    /** Of notices that tell of no action, in that time and in the whole cluster. */
+    /** Of each kind of notice that tells of no action, in that time and in the whole cluster. */
     static final int MAX_NOTICES = 300;
 
-    private record Said(List<Object> subject, long timeMillis) {}
+    private record Said(String subject, long timeMillis) {}
 
     private final Cluster cluster;
     private final boolean inDryRun;
-    private final Deque<Said> recent = new ArrayDeque<>();
+    private final Map<Enum<?>, Deque<Said>> said = new HashMap<>();
 
     /** Without {@code inDryRun}, a dry run says nothing. */
     public Announcer(Cluster cluster, boolean inDryRun) {
@@ -38,7 +39,6 @@ public final class Announcer {
             case HELD -> Notice.Reason.HELD;
             case MOVED -> Notice.Reason.MOVED;
             case RELEASED -> Notice.Reason.RELEASED;
-            case GAVE_UP -> Notice.Reason.GAVE_UP;
             default -> Notice.Reason.BLOCKED;
         };
         tell(reason, decision, pod, outcome.dryRun(), message, nowMillis);
@@ -51,15 +51,47 @@ public final class Announcer {
             boolean dryRun,
             String message,
             long nowMillis) {
+        announce(notice(reason, decision, pod, dryRun, message), reason, nowMillis);
+    }
+
+    /** Each kind of refusal is told by itself, so that none hides another. */
+    void tellRefusal(Notice.Reason reason, Decision decision, Outcome outcome, PodRef pod, long nowMillis) {
+        String message = decision.summary() + " " + pod.path() + " could not be evicted: " + outcome.detail() + ".";
+        announce(notice(reason, decision, pod, outcome.dryRun(), message), outcome.result(), nowMillis);
+    }
+
+    /** For a decision whose own words and pods cannot be believed. */
+    void tellNode(Outcome outcome, long nowMillis) {
+        if (Mandate.isName(outcome.node()) && Mandate.isId(outcome.decisionId())) {
+            String message =
+                    "A decision for this node was refused as " + outcome.result() + ": " + outcome.detail() + ".";
+            announce(
+                    new Notice(
+                            Notice.Reason.BLOCKED,
+                            outcome.decisionId(),
+                            outcome.node(),
+                            null,
+                            outcome.dryRun(),
+                            message),
+                    outcome.result(),
+                    nowMillis);
+        }
+    }
+
+    private static Notice notice(
+            Notice.Reason reason, Decision decision, @Nullable PodRef pod, boolean dryRun, String message) {
         String advice = pod == null || reason == Notice.Reason.RELEASED
                 ? ""
                 : decision.causeOf(pod.uid())
                         .map(cause -> " " + advice(reason, cause))
                         .orElse("");
-        Notice notice = new Notice(reason, decision.id(), decision.node(), pod, dryRun, message + advice);
-        if (speaks(dryRun)
-                && (notice.tellsOfAnAction()
-                        || isDue(List.of(reason, pod == null ? decision.node() : pod.uid()), nowMillis))) {
+        return new Notice(reason, decision.id(), decision.node(), pod, dryRun, message + advice);
+    }
+
+    private void announce(Notice notice, Enum<?> kind, long nowMillis) {
+        PodRef pod = notice.pod();
+        if (speaks(notice.dryRun())
+                && (notice.tellsOfAnAction() || isDue(kind, pod == null ? notice.node() : pod.uid(), nowMillis))) {
             cluster.announce(notice);
         }
     }
@@ -83,12 +115,13 @@ public final class Announcer {
                         + " lists such nodes.";
     }
 
-    private synchronized boolean isDue(List<Object> subject, long nowMillis) {
+    private synchronized boolean isDue(Enum<?> kind, String subject, long nowMillis) {
+        Deque<Said> recent = said.computeIfAbsent(kind, first -> new ArrayDeque<>());
         while (!recent.isEmpty() && nowMillis - recent.getFirst().timeMillis() >= PERIOD.toMillis()) {
             recent.removeFirst();
         }
         boolean due = recent.size() < MAX_NOTICES
-                && recent.stream().noneMatch(said -> said.subject().equals(subject));
+                && recent.stream().noneMatch(earlier -> earlier.subject().equals(subject));
         if (due) {
             recent.addLast(new Said(subject, nowMillis));
         }

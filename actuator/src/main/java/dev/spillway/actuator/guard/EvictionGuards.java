@@ -9,6 +9,8 @@ import dev.spillway.model.Units;
 import dev.spillway.policy.Guards;
 import dev.spillway.policy.Policy;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,15 +40,13 @@ public record EvictionGuards(
     /** An intent's request is answered, or given up on, within this time. */
     private static final long IN_FLIGHT_MILLIS = 20_000;
 
-    /** An unreadable outcome names no episode, so it is taken to belong to any for this long. */
-    private static final long UNREAD_EPISODE_MILLIS = Duration.ofHours(1).toMillis();
-
     public Optional<Refusal> refusal(PodRef pod, int fleetNodes) {
         return coverage(pod)
                 .or(this::unknownCoverage)
                 .or(() -> breaker(ledger.pressedNodes(), fleetNodes))
                 .or(() -> budgets(pod))
-                .or(() -> backoff(pod));
+                .or(() -> backoff(pod))
+                .or(this::unknownBackoff);
     }
 
     private Optional<Refusal> coverage(PodRef pod) {
@@ -119,20 +119,6 @@ public record EvictionGuards(
                         .noneMatch(candidate -> candidate.pod().uid().equals(uid));
     }
 
-    /** True when a pod other than the cause has already gone in this episode, or may have. */
-    public boolean hasCostABystander() {
-        return ledger.unread().hasForeignAfter(nowMillis - UNREAD_EPISODE_MILLIS)
-                || ledger.claims().stream()
-                        .anyMatch(claim -> isSameEpisode(claim)
-                                && claim.intent().dryRun() == dryRun
-                                && decision.candidates().stream()
-                                        .noneMatch(candidate -> candidate.cause()
-                                                && candidate
-                                                        .pod()
-                                                        .uid()
-                                                        .equals(claim.pod().uid())));
-    }
-
     private boolean isOwn(Claim claim) {
         return claim.intent().decisionId().equals(decision.id());
     }
@@ -167,44 +153,72 @@ public record EvictionGuards(
     }
 
     private Optional<Refusal> budget(String name, Guards.Budget budget, Predicate<Claim> counts, boolean endsDecision) {
-        long unread = ledger.unread().countWithin(budget.per(), nowMillis);
-        if (recent(budget.per()).filter(counts).count() + unread < budget.evictions()) {
+        List<Long> newestFirst = Stream.concat(
+                        recent(budget.per()).filter(counts).map(Claim::timeMillis),
+                        ledger.unread().within(budget.per(), nowMillis).map(UnreadOutcomes.Entry::timeMillis))
+                .sorted(Comparator.reverseOrder())
+                .toList();
+        if (newestFirst.size() < budget.evictions()) {
             return Optional.empty();
         }
         return Optional.of(new Refusal(
                 Result.BUDGET_EXCEEDED,
                 "the " + name + " budget of " + budget.evictions() + " in "
                         + Units.seconds((double) budget.per().toSeconds()) + " is spent"
-                        + UnreadOutcomes.mention(unread),
-                endsDecision));
+                        + UnreadOutcomes.mention(ledger.unread().countWithin(budget.per(), nowMillis)),
+                endsDecision,
+                budget.evictions() <= 0
+                        ? null
+                        : budget.per().plusMillis(newestFirst.get(budget.evictions() - 1) - nowMillis)));
     }
 
     /** The gap doubles each time that a workload is evicted from the same node. Its pods that go for one decision count as once. */
     private Optional<Refusal> backoff(PodRef pod) {
         Guards.WorkloadBackoff backoff = policy.workloadBackoff();
-        List<Claim> earlier = recent(backoff.forgetAfter())
+        Map<String, Long> millisByDecision = new HashMap<>();
+        recent(backoff.forgetAfter())
                 .filter(claim ->
-                        claim.isOfWorkload(pod) && claim.intent().node().equals(decision.node()) && !isOwn(claim))
-                .toList();
-        long times = earlier.stream()
-                .map(claim -> claim.intent().decisionId())
-                .distinct()
-                .count();
-        if (earlier.isEmpty()) {
+                        claim.isOfWorkload(pod) && claim.intent().node().equals(decision.node()))
+                .forEach(claim -> millisByDecision.merge(claim.intent().decisionId(), claim.timeMillis(), Math::max));
+        ledger.unread()
+                .on(decision.node(), backoff.forgetAfter(), nowMillis)
+                .forEach(entry -> entry.evictionOf(pod, dryRun)
+                        .ifPresent(id -> millisByDecision.merge(id, entry.timeMillis(), Math::max)));
+        millisByDecision.remove(decision.id());
+        int times = millisByDecision.size();
+        if (times == 0) {
             return Optional.empty();
         }
         String history = pod.workload() + " was evicted from this node " + times + " time(s)";
         if (times >= backoff.giveUpAfter()) {
             return Optional.of(new Refusal(Result.GAVE_UP, history + " and keeps coming back", false));
         }
-        long waitMillis = earlier.get(earlier.size() - 1).timeMillis()
-                + (backoff.initial().toMillis() << (times - 1))
-                - nowMillis;
+        return backedOff(
+                history,
+                Collections.max(millisByDecision.values()) + (backoff.initial().toMillis() << (times - 1)));
+    }
+
+    /** An outcome of this node that says nothing of itself may be the eviction of any workload, so all wait the first gap. */
+    private Optional<Refusal> unknownBackoff() {
+        Duration gap = policy.workloadBackoff().initial();
+        return ledger.unread()
+                .on(decision.node(), gap, nowMillis)
+                .filter(entry -> entry.evicted() == null)
+                .map(UnreadOutcomes.Entry::timeMillis)
+                .max(Long::compare)
+                .flatMap(timeMillis -> backedOff(
+                        "an outcome that this actuator cannot read may be this workload's eviction",
+                        timeMillis + gap.toMillis()));
+    }
+
+    private Optional<Refusal> backedOff(String history, long untilMillis) {
+        long waitMillis = untilMillis - nowMillis;
         return waitMillis > 0
                 ? Optional.of(new Refusal(
                         Result.BACKED_OFF,
                         history + "; the next may follow in " + Units.seconds(waitMillis / 1e3),
-                        false))
+                        false,
+                        Duration.ofMillis(waitMillis)))
                 : Optional.empty();
     }
 

@@ -1,39 +1,52 @@
 package dev.spillway.actuator.kube;
 
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.Confirmation;
 import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.model.PodRef;
+import dev.spillway.platform.kafka.NodeKey;
 import dev.spillway.platform.service.Failures;
 import dev.spillway.platform.service.PeriodicTask;
+import dev.spillway.platform.service.RequestedWait;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.policy.Share;
 import dev.spillway.policy.pods.Facts;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.api.model.coordination.v1.LeaseSpec;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.micrometer.core.instrument.Counter;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A real cluster. */
-public final class KubeCluster implements Cluster, AutoCloseable {
+public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KubeCluster.class);
-    private static final Duration UPKEEP_PERIOD = Duration.ofSeconds(2);
+    private static final Duration PAUSE_PERIOD = Duration.ofSeconds(2);
 
     private final Resources resources = new Resources();
     private final KubernetesClient client;
+    private final String ownNamespace;
     private final PauseSwitch pauseSwitch;
     private final NodeCache nodes;
     private final OrderBoard orders;
@@ -44,19 +57,21 @@ public final class KubeCluster implements Cluster, AutoCloseable {
 
     /** It lifts expired taints by itself, in dry-run too, so that going back to dry-run leaves no node tainted. */
     public KubeCluster(Config config, String namespace, Telemetry telemetry) {
-        client = resources.add(connect(config));
+        RequestedWait nodesWait = new RequestedWait(System::nanoTime);
+        client = resources.add(builder(config)
+                .withHttpClientBuilderConsumer(
+                        http -> http.addOrReplaceInterceptor("retry-after", onNodeLists(nodesWait)))
+                .build());
 
+        ownNamespace = namespace;
         pauseSwitch = new PauseSwitch(client, namespace);
         orders = new KubeOrders(client, namespace);
-        nodes = resources.add(new NodeCache(client));
-        tainter = new Tainter(client, nodes::views);
+        nodes = resources.add(new NodeCache(client, nodesWait));
         sideEffectFailures =
                 telemetry.counter("actuator.side.effect.failures", "Events and taints that could not be written.");
-        resources.add(new PeriodicTask("cluster-upkeep", UPKEEP_PERIOD, () -> {
-            paused = pause().isPresent();
-
-            bestEffort("lift a taint", () -> tainter.liftExpired(System.currentTimeMillis()));
-        }));
+        tainter = resources.add(new Tainter(client, nodes::views, this::bestEffort));
+        resources.add(new PeriodicTask("lifting-taints", Tainter.PERIOD, tainter::liftWhatIsOver));
+        resources.add(new PeriodicTask("reading-pause", PAUSE_PERIOD, () -> paused = pause().isPresent()));
         telemetry.readiness(() -> nodes.isWatching()
                 ? Optional.empty()
                 : Optional.of("not watching nodes: " + nodes.problem().orElse("connecting to the API server")));
@@ -72,13 +87,29 @@ public final class KubeCluster implements Cluster, AutoCloseable {
 
     /** A client that never retries by itself. */
     public static KubernetesClient connect(Config config) {
+        return builder(config).build();
+    }
+
+    private static KubernetesClientBuilder builder(Config config) {
         return new KubernetesClientBuilder()
                 .withConfig(new ConfigBuilder(config)
                         .withRequestRetryBackoffLimit(0)
                         .withRequestTimeout(5_000)
                         .withUserAgent("spillway/" + Telemetry.VERSION)
-                        .build())
-                .build();
+                        .build());
+    }
+
+    /** A disruption budget's refusal has that header too, and says nothing of the API server's load. */
+    private static Interceptor onNodeLists(RequestedWait wait) {
+        return new Interceptor() {
+            @Override
+            public void after(
+                    HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> body) {
+                if (request.uri().getPath().endsWith("/nodes")) {
+                    wait.note(response.header("Retry-After"));
+                }
+            }
+        };
     }
 
     @Override
@@ -92,6 +123,26 @@ public final class KubeCluster implements Cluster, AutoCloseable {
         return read(() -> client.nodes().withName(node).get())
                 .map(found -> Facts.of(found).labels())
                 .orElse(Map.of());
+    }
+
+    /** Compares the fingerprint of the samples' {@link NodeKey} with the node's Lease, read afresh. */
+    @Override
+    public Optional<String> doubt(String node, @Nullable String bootId) {
+        Optional<String> used = NodeKey.fingerprintIn(bootId);
+        if (used.isEmpty()) {
+            return Optional.of("its samples came with no collector's key");
+        }
+        Optional<String> registered = read(() ->
+                        client.leases().inNamespace(ownNamespace).withName(node).get())
+                .filter(lease -> lease.getMetadata().getLabels().containsKey(NodeKey.LEASE_LABEL))
+                .map(Lease::getSpec)
+                .map(LeaseSpec::getHolderIdentity);
+        if (registered.isEmpty()) {
+            return Optional.of("the node's collector has not written the Lease " + ownNamespace + "/" + node);
+        }
+        return used.equals(registered)
+                ? Optional.empty()
+                : Optional.of("its samples came with a key that is not the one in the node's Lease");
     }
 
     private static <T> Optional<T> read(Supplier<T> get) {
@@ -126,12 +177,12 @@ public final class KubeCluster implements Cluster, AutoCloseable {
     public void announce(Notice notice) {
         Events.of(notice, Instant.now())
                 .forEach(event -> bestEffort(
-                        "write an Event", () -> client.resource(event).create()));
+                        "write an Event", () -> client.resource(event).createOr(existing -> event)));
     }
 
     @Override
-    public void taint(String node, long untilMillis, Share maxShare) {
-        bestEffort("taint " + node, () -> tainter.taint(node, untilMillis, maxShare));
+    public Runnable taint(LivePod leaving, long untilMillis, Share maxShare) {
+        return tainter.taint(leaving, untilMillis, maxShare);
     }
 
     private void bestEffort(String what, Runnable action) {

@@ -15,12 +15,13 @@ import dev.spillway.model.Origin;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.PassReason;
 import dev.spillway.model.PassedOver;
-import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Units;
 import dev.spillway.ranker.engine.Engine;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,13 +29,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One decision, from its own record, its outcomes and the decisions around it on its node. No samples are needed.
  *
+ * @param earlier the latest holds, moves and releases of an eviction's candidates
+ * @param later the first decisions that say what came of it
  * @param recording true for a trace, on which nothing acted
  * @param caused the latest episodes in which the pod asked about was a cause and no candidate, oldest first
  */
@@ -113,20 +115,41 @@ public record Explanation(
                         origin.timeMillis(),
                         Set.of(row.decision().node()))
                 .widened(Engine.EPISODE_MEMORY, Engine.EPISODE_MEMORY);
-        List<Decision> near = history.decisionList(span).stream()
-                .filter(decision -> decision.kind() != Kind.POLICY)
-                .toList();
-        return new Explanation(
-                row,
-                near.stream()
-                        .filter(decision -> decision.origin().offset() < origin.offset())
-                        .toList(),
-                near.stream()
-                        .filter(decision -> decision.origin().offset() > origin.offset()
-                                && decision.origin().timeMillis() >= origin.timeMillis())
-                        .toList(),
-                history instanceof TraceHistory,
-                caused);
+        Deque<Decision> earlier = new ArrayDeque<>();
+        List<Decision> later = new ArrayList<>();
+        history.decisions(span, record -> {
+            Decision other = record.value();
+            if (other.origin().offset() < origin.offset() && isGentlerStep(other, row.decision())) {
+                earlier.add(other);
+                if (earlier.size() > MAX_STEPS) {
+                    earlier.remove();
+                }
+            } else if (other.origin().offset() > origin.offset()
+                    && other.origin().timeMillis() >= origin.timeMillis()
+                    && later.size() < MAX_STEPS
+                    && isSequel(other, row.decision())) {
+                later.add(other);
+            }
+        });
+        return new Explanation(row, List.copyOf(earlier), later, history instanceof TraceHistory, caused);
+    }
+
+    private static boolean isGentlerStep(Decision step, Decision decision) {
+        return decision.kind() == Kind.EVICT && step.kind().isRemedy() && shareAPod(step, decision);
+    }
+
+    /** An OOM kill, or the end of that remedy or of that episode. */
+    private static boolean isSequel(Decision next, Decision decision) {
+        return next.rule() == Rule.OOM_KILL
+                || (decision.kind().isRemedy()
+                        ? (next.kind() == Kind.RELEASE || next.kind() == Kind.EVICT) && shareAPod(next, decision)
+                        : next.kind() == Kind.RELIEVED && next.episodeId().equals(decision.episodeId()));
+    }
+
+    private static boolean shareAPod(Decision one, Decision other) {
+        return one.candidates().stream()
+                .map(Candidate::pod)
+                .anyMatch(pod -> other.candidates().stream().map(Candidate::pod).anyMatch(pod::equals));
     }
 
     private static Bearing bearing(AuditRow row, String path) {
@@ -174,8 +197,10 @@ public record Explanation(
 
     private static boolean begins(Decision decision, String path) {
         return decision.orders().stream()
-                .anyMatch(remedy ->
-                        remedy.pod().path().equals(path) && (remedy.rule() == Rule.AT_FENCE ? !remedy.released() : remedy.sinceUptimeMillis() == remedy.decidedUptimeMillis()));
+                .anyMatch(remedy -> remedy.pod().path().equals(path)
+                        && (remedy.rule() == Rule.AT_FENCE
+                                ? !remedy.released()
+                                : remedy.sinceUptimeMillis() == remedy.decidedUptimeMillis()));
     }
 
     /** The short answer for one pod. */
@@ -247,11 +272,7 @@ public record Explanation(
         if (decision.kind() == Kind.RELEASE) {
             return "The pod runs freely again, as far as there is room.";
         }
-        Set<PodRef> pods = decision.candidates().stream().map(Candidate::pod).collect(Collectors.toSet());
         return later.stream()
-                .filter(next -> next.rule() == Rule.OOM_KILL
-                        || ((next.kind() == Kind.RELEASE || next.kind() == Kind.EVICT)
-                                && next.candidates().stream().anyMatch(candidate -> pods.contains(candidate.pod()))))
                 .findFirst()
                 .map(next -> next.kind() + " " + next.id() + " followed "
                         + Units.seconds((next.origin().uptimeMillis()
@@ -260,21 +281,15 @@ public record Explanation(
                 .orElse("No release, eviction or OOM kill is recorded after it.");
     }
 
-    /** The latest holds, moves and releases of an eviction's candidates. */
     private List<String> gentlerSteps() {
         Decision decision = row.decision();
-        Set<PodRef> pods = decision.candidates().stream().map(Candidate::pod).collect(Collectors.toSet());
-        List<String> steps = earlier.stream()
-                .filter(step -> decision.kind() == Kind.EVICT
-                        && step.kind().isRemedy()
-                        && step.candidates().stream().anyMatch(candidate -> pods.contains(candidate.pod())))
+        return earlier.stream()
                 .map(step -> step.kind() + " " + step.id() + " came "
                         + Units.seconds((decision.origin().uptimeMillis()
                                         - step.origin().uptimeMillis())
                                 / 1e3)
                         + " earlier: " + step.summary())
                 .toList();
-        return steps.subList(Math.max(0, steps.size() - MAX_STEPS), steps.size());
     }
 
     public List<String> lines() {

@@ -3,6 +3,7 @@ package dev.spillway.cli.explain;
 import dev.spillway.cli.audit.AuditRow;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.Span;
+import dev.spillway.cli.replay.ReplayRange;
 import dev.spillway.cli.replay.Replayer;
 import dev.spillway.cli.text.Output;
 import dev.spillway.cli.text.Table;
@@ -14,8 +15,9 @@ import dev.spillway.model.NumaReading;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
+import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.ranker.engine.Restraint;
+import dev.spillway.ranker.engine.scope.Restraint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +33,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stretches each rule's reason, for as long as it held
  * @param recorded the decisions of the ten minutes before, which may show that the actuator held back
+ * @param missing what the history lacks for that minute
  */
 public record Inaction(
-        String node, long samples, List<NumaReading> lastReadings, List<Stretch> stretches, List<AuditRow> recorded) {
+        String node,
+        long samples,
+        List<NumaReading> lastReadings,
+        List<Stretch> stretches,
+        List<AuditRow> recorded,
+        List<String> missing) {
     /** Times are seconds before the moment. With no rule, the reason concerns whole samples. */
     public record Stretch(
             String scope,
@@ -48,7 +57,11 @@ public record Inaction(
         Span minute = new Span(Math.max(0, timeMillis - 60_000), endMillis, Set.of(node));
         Map<String, List<Stretch>> tracks = new TreeMap<>();
         List<List<NumaReading>> readings = new ArrayList<>();
-        new Replayer(history, minute, PolicyFiles.load("default"), true).run(null, (sample, elapsedMillis, step) -> {
+        PolicySet standard = PolicyFiles.load("default");
+        ReplayRange range = ReplayRange.of(history, minute, standard);
+        SampleGaps gaps = new SampleGaps();
+        new Replayer(history, range.span(), standard, true).run(null, (sample, elapsedMillis, step) -> {
+            gaps.add(sample);
             readings.add(sample.value().numaNodes());
             long before = (endMillis - sample.timeMillis()) / 1000;
             for (Restraint restraint : step.restraints()) {
@@ -56,15 +69,13 @@ public record Inaction(
                         ? "sample"
                         : new ScopeId(restraint.numaNode(), restraint.podsLimit()).label();
                 List<Stretch> track = tracks.computeIfAbsent(scope + " " + restraint.rule(), key -> new ArrayList<>());
-                boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == restraint.reason();
+                Restraint.Reason reason = restraint.reason() == Restraint.Reason.NO_POD_SECTION
+                                && sample.value().lostItsPods()
+                        ? Restraint.Reason.BROKEN_CHAIN
+                        : restraint.reason();
+                boolean goesOn = !track.isEmpty() && track.get(track.size() - 1).reason() == reason;
                 long from = goesOn ? track.remove(track.size() - 1).fromSecondsBefore() : before;
-                track.add(new Stretch(
-                        scope,
-                        restraint.rule(),
-                        restraint.reason(),
-                        restraint.reason().text(),
-                        from,
-                        before));
+                track.add(new Stretch(scope, restraint.rule(), reason, reason.text(), from, before));
             }
         });
         Span recent = minute.widened(Duration.ofMinutes(9), Duration.ZERO);
@@ -78,7 +89,9 @@ public record Inaction(
                 readings.size(),
                 readings.isEmpty() ? List.of() : readings.get(readings.size() - 1),
                 tracks.values().stream().flatMap(List::stream).toList(),
-                recorded);
+                recorded,
+                Stream.concat(Stream.ofNullable(range.leftOut()), gaps.lines(endMillis).stream())
+                        .toList());
     }
 
     public void print(Output output) {
@@ -100,6 +113,7 @@ public record Inaction(
                     stretch.why()));
             table.print(output.out());
         }
+        missing.forEach(output::line);
         output.line(
                 recorded.isEmpty()
                         ? "No decision is recorded in the ten minutes before."

@@ -3,7 +3,9 @@ package dev.spillway.cli.export;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.History;
 import dev.spillway.cli.history.HistoryOptions;
+import dev.spillway.cli.history.Span;
 import dev.spillway.cli.text.Output;
+import dev.spillway.cli.text.Times;
 import dev.spillway.model.BadInputException;
 import dev.spillway.model.Units;
 import java.io.IOException;
@@ -47,7 +49,8 @@ public final class ExportCommand implements Callable<Integer> {
                     out + " exists, and may be the only copy of its samples; pass --force to replace it");
         }
         try (History history = source.open()) {
-            Map<String, Long> records = BundleWriter.write(history, source.replayableSpan(history), out, compact);
+            Span span = source.span(history);
+            Map<String, Long> records = BundleWriter.write(history, span, out, compact);
             if (json) {
                 output.json(Map.of("file", out.toString(), "records", records));
             } else {
@@ -57,6 +60,12 @@ public final class ExportCommand implements Callable<Integer> {
                                         file.getValue() + " " + file.getKey().replace(".avro", ""))
                                 .collect(Collectors.joining(", "))
                         + ".");
+            }
+            long keptSinceMillis = history.coverage().keptSinceMillis();
+            if (keptSinceMillis > span.fromMillis()) {
+                output.note(
+                        "warning: samples are complete only from " + Times.format(keptSinceMillis)
+                                + ". The bundle has all that is left of the time before, which can be audited but not replayed.");
             }
             if (history.foreignRecords() > 0) {
                 output.note("error: the bundle lacks " + history.foreignRecords()

@@ -87,7 +87,7 @@ class ExplanationTest {
 
             assertThat(explanation.verdictOn("lab/leaker")).contains("Nothing acts on a recording");
             assertThat(explanation.lines())
-                    .anyMatch(line -> line.matches("HOLD \\w+ came .* earlier: lab/leaker has reached its fence.*"));
+                    .anyMatch(line -> line.matches("HOLD \\w+ came .* earlier: .*lab/leaker would be slowed down.*"));
         }
     }
 

@@ -2,7 +2,6 @@ package dev.spillway.cli.release;
 
 import static dev.spillway.cli.Cli.assertFailed;
 import static dev.spillway.cli.Cli.assertRefused;
-import static dev.spillway.cli.Cli.assertSucceeded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.StubApiServer;
@@ -41,13 +40,8 @@ class ReleaseCommandTest {
     }
 
     @Test
-    void releaseSaysWhenANodeHasNoOrders() {
-        assertSucceeded(api.spillway("release", "--node=n"), "no such order");
-    }
-
-    @Test
-    void releaseFailsWhenItMayNotReadTheOrders() {
-        api.forbid("GET /api/v1/namespaces/spillway/configmaps/spillway-orders-n");
+    void releaseFailsWhenItMayNotReadTheReleases() {
+        api.forbid("GET /api/v1/namespaces/spillway/configmaps/spillway-released");
 
         assertFailed(api.spillway("release", "--node=n"), "forbidden by the stub");
     }
@@ -57,9 +51,9 @@ class ReleaseCommandTest {
         assertRefused(
                 api.spillway("release", "--here", "--root", folder, "--remedy-dir", folder.resolve("absent")),
                 "absent must be a folder");
-        Files.writeString(folder.resolve("hold.json"), "{");
+        Files.writeString(folder.resolve("move.json"), "{");
         assertRefused(
                 api.spillway("release", "--here", "--root", folder, "--remedy-dir", folder),
-                "hold.json, which lists the remedies in force");
+                "move.json, which lists the moves in force");
     }
 }

@@ -1,9 +1,10 @@
 package dev.spillway.collector.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * How much of a cgroup memory.min keeps from reclaim. A cgroup gets no more than its parent has. Where cgroups are mounted with
@@ -22,7 +23,11 @@ final class MemoryMin {
         root = layout.memoryRoot();
     }
 
-    long effectiveBytes(String path) {
+    long effectiveBytes(String pod) {
+        return files.exists(root + pod + "/memory.min") ? of(pod) : 0;
+    }
+
+    private long of(String path) {
         Long known = effective.get(path);
         long bytes = known != null ? known : workOut(path);
         effective.put(path, bytes);
@@ -31,22 +36,27 @@ final class MemoryMin {
 
     private long workOut(String path) {
         String parent = path.substring(0, path.lastIndexOf('/'));
-        long parentBytes = parent.isEmpty() ? Long.MAX_VALUE : effectiveBytes(parent);
+        long parentBytes = parent.isEmpty() ? Long.MAX_VALUE : of(parent);
         if (parentBytes == 0) {
             return 0;
         }
         Long own = files.numberIfPresent(root + path + "/memory.min");
-        long ownBytes = Math.min(parentBytes, requireNonNullElse(own, 0L));
+        long ownBytes = Math.min(parentBytes, requireNonNullElse(own, Long.MAX_VALUE));
         return parent.isEmpty() || !isRecursive() ? ownBytes : ownBytes + shareBytes(path, parent, parentBytes);
     }
 
     private long shareBytes(String path, String parent, long parentBytes) {
         long claimedBytes = claimedByChildren.computeIfAbsent(
-                parent, key -> files.folders(root + key).stream().mapToLong(name -> claimedBytes(key + "/" + name)).sum());
+                parent,
+                key -> files.folders(root + key).stream()
+                        .mapToLong(name -> claimedBytes(key + "/" + name))
+                        .sum());
         double unprotectedBytes = (double) (number(parent, "current") - claimedBytes);
         return parentBytes <= claimedBytes || unprotectedBytes <= 0
                 ? 0
-                : (long) ((double) (parentBytes - claimedBytes) * (double) (number(path, "current") - claimedBytes(path)) / unprotectedBytes);
+                : (long) ((double) (parentBytes - claimedBytes)
+                        * (double) (number(path, "current") - claimedBytes(path))
+                        / unprotectedBytes);
     }
 
     private long claimedBytes(String path) {
@@ -59,7 +69,9 @@ final class MemoryMin {
 
     private boolean isRecursive() {
         if (recursive == null) {
-            recursive = requireNonNullElse(files.optional("proc/self/mounts"), "").contains("memory_recursiveprot");
+            recursive = files.exists("proc/self/mounts")
+                    && requireNonNullElse(files.optional("proc/self/mounts"), "")
+                            .contains("memory_recursiveprot");
         }
         return recursive;
     }

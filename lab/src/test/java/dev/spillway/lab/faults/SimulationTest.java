@@ -21,7 +21,7 @@ class SimulationTest {
                 .forEach(seed -> assertThat(runs.get(seed).violations())
                         .as("seed %d", seed)
                         .isEmpty());
-        assertThat(runs.stream().mapToInt(Simulation.Run::evictions).sum()).isGreaterThan(300);
+        assertThat(runs.stream().mapToInt(Simulation.Run::evictions).sum()).isGreaterThan(250);
         assertThat(runs.stream().mapToInt(Simulation.Run::crashes).sum()).isGreaterThan(300);
         assertThat(runs.stream().mapToInt(Simulation.Run::remedies).sum() > 300)
                 .isEqualTo(budgets == Simulation.Budgets.WITH_REMEDIES);

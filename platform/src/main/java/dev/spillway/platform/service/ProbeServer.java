@@ -10,9 +10,20 @@ import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import reactor.core.scheduler.Scheduler;
 
 /** Serves /healthz, /readyz and /metrics. A failed probe answers 503 with its reasons. */
 public final class ProbeServer implements AutoCloseable {
+    /** The JDK's server reads a request on the thread that answers it, so each slow client takes one until it is cut off. */
+    private static final int MAX_THREADS = 32;
+
+    static {
+        // In seconds. The JDK has no other way to set these.
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "5");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
+    }
+
+    private final Scheduler threads = Threads.blocking("http", MAX_THREADS);
     private final HttpServer server;
 
     public ProbeServer(String address, Telemetry telemetry, BooleanSupplier started) throws IOException {
@@ -30,6 +41,7 @@ public final class ProbeServer implements AutoCloseable {
                 "/readyz",
                 exchange -> probe(exchange, started.getAsBoolean() ? telemetry.notReady() : List.of("starting")));
         server.createContext("/metrics", exchange -> answer(exchange, 200, telemetry.scrape()));
+        server.setExecutor(threads::schedule);
         server.start();
     }
 
@@ -52,5 +64,6 @@ public final class ProbeServer implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+        threads.dispose();
     }
 }

@@ -87,8 +87,8 @@ enforcement:
   enabled: true
   # namespaces and nodeSelector are left out, which means everywhere.
 taint:
-  enabled: false
-  duration: 5m
+  enabled: true
+  duration: 30s
   maxShare: 10%
 nodeFit: record
 remedies:
@@ -98,6 +98,7 @@ remedies:
     maxDuration: 10m
   move:
     enabled: false
+    maxSize: 1Gi
     timeout: 15s
     maxDuration: 30m
   timeToLive: 2m

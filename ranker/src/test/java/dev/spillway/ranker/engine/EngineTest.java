@@ -10,6 +10,7 @@ import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.scope.Restraint;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.testkit.Records;
 import java.util.List;
@@ -52,7 +53,7 @@ class EngineTest {
                 Sample.class,
                 json -> json.withObject("/numaNodes/0").putNull("cacheBytes"));
         assertThat(reasons(NodeState.EMPTY, new Logged<>(0, 0, 0, sample)))
-                .containsExactly(Restraint.Reason.UNSUPPORTED, Restraint.Reason.UNSUPPORTED);
+                .containsExactly(Restraint.Reason.UNSUPPORTED);
     }
 
     @ParameterizedTest
