@@ -72,7 +72,7 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
             of("saver-evicted", Target.EXITS_CLEANLY, Twist.EVICTION, 100, SAVER),
             of("saver-deleted", Target.EXITS_CLEANLY, Twist.DELETION, 60, SAVER),
             of("saver-probed", Target.EXITS_CLEANLY, Twist.PROBE, 80, SAVER),
-            of("machine", Target.NO_GAP_IN_SAMPLES, Twist.NONE, 35, Workload.of("leaker", QosClass.BURSTABLE, 64, "", "leak 0 0 150 4000")),
+            of("machine", Target.NO_GAP_IN_SAMPLES, Twist.NONE, 75, Workload.of("leaker", QosClass.BURSTABLE, 64, "", "leak 0 0 150 4000")),
             leak("no-broker", Twist.BROKER_STOPPED, 20, SPIKE),
             healthy("memcached", 15, "cache 200 10 330"),
             healthy("jvm", 20, "java -Xms16m -Xmx330m -XX:+UseG1GC -XX:TieredStopAtLevel=1 -cp /usr/local/classes " + HeapLoad.class.getName() + " 12 220"),

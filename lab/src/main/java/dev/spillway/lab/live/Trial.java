@@ -36,6 +36,9 @@ final class Trial {
     private static final int HELD_SECONDS_FOR_PROBE_TO_FAIL = 20;
     private static final int NEAR_FENCE_MEBIBYTES = 6;
 
+    /** More than the neighbours leave of their NUMA node, and less than they leave of the machine. */
+    private static final int BOUND_FENCE_MEBIBYTES = 1_100;
+
     private final LiveRig rig;
     private final GuestPods pods;
     private final Scenario scenario;
@@ -144,11 +147,23 @@ final class Trial {
         }
         pods.create(created);
         pods.warm(workloads);
-        // A kubelet binds a pod before it starts. The lab does so afterwards, and the collector needs a sample to see that.
-        Thread.sleep(2_000);
+        if (guarded) {
+            scenario.pods().forEach(this::awaitFence);
+        }
+        // The kubelet is still tidying up after the last run.
+        Thread.sleep(1_000);
     }
 
-    /** In two steps, since the fence moves a little as the pod grows. Without a fence, the leak starts from nothing. */
+    /** A kubelet binds a pod before it starts. The lab does so afterwards, and the collector must read it again to see that. */
+    private void awaitFence(Workload pod) {
+        long mostBytes = pod.mems().isEmpty() ? Long.MAX_VALUE : BOUND_FENCE_MEBIBYTES * MIB;
+        Tools.await("the fence of " + pod.name(), () -> {
+            long bytes = pods.readings().last(pod.name()).orElseThrow().fenceBytes();
+            return bytes > 0 && bytes < mostBytes;
+        });
+    }
+
+    /** In two steps, since the fence moves a little as the pod grows. */
     private void approachFence(String pod) throws IOException, InterruptedException {
         for (double share : new double[] {0.8, 1}) {
             Reading now = pods.readings().last(pod).orElseThrow();

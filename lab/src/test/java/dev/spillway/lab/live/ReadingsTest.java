@@ -23,6 +23,19 @@ class ReadingsTest {
     }
 
     @Test
+    void aLapseRunsFromTheFirstFailureToTheLastRecovery() {
+        assertThat(readings.lapseSeconds("leaker", Reading::isFencedAndWalled)).contains(2.0);
+        assertThat(readings.since(13).lapseSeconds("leaker", Reading::isFencedAndWalled)).contains(0.0);
+        assertThat(readings.lapseSeconds("leaker", now -> now.fenceBytes() < 0)).isEmpty();
+    }
+
+    @Test
+    void onlyFenceEventsWithinTheReadingsCount() {
+        assertThat(readings.since(12).fenceEvents("leaker")).isEqualTo(2);
+        assertThat(readings.fenceEvents("db")).isZero();
+    }
+
+    @Test
     void aStateHasSettledOnlyWhenItLastsToTheEnd() {
         assertThat(readings.settledSeconds("leaker", Reading::isFencedAndWalled)).contains(13.0);
         assertThat(readings.settledSeconds("leaker", now -> now.fenceBytes() < 0)).isEmpty();
