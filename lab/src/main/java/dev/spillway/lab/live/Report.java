@@ -22,6 +22,9 @@ record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, L
     private static final double LEAST_OWN_SPEED = 0.97;
     private static final double LONGEST_GAP_SECONDS = 3;
 
+    /** Spillway speeds nothing up. Beyond this, the host was busier for the run without it, and the comparison shows nothing. */
+    private static final double MOST_OWN_SPEED = 1.1;
+
     /** The heartbeat must be 15 s old, and the script then has 10 s to notice. */
     private static final double LATEST_LIFT_SECONDS = 25;
 
@@ -46,6 +49,9 @@ record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, L
         harmed.forEach(pod -> misses.add(pod + " was killed or evicted"));
         if (!leakers.isEmpty() && leakers.stream().allMatch(fate -> fate.heldSeconds() == null && fate.exitCode() == null)) {
             misses.add("the leak neither met a fence nor ended");
+        }
+        if (scenario.target() == Scenario.Target.KEEPS_OWN_SPEED && figure != null && figure > MOST_OWN_SPEED) {
+            misses.add("its run without Spillway was too slow to compare with");
         }
         boolean met = switch (scenario.target()) {
             case NEIGHBOURS_KEEP_SPEED -> neighbourSpeed >= LEAST_NEIGHBOUR_SPEED;

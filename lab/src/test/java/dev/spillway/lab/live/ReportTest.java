@@ -20,6 +20,8 @@ class ReportTest {
         "huge-pages, 0.799, , false",
         "swing, 1, 0.97, true",
         "swing, 1, 0.969, false",
+        "stream-read, 1, 1.1, true",
+        "stream-read, 1, 1.11, false",
         "machine, 1, 3, true",
         "machine, 1, 3.1, false",
         "daemon-reload, 1, 2, true",
