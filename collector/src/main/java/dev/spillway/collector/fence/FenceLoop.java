@@ -104,11 +104,17 @@ public final class FenceLoop {
             Optional<Sampler.Whole> whole = sampler.whole(files);
             news |= whole.isPresent() && keep(whole.get(), files, switches);
         }
-        if (seen != null && nowMillis / 1000 != beatMillis / 1000) {
-            Files.writeString(heartbeat, nowMillis / 1000 + "\n");
-            beatMillis = nowMillis;
+        if (seen != null) {
+            beat(nowMillis);
         }
         return news;
+    }
+
+    private void beat(long uptimeMillis) throws IOException {
+        if (uptimeMillis / 1000 > beatMillis / 1000) {
+            Files.writeString(heartbeat, uptimeMillis / 1000 + "\n");
+            beatMillis = uptimeMillis;
+        }
     }
 
     private boolean isStale(KernelFiles files, Switches switches, long nowMillis) {
@@ -125,7 +131,7 @@ public final class FenceLoop {
                                 .isPresent());
     }
 
-    private boolean keep(Sampler.Whole whole, KernelFiles files, Switches switches) {
+    private boolean keep(Sampler.Whole whole, KernelFiles files, Switches switches) throws IOException {
         Sample sample = whole.sample();
         noteReleases(switches.releases(), sample.node(), whole.fences());
         Support support = requireNonNull(sample.remedies()).hold();
@@ -142,6 +148,8 @@ public final class FenceLoop {
         boolean holdsChanged =
                 !step.keeper().heldByUid().keySet().equals(keeper.heldByUid().keySet());
         keeper = step.keeper();
+        // Until there is a fresh heartbeat, lift-fences.sh undoes whatever is written.
+        beat(sample.uptimeMillis());
         fences.keep(step.limits(), whole.folders());
 
         Collection<Fence> all = whole.fences().byUid().values();

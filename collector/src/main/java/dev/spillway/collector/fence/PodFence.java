@@ -91,6 +91,10 @@ final class PodFence {
         if (wallBytes == null || wallBytes > usageBytes()) {
             wall.keep(wallBytes, toleranceBytes, this::save, writers);
         }
+        // lift-fences.sh may have taken the note away while a write was under way.
+        if (!isUndone()) {
+            save();
+        }
         forgetIfUndone();
     }
 

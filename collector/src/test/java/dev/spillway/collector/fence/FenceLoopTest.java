@@ -143,6 +143,29 @@ class FenceLoopTest {
     }
 
     @Test
+    void noFenceIsWrittenUnderAStaleHeartbeat() throws IOException {
+        Files.writeString(notes.resolve("heartbeat"), "7\n");
+        writers = write -> {
+            assertThat(notes.resolve("heartbeat")).hasContent("101");
+            write.run();
+        };
+        tick(1);
+
+        assertThat(file("a/memory.high")).isNotEqualTo("max");
+    }
+
+    @Test
+    void aFenceThatLandsAfterItsNoteWasTakenAwayGetsItsNoteBack() throws IOException {
+        writers = stalled::add;
+        tick(1);
+        Files.delete(notes.resolve("fences/a"));
+        stalled.forEach(Runnable::run);
+        tick(10);
+
+        assertThat(notes.resolve("fences/a")).hasContent("max " + folder.resolve(PODS + "a/memory.high"));
+    }
+
+    @Test
     void fencesAreKeptWhileTheApiServerIsAwayAndAnEndedHoldWaitsForTheBroker() throws IOException {
         tick(1);
         apiServerAnswers = false;
