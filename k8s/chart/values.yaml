@@ -88,9 +88,6 @@ collector:
   reservedCpus: ""
   # The kubelet's --cgroup-root. Only needed where the search does not find the pods.
   cgroupRoot: ""
-  # Keep the JVM's code where a starving node cannot evict it, or the collector stalls when it is most needed. It does so
-  # by writing to its own /proc/self/mem, which a runtime security agent may report.
-  keepResident: true
   # Only for a collector that runs as root. Under SELinux, an ordinary container may write neither cgroups nor the host's
   # /run. Nodes without SELinux ignore this.
   seLinuxOptions: {type: spc_t, level: s0}

@@ -313,7 +313,6 @@ spec:
             - {name: SPILLWAY_STATE_DIR, value: /tmp}
             - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
             - {name: SPILLWAY_ASSUME_REMEDIES, value: "true"}
-            - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
             - {name: SPILLWAY_INTERVAL, value: "1s"}
             - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: "spillway"}

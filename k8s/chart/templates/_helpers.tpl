@@ -229,9 +229,6 @@ env:
   {{- if $writes }}
   - {name: SPILLWAY_REMEDIES, value: "true"}
   {{- end }}
-  {{- if $own.keepResident }}
-  - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
-  {{- end }}
   - {name: SPILLWAY_INTERVAL, value: {{ quote $own.interval }}}
   - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
   {{- else if eq $part "topics" }}

@@ -41,6 +41,9 @@ class CompatibilityTest {
     private static final String ONLY_IN_THE_FOOTER =
             "flag (completion|demo|help|pause|policy|record|release|resume|sample|standalone) --topic-prefix";
 
+    /** The changelog has its upgrade step. */
+    private static final String RETIRED = " --keep-resident";
+
     @TempDir
     Path folder;
 
@@ -163,6 +166,7 @@ class CompatibilityTest {
         assertThat(Surface.today(folder))
                 .containsAll(released.stream()
                         .filter(line -> !line.startsWith("policy ") && !line.matches(ONLY_IN_THE_FOOTER))
+                        .filter(line -> !line.endsWith(RETIRED))
                         .toList());
         // A recorded policy has every key of its release.
         try (Bundle bundle = new Bundle(RELEASED.resolve("2/incident.zip"))) {

@@ -116,12 +116,6 @@ public final class CollectorOptions {
                     "Send each sample at once, with its pod section whole, for programs of your own that read the topic. It takes about six times the disk, or more.")
     private boolean wholeSamples;
 
-    @Option(
-            names = "--keep-resident",
-            description =
-                    "Turn the collector's own code pages into memory that a starving node cannot evict. It writes to /proc/self/mem.")
-    private boolean keepResident;
-
     @Mixin
     private NotesOption notes;
 
@@ -197,9 +191,6 @@ public final class CollectorOptions {
                 telemetry);
         Frames frames = trace == null ? Frames.live(root.path()) : Frames.of(trace, pods);
         resources.add(new RunningFlow(thread, stop -> pipeline.flow(interval, frames, stop)));
-        if (keepResident) {
-            resources.add(new PeriodicTask("keeping-resident", ResidentCode.PERIOD, ResidentCode::keep));
-        }
         if (keepers != null) {
             // Closed first as well, so that no wait for Kafka or the API server comes between SIGTERM and the release.
             resources.add(keepers);

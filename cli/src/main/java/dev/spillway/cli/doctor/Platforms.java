@@ -49,10 +49,6 @@ final class Platforms {
                     "Talos kills a pod when the machine stalls on memory, and a pod at its fence adds to that stall",
                     "Set collector.remedies=false, or take the machine-wide stall out of the triggerExpression in Talos' OOMConfig."),
             new Limit(
-                    node -> isTalosFrom(node, 13),
-                    "Talos forbids the writes to /proc/self/mem that keep the collector's code in memory",
-                    "Set collector.keepResident=false. The collector may then stall on a starving node."),
-            new Limit(
                     node -> osImage(node).matches(".*(CoreOS|Bottlerocket).*"),
                     "SELinux lets no ordinary container write a fence",
                     "The chart asks for the type spc_t, in collector.seLinuxOptions. If SpillwayRemedyFailing fires, name your system's type there."));

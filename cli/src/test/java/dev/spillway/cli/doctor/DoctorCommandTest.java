@@ -77,7 +77,7 @@ class DoctorCommandTest {
         "a, fargate, Amazon Linux 2, 1, no host for a collector",
         "a, linux, Talos (v1.11.5), 0, no node is of a platform",
         "a, linux, Talos (v1.12.0), 1, OOMConfig",
-        "a, linux, Talos (v1.13.1), 2, keepResident=false",
+        "a, linux, Talos (v1.13.1), 1, OOMConfig",
         "a, linux, Red Hat Enterprise Linux CoreOS 9.6, 1, spc_t",
         "gke-shop-pool-1, linux, Ubuntu 24.04 LTS, 0, no node is of a platform"
     })

@@ -73,10 +73,9 @@ final class Footprint {
         String baselines;
         try (Resources resources = new Resources()) {
             List<ServiceProcess> collectors = List.of(
-                    resources.add(collector("--root=" + root, "--keep-resident")),
+                    resources.add(collector("--root=" + root)),
                     resources.add(collector(
                             "--root=" + root,
-                            "--keep-resident",
                             "--remedies",
                             "--policy=gentle",
                             "--remedy-dir=" + Files.createDirectories(folder.resolve("notes")))));
@@ -155,7 +154,7 @@ final class Footprint {
             }
             Files.writeString(proc.resolve("uptime"), 1_000 + 10 * frame + " 0");
         }
-        try (ServiceProcess collector = collector("--trace=" + trace, "--interval=10ms", "--keep-resident")) {
+        try (ServiceProcess collector = collector("--trace=" + trace, "--interval=10ms")) {
             double[] bytes = new double[2];
             for (int half = 0; half < 2; half++) {
                 int goal = sections * (half + 1) / 2;

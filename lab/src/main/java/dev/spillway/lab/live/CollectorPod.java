@@ -57,15 +57,14 @@ final class CollectorPod {
                     - {name: SPILLWAY_NODE_NAME, value: guest}
                     - {name: SPILLWAY_REMEDIES, value: "true"}
                     - {name: SPILLWAY_POLICY, value: policy.yaml}
-                    - {name: SPILLWAY_KEEP_RESIDENT, value: "%5$b"}
-                  volumeMounts: %6$s
+                  volumeMounts: %5$s
                 - name: lift-fences
                   image: localhost/load:1
                   workingDir: /usr/local/spillway
                   command: [sh, -c, "exec sh lift-fences.sh /run/spillway >>/out/collector.log 2>&1"]
                   resources: {requests: {cpu: 5m, memory: 16Mi}, limits: {memory: 16Mi}}
                   securityContext: {capabilities: {drop: [ALL]}}
-                  volumeMounts: %6$s
+                  volumeMounts: %5$s
             """;
     private static final String MOUNTS = """
             [{name: usr, mountPath: /usr, readOnly: true}, {name: out, mountPath: /out}, {name: remedies, mountPath: /run/spillway}, \
@@ -80,12 +79,12 @@ final class CollectorPod {
     private final KafkaHistory history;
     private final Pod pod;
 
-    CollectorPod(Guest guest, GuestPods pods, KafkaHistory history, int apiPort, int kafkaPort, boolean keepResident) {
+    CollectorPod(Guest guest, GuestPods pods, KafkaHistory history, int apiPort, int kafkaPort) {
         this.guest = guest;
         this.pods = pods;
         this.history = history;
         pod = Serialization.unmarshal(
-                POD.formatted(Workload.JAVA, ControlPlane.GUEST_SIDE_HOST, apiPort, kafkaPort, keepResident, MOUNTS), Pod.class);
+                POD.formatted(Workload.JAVA, ControlPlane.GUEST_SIDE_HOST, apiPort, kafkaPort, MOUNTS), Pod.class);
     }
 
     /** Puts its files on the guest's disk, from where a starving node has to read them back. */

@@ -48,9 +48,6 @@ public final class Live implements Callable<Integer> {
     @Option(names = "--policy", paramLabel = "NAME", defaultValue = "default", description = "A built-in policy. Default: ${DEFAULT-VALUE}.")
     private String policy = "default";
 
-    @Option(names = "--keep-resident", description = "Give the collector that flag.")
-    private boolean keepResident;
-
     private final Scorecard scorecard = new Scorecard();
 
     public static void main(String[] args) {
@@ -65,7 +62,7 @@ public final class Live implements Callable<Integer> {
         System.err.println("Starting the guest. Logs are in " + folder + ", and each row is added to " + results);
         Guest.Kind.LINUX_6_12.build();
         try (Resources resources = new Resources().closedOnExit()) {
-            LiveRig rig = LiveRig.start(folder, policy, keepResident, resources);
+            LiveRig rig = LiveRig.start(folder, policy, resources);
             scorecard.heading("Scenario", "Round", "Wait for the host", "Slower neighbour", "Seen");
             Map<String, Double> usualSpeeds = speedsWithoutSpillway(rig, rounds.get(0), results);
             if (!quick && rounds.get(0).contains(Scenario.CONTROL)) {

@@ -24,7 +24,7 @@ record LiveRig(ControlPlane plane, BrokerProcess broker, KafkaHistory history, G
     private static final List<String> FRUGAL = List.of("-Xmx512m", "-XX:TieredStopAtLevel=1");
 
     /** The collector is not started. The policy is that built-in one, less the budgets that sixty runs on one node would spend. */
-    static LiveRig start(Path folder, String policyName, boolean keepResident, Resources resources)
+    static LiveRig start(Path folder, String policyName, Resources resources)
             throws IOException, InterruptedException {
         int guestPort = Ports.free();
         ControlPlane plane = resources.add(new ControlPlane(folder)).withControllers("disruption");
@@ -50,7 +50,7 @@ record LiveRig(ControlPlane plane, BrokerProcess broker, KafkaHistory history, G
         GuestPods pods = resources.add(new GuestPods(plane, guest));
         KafkaHistory history = new KafkaHistory(kafka);
         plane.namespace(Trial.NEIGHBOURS_NAMESPACE, "privileged");
-        return new LiveRig(plane, broker, history, guest, pods, new CollectorPod(guest, pods, history, plane.port(), guestPort, keepResident));
+        return new LiveRig(plane, broker, history, guest, pods, new CollectorPod(guest, pods, history, plane.port(), guestPort));
     }
 
     private static BrokerProcess startBroker(Path folder, int guestPort) throws IOException {
