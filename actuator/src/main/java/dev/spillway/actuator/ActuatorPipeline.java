@@ -8,6 +8,7 @@ import dev.spillway.actuator.eviction.DecisionExecutor;
 import dev.spillway.actuator.eviction.FollowUpReader;
 import dev.spillway.actuator.eviction.IntentReconciler;
 import dev.spillway.actuator.eviction.KafkaJournal;
+import dev.spillway.actuator.eviction.ResizeExecutor;
 import dev.spillway.actuator.eviction.UnreadDecisions;
 import dev.spillway.actuator.eviction.Waiting;
 import dev.spillway.actuator.placement.Fleet;
@@ -159,10 +160,7 @@ public final class ActuatorPipeline {
     /** A decision whose turn comes after a revocation, or after the stop, is left to the next owner. */
     private Mono<Void> guardAndCarryOut(Decision decision, Delivery<Decision> delivery, Waiting waiting) {
         return Mono.defer(() -> delivery.isCurrent()
-                        ? (decision.kind().isRemedy()
-                                        ? RemedyExecutor.execute(context, decision)
-                                        : DecisionExecutor.execute(context, decision, waiting))
-                                .doOnSuccess(done -> recordLatency(decision))
+                        ? carryOut(decision, waiting).doOnSuccess(done -> recordLatency(decision))
                         : Mono.empty())
                 .subscribeOn(threads)
                 // No outcome can hold what this decision holds, so trying again would stop the topic for good.
@@ -171,6 +169,14 @@ public final class ActuatorPipeline {
                         error -> LOG.warn(
                                 "Skipped the decision {}, whose outcome is {}", decision.id(), error.getMessage()))
                 .onErrorComplete(BadRecordException.class);
+    }
+
+    private Mono<Void> carryOut(Decision decision, Waiting waiting) {
+        return switch (decision.kind()) {
+            case EVICT -> DecisionExecutor.execute(context, decision, waiting);
+            case RESIZE -> ResizeExecutor.execute(context, decision);
+            default -> RemedyExecutor.execute(context, decision);
+        };
     }
 
     private void recordLatency(Decision decision) {

@@ -1,9 +1,11 @@
 package dev.spillway.lab;
 
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.LiveContainer;
 import dev.spillway.actuator.eviction.Notice;
 import dev.spillway.actuator.eviction.OrderBoard;
 import dev.spillway.actuator.placement.NodeView;
+import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
 import dev.spillway.policy.Share;
 import java.util.Collection;
@@ -36,6 +38,11 @@ class ForwardingCluster implements Cluster {
     @Override
     public Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
         return real.evict(pod, graceSeconds, dryRun, decisionId);
+    }
+
+    @Override
+    public Answer resize(PodFacts pod, LiveContainer container, long limitBytes, boolean dryRun) {
+        return real.resize(pod, container, limitBytes, dryRun);
     }
 
     @Override

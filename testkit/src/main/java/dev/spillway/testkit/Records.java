@@ -59,6 +59,7 @@ public final class Records {
                 false,
                 List.of(),
                 List.of(),
+                null,
                 null);
     }
 
@@ -100,6 +101,7 @@ public final class Records {
                 false,
                 List.of(remedy),
                 List.of(),
+                null,
                 null);
     }
 }

@@ -88,6 +88,7 @@ public final class Step {
                 30L,
                 "",
                 null,
+                null,
                 null);
     }
 

@@ -68,6 +68,7 @@ class IncidentTest {
                                                 null,
                                                 "",
                                                 null,
+                                                null,
                                                 null)))
                                 .toList()),
                 true);

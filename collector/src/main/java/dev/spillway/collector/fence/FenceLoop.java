@@ -10,6 +10,7 @@ import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.fences.Fence;
 import dev.spillway.fences.FenceKeeper;
 import dev.spillway.fences.Fences;
+import dev.spillway.fences.LimitFences;
 import dev.spillway.fences.Permit;
 import dev.spillway.fences.PodLimits;
 import dev.spillway.model.Sample;
@@ -102,7 +103,10 @@ public final class FenceLoop {
         }
         if (switches != null && isStale(files, switches, nowMillis)) {
             Optional<Sampler.Whole> whole = sampler.whole(files);
-            news |= whole.isPresent() && keep(whole.get(), files, switches);
+            if (whole.isPresent()) {
+                beat(nowMillis);
+                news |= keep(whole.get(), files, switches);
+            }
         }
         if (seen != null) {
             beat(nowMillis);
@@ -110,10 +114,10 @@ public final class FenceLoop {
         return news;
     }
 
-    private void beat(long uptimeMillis) throws IOException {
-        if (uptimeMillis / 1000 > beatMillis / 1000) {
-            Files.writeString(heartbeat, uptimeMillis / 1000 + "\n");
-            beatMillis = uptimeMillis;
+    private void beat(long nowMillis) throws IOException {
+        if (nowMillis / 1000 != beatMillis / 1000) {
+            Files.writeString(heartbeat, nowMillis / 1000 + "\n");
+            beatMillis = nowMillis;
         }
     }
 
@@ -131,26 +135,27 @@ public final class FenceLoop {
                                 .isPresent());
     }
 
-    private boolean keep(Sampler.Whole whole, KernelFiles files, Switches switches) throws IOException {
+    private boolean keep(Sampler.Whole whole, KernelFiles files, Switches switches) {
         Sample sample = whole.sample();
         noteReleases(switches.releases(), sample.node(), whole.fences());
         Support support = requireNonNull(sample.remedies()).hold();
+        Permit permit = new Permit(
+                requireNonNull(sample.nodeFacts()).labels(),
+                switches.paused(),
+                uid -> released.contains(uid) || switches.releases().names(uid));
         FenceKeeper.Step step = keeper.next(
                 support == Support.READY || support == Support.PAUSED
                         ? whole.fences()
                         : new Fences(List.of(), Map.of()),
                 whole.policy(),
-                new Permit(
-                        requireNonNull(sample.nodeFacts()).labels(),
-                        switches.paused(),
-                        uid -> released.contains(uid) || switches.releases().names(uid)),
+                permit,
                 sample.uptimeMillis());
+        Map<String, Long> underLimits =
+                support == Support.READY ? LimitFences.of(sample, whole.policy(), permit) : Map.of();
         boolean holdsChanged =
                 !step.keeper().heldByUid().keySet().equals(keeper.heldByUid().keySet());
         keeper = step.keeper();
-        // Until there is a fresh heartbeat, lift-fences.sh undoes whatever is written.
-        beat(sample.uptimeMillis());
-        fences.keep(step.limits(), whole.folders());
+        fences.keep(step.limits(), underLimits, whole.folders());
 
         Collection<Fence> all = whole.fences().byUid().values();
         long leastBytes = all.stream()
@@ -161,7 +166,7 @@ public final class FenceLoop {
                 ? 0
                 : !keeper.heldByUid().isEmpty()
                         ? HOLDING_MILLIS
-                        : all.stream().anyMatch(Fence::isShort) ? SHORT_MILLIS : CALM_MILLIS;
+                        : !underLimits.isEmpty() || all.stream().anyMatch(Fence::isShort) ? SHORT_MILLIS : CALM_MILLIS;
         seen = new Seen(
                 sample.uptimeMillis() + restMillis,
                 switches,

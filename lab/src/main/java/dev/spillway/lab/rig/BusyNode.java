@@ -175,6 +175,7 @@ public final class BusyNode {
                 daemons,
                 still.remedies(),
                 null,
+                List.of(),
                 List.of());
     }
 
@@ -250,6 +251,7 @@ public final class BusyNode {
                 List.of(),
                 null,
                 null,
+                List.of(),
                 List.of());
     }
 

@@ -29,7 +29,6 @@ import tools.jackson.databind.node.MissingNode;
 /** Reads the facts of a pod or a node. Collector and actuator both use it, so they cannot disagree. */
 public final class Facts {
     private static final long DEFAULT_GRACE_SECONDS = 30;
-    private static final int MAX_ANNOTATION_CHARS = 256;
 
     private Facts() {}
 
@@ -93,9 +92,11 @@ public final class Facts {
                         .strip()
                         .split("\\s*,\\s*", -1));
         return pod.getSpec().getVolumes().stream()
-                .anyMatch(volume -> volume.getEmptyDir() != null
-                        && requireNonNullElse(volume.getEmptyDir().getMedium(), "")
-                                .isEmpty()
+                .anyMatch(volume -> (volume.getEphemeral() != null
+                                || (volume.getEmptyDir() != null
+                                        && requireNonNullElse(
+                                                        volume.getEmptyDir().getMedium(), "")
+                                                .isEmpty()))
                         && !safeToLose.contains(requireNonNullElse(volume.getName(), "?")));
     }
 
@@ -147,7 +148,7 @@ public final class Facts {
                 kept.put(key, enhancement.path(key).asString());
             }
         }
-        kept.replaceAll((key, value) -> value.substring(0, Math.min(value.length(), MAX_ANNOTATION_CHARS)));
+        kept.replaceAll((key, value) -> value.substring(0, Math.min(value.length(), Annotations.MAX_CHARS)));
         return Map.copyOf(kept);
     }
 

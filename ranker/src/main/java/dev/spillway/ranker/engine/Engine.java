@@ -14,6 +14,7 @@ import dev.spillway.ranker.engine.episode.DecisionHistory;
 import dev.spillway.ranker.engine.episode.Decisions;
 import dev.spillway.ranker.engine.episode.NodeJudge;
 import dev.spillway.ranker.engine.episode.OomKills;
+import dev.spillway.ranker.engine.episode.OwnLimits;
 import dev.spillway.ranker.engine.katalyst.KatalystState;
 import dev.spillway.ranker.engine.scope.NodePods;
 import dev.spillway.ranker.engine.scope.Restraint;
@@ -130,6 +131,7 @@ public final class Engine {
             judge.recordHolds();
         } else {
             judge.run(Detectors.all(state.katalyst()));
+            decisions.addAll(OwnLimits.find(pods, state.history()));
         }
         for (Decision decision : decisions) {
             state = state.remember(decision);
@@ -173,6 +175,7 @@ public final class Engine {
                 false,
                 List.of(),
                 List.of(),
+                null,
                 null);
     }
 
