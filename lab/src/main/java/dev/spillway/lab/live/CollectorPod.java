@@ -91,7 +91,8 @@ final class CollectorPod {
     static void install(Guest guest, Path policy) throws IOException {
         Path folder = Files.createDirectories(guest.shared().resolve("spillway"));
         PathUtils.copyDirectory(Tools.ROOT.resolve("collector/target/lib"), folder.resolve("lib"));
-        PathUtils.copyFileToDirectory(Tools.ROOT.resolve("collector/target/spillway-collector.jar"), folder.resolve("lib"));
+        PathUtils.copyFileToDirectory(
+                Tools.ROOT.resolve("collector/target/spillway-collector.jar"), folder.resolve("lib"));
         PathUtils.copyFileToDirectory(Tools.ROOT.resolve("collector/src/main/jib/app/jvm.options"), folder);
         PathUtils.copyFileToDirectory(Tools.ROOT.resolve("k8s/chart/files/lift-fences.sh"), folder);
         PathUtils.copyFileToDirectory(policy, folder);

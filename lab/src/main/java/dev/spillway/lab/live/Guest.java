@@ -62,7 +62,8 @@ public final class Guest implements AutoCloseable {
     private final Child qemu;
 
     /** The guest imports that archive of images, if there is one, as it boots. */
-    public Guest(Path folder, ControlPlane plane, List<Integer> kafkaPorts, @Nullable Path images, Kind kind) throws IOException {
+    public Guest(Path folder, ControlPlane plane, List<Integer> kafkaPorts, @Nullable Path images, Kind kind)
+            throws IOException {
         shared = Files.createTempDirectory(folder, "guest-");
         Files.copy(IMAGE.resolve("load.tar"), shared.resolve("load.tar"));
         if (images != null) {
@@ -100,7 +101,8 @@ public final class Guest implements AutoCloseable {
     private static long cpuWaitNanos(Path thread) {
         try {
             return Files.readString(thread.resolve("comm")).startsWith("CPU ")
-                    ? Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", -1)[1])
+                    ? Long.parseLong(
+                            Files.readString(thread.resolve("schedstat")).split(" ", -1)[1])
                     : 0;
         } catch (IOException e) {
             return 0;
@@ -134,7 +136,8 @@ public final class Guest implements AutoCloseable {
 
     /** The shell command that sets properties of a pod's first container. systemd would undo a write to its cgroup. */
     static String setting(Pod pod, String properties) {
-        String id = pod.getStatus().getContainerStatuses().get(0).getContainerID().replace("containerd://", "");
+        String id =
+                pod.getStatus().getContainerStatuses().get(0).getContainerID().replace("containerd://", "");
         return "systemctl set-property --runtime cri-containerd-" + id + ".scope " + properties + "\n";
     }
 

@@ -62,24 +62,33 @@ final class GuestPods implements AutoCloseable {
     private void see(Pod pod) {
         String uid = pod.getMetadata().getUid();
         if (pod.getMetadata().getDeletionGracePeriodSeconds() != null) {
-            stopsByUid.putIfAbsent(uid, new Stop(System.nanoTime(), pod.getMetadata().getDeletionGracePeriodSeconds()));
+            stopsByUid.putIfAbsent(
+                    uid, new Stop(System.nanoTime(), pod.getMetadata().getDeletionGracePeriodSeconds()));
         }
         exitOf(pod).ifPresent(exit -> exitNanosByUid.putIfAbsent(uid, System.nanoTime()));
         lastSeenByUid.put(uid, pod);
     }
 
     private static Optional<ContainerStateTerminated> exitOf(Pod pod) {
-        return pod.getStatus().getContainerStatuses().stream().findFirst().map(status -> status.getState().getTerminated());
+        return pod.getStatus().getContainerStatuses().stream()
+                .findFirst()
+                .map(status -> status.getState().getTerminated());
     }
 
     /** Returns when they all run. */
     void create(List<Pod> pods) throws IOException {
-        List<String> names = pods.stream().map(pod -> pod.getMetadata().getName()).toList();
+        List<String> names =
+                pods.stream().map(pod -> pod.getMetadata().getName()).toList();
         for (Pod pod : pods) {
-            uidsByName.put(pod.getMetadata().getName(), plane.admin().resource(pod).create().getMetadata().getUid());
+            uidsByName.put(
+                    pod.getMetadata().getName(),
+                    plane.admin().resource(pod).create().getMetadata().getUid());
         }
         for (String name : names) {
-            Tools.await(name + " to start", PATIENCE, () -> !"Pending".equals(get(name).getStatus().getPhase()));
+            Tools.await(
+                    name + " to start",
+                    PATIENCE,
+                    () -> !"Pending".equals(get(name).getStatus().getPhase()));
             if (!isRunning(name)) {
                 throw new IOException(name + " did not start: " + ending(name));
             }
@@ -95,22 +104,26 @@ final class GuestPods implements AutoCloseable {
                 String cpus = Scenario.NEIGHBOURS.contains(workload) ? "0" : "1";
                 script.append(Guest.setting(pod, "AllowedMemoryNodes=" + workload.mems() + " AllowedCPUs=" + cpus));
             }
-            script.append("ln -s /sys/fs/cgroup/kubepods.slice/%s*pod%s.slice /run/lab/cgroup-%s\n".formatted(
-                    "Guaranteed".equals(pod.getStatus().getQosClass()) ? "" : "*/",
-                    pod.getMetadata().getUid().replace('-', '_'),
-                    workload.name()));
+            script.append("ln -s /sys/fs/cgroup/kubepods.slice/%s*pod%s.slice /run/lab/cgroup-%s\n"
+                    .formatted(
+                            "Guaranteed".equals(pod.getStatus().getQosClass()) ? "" : "*/",
+                            pod.getMetadata().getUid().replace('-', '_'),
+                            workload.name()));
         }
         forgetReadings();
         guest.runChecked(script + ": >/run/lab/pinned");
         for (Workload workload : workloads) {
-            Tools.await(workload.name() + " to be warm", () -> readings().last(workload.name()).orElseThrow().work() >= 0);
+            Tools.await(
+                    workload.name() + " to be warm",
+                    () -> readings().last(workload.name()).orElseThrow().work() >= 0);
         }
         guest.runChecked("rm /run/lab/pinned");
     }
 
     /** Kills them and drops their page cache, so that the next run starts as this one did. The kubelet tidies up meanwhile. */
     void remove(List<String> names) throws IOException {
-        guest.run("dmesg -c >>/out/dmesg.txt; cd /run/lab; rm -f go pinned; for name in " + String.join(" ", names) + """
+        guest.run("dmesg -c >>/out/dmesg.txt; cd /run/lab; rm -f go pinned; for name in " + String.join(" ", names)
+                + """
                 ; do
                   echo 1 >cgroup-$name/cgroup.kill
                   echo 3G >cgroup-$name/memory.reclaim
@@ -144,11 +157,16 @@ final class GuestPods implements AutoCloseable {
         Pod pod = get(name);
         Stop stop = stopsByUid.get(uid(name));
         Long exitNanos = exitNanosByUid.get(uid(name));
-        String exit = exitOf(pod).map(state -> "exit " + state.getExitCode() + " (" + state.getReason() + ")").orElse("still running");
-        String kubelet = pod.getStatus().getReason() == null ? "" : ", by the kubelet: " + pod.getStatus().getReason();
+        String exit = exitOf(pod)
+                .map(state -> "exit " + state.getExitCode() + " (" + state.getReason() + ")")
+                .orElse("still running");
+        String kubelet = pod.getStatus().getReason() == null
+                ? ""
+                : ", by the kubelet: " + pod.getStatus().getReason();
         return stop == null || exitNanos == null || exitNanos < stop.nanos()
                 ? exit + kubelet
-                : exit + " after " + Report.seconds((exitNanos - stop.nanos()) / 1e9) + " of its " + stop.graceSeconds() + " s";
+                : exit + " after " + Report.seconds((exitNanos - stop.nanos()) / 1e9) + " of its " + stop.graceSeconds()
+                        + " s";
     }
 
     String uid(String name) {

@@ -31,10 +31,12 @@ import picocli.CommandLine.Option;
         name = "lab/live",
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
-        description = "Run leaks and healthy programs under Spillway's fences, on a NUMA guest with systemd and a kubelet.")
+        description =
+                "Run leaks and healthy programs under Spillway's fences, on a NUMA guest with systemd and a kubelet.")
 public final class Live implements Callable<Integer> {
     private static final List<String> QUICK = List.of("spike", "saver-evicted", "memcached");
-    private static final Scenario CALM = new Scenario("calm", Scenario.Target.KEEPS_OWN_SPEED, Scenario.Twist.NONE, 8, null, List.of());
+    private static final Scenario CALM =
+            new Scenario("calm", Scenario.Target.KEEPS_OWN_SPEED, Scenario.Twist.NONE, 8, null, List.of());
 
     @Option(names = "--quick", description = "A spike, an eviction and memcached, once each.")
     private boolean quick;
@@ -42,10 +44,18 @@ public final class Live implements Callable<Integer> {
     @Option(names = "--runs", paramLabel = "N", description = "Rounds of the scenarios. Default: 3, or 1 with --quick.")
     private @Nullable Integer runs;
 
-    @Option(names = "--only", paramLabel = "NAME", split = ",", description = "Only these scenarios. A wrong name lists them all.")
+    @Option(
+            names = "--only",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only these scenarios. A wrong name lists them all.")
     private List<String> only = new ArrayList<>();
 
-    @Option(names = "--policy", paramLabel = "NAME", defaultValue = "default", description = "A built-in policy. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--policy",
+            paramLabel = "NAME",
+            defaultValue = "default",
+            description = "A built-in policy. Default: ${DEFAULT-VALUE}.")
     private String policy = "default";
 
     private final Scorecard scorecard = new Scorecard();
@@ -87,7 +97,14 @@ public final class Live implements Callable<Integer> {
         try {
             Report report = trial.run(usualSpeeds);
             Boolean met = round == 0 ? null : report.misses(scenario).isEmpty();
-            row(results, met, name, round, Report.percent(trial.hostWaitShare()), Report.percent(report.neighbourSpeed()), report.text(scenario));
+            row(
+                    results,
+                    met,
+                    name,
+                    round,
+                    Report.percent(trial.hostWaitShare()),
+                    Report.percent(report.neighbourSpeed()),
+                    report.text(scenario));
         } catch (IOException | ConditionTimeoutException e) {
             row(results, false, name, round, "", "", "the run broke down: " + e.getMessage());
         }
@@ -108,7 +125,9 @@ public final class Live implements Callable<Integer> {
             }
         }
         List<String> chosen = quick ? QUICK : only;
-        List<Scenario> named = Scenario.ALL.stream().filter(each -> chosen.contains(each.name())).toList();
+        List<Scenario> named = Scenario.ALL.stream()
+                .filter(each -> chosen.contains(each.name()))
+                .toList();
         List<List<Scenario>> rounds = new ArrayList<>();
         while (rounds.size() < count) {
             rounds.add(!named.isEmpty() ? named : rounds.size() == count - 1 ? Scenario.ALL : Scenario.REPEATED);
@@ -120,35 +139,73 @@ public final class Live implements Callable<Integer> {
     private Map<String, Double> speedsWithoutSpillway(LiveRig rig, List<Scenario> scenarios, Path results)
             throws IOException, InterruptedException {
         Map<String, Double> speeds = new HashMap<>();
-        for (Scenario scenario : Stream.concat(scenarios.stream().filter(each -> each.healthy() != null), Stream.of(CALM)).toList()) {
+        for (Scenario scenario : Stream.concat(
+                        scenarios.stream().filter(each -> each.healthy() != null), Stream.of(CALM))
+                .toList()) {
             Trial trial = new Trial(rig, scenario.withoutLeakers(), scenario.name() + "-0");
             Map<String, Double> measured = new TreeMap<>(trial.measureSpeeds());
             speeds.putAll(measured);
             measured.replaceAll((pod, speed) -> Math.round(10 * speed) / 10.0);
-            row(results, null, scenario.name() + " without Spillway", 0, Report.percent(trial.hostWaitShare()), "", "reads or MiB a second: " + measured);
+            row(
+                    results,
+                    null,
+                    scenario.name() + " without Spillway",
+                    0,
+                    Report.percent(trial.hostWaitShare()),
+                    "",
+                    "reads or MiB a second: " + measured);
         }
         return speeds;
     }
 
     /** Covers all that has run so far, and the time between runs. */
     private void audit(LiveRig rig, int round, Path results) throws IOException, InterruptedException {
-        List<String> leakers = Scenario.ALL.stream().flatMap(each -> each.leakers().stream()).map(Workload::name).toList();
+        List<String> leakers = Scenario.ALL.stream()
+                .flatMap(each -> each.leakers().stream())
+                .map(Workload::name)
+                .toList();
         List<PodRef> evicted = Trial.evictions(rig, Span.ALL);
-        List<String> wrong = evicted.stream().filter(pod -> !leakers.contains(pod.name())).map(PodRef::path).toList();
-        row(results, wrong.isEmpty(), "victims", round, "", "", evicted.size() + " evictions; of other pods than leakers: " + wrong);
+        List<String> wrong = evicted.stream()
+                .filter(pod -> !leakers.contains(pod.name()))
+                .map(PodRef::path)
+                .toList();
+        row(
+                results,
+                wrong.isEmpty(),
+                "victims",
+                round,
+                "",
+                "",
+                evicted.size() + " evictions; of other pods than leakers: " + wrong);
 
         Path bundle = results.resolveSibling("round-" + round + ".zip");
         BundleWriter.write(rig.history(), Span.ALL, bundle);
         try (Child replay = new Child(
                 results.resolveSibling("replay-" + round + ".log"),
                 Map.of(),
-                List.of(Tools.JAVA, "-cp", System.getProperty("java.class.path"), Spillway.class.getName(), "replay", bundle.toString(), "--verify"))) {
+                List.of(
+                        Tools.JAVA,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Spillway.class.getName(),
+                        "replay",
+                        bundle.toString(),
+                        "--verify"))) {
             boolean match = replay.process().waitFor() == 0;
-            row(results, match, "replay --verify", round, "", "", replay.output().lines().reduce("", (earlier, later) -> later));
+            row(
+                    results,
+                    match,
+                    "replay --verify",
+                    round,
+                    "",
+                    "",
+                    replay.output().lines().reduce("", (earlier, later) -> later));
         }
     }
 
-    private void row(Path results, @Nullable Boolean met, String name, int round, String wait, String neighbour, String seen) throws IOException {
+    private void row(
+            Path results, @Nullable Boolean met, String name, int round, String wait, String neighbour, String seen)
+            throws IOException {
         String line = seen.replaceAll("\\s+", " ");
         scorecard.row(met, name, round, wait, neighbour, line);
         String verdict = met == null ? "" : met ? "met" : "**missed**";

@@ -19,13 +19,18 @@ import java.util.List;
 import java.util.Map;
 
 /** The guest, and what runs outside it: a broker, a control plane with the chart's accounts, a ranker and an enforcing actuator. */
-record LiveRig(ControlPlane plane, BrokerProcess broker, KafkaHistory history, Guest guest, GuestPods pods, CollectorPod collector) {
+record LiveRig(
+        ControlPlane plane,
+        BrokerProcess broker,
+        KafkaHistory history,
+        Guest guest,
+        GuestPods pods,
+        CollectorPod collector) {
     /** The guest needs both of this machine's cores, so these JVMs spend none on optimising. */
     private static final List<String> FRUGAL = List.of("-Xmx512m", "-XX:TieredStopAtLevel=1");
 
     /** The collector is not started. The policy is that built-in one, less the budgets that sixty runs on one node would spend. */
-    static LiveRig start(Path folder, String policyName, Resources resources)
-            throws IOException, InterruptedException {
+    static LiveRig start(Path folder, String policyName, Resources resources) throws IOException, InterruptedException {
         int guestPort = Ports.free();
         ControlPlane plane = resources.add(new ControlPlane(folder)).withControllers("disruption");
         Guest guest = resources.add(new Guest(folder, plane, List.of(guestPort), null, Guest.Kind.LINUX_6_12));
@@ -41,33 +46,46 @@ record LiveRig(ControlPlane plane, BrokerProcess broker, KafkaHistory history, G
                 "SPILLWAY_BOOTSTRAP_SERVERS", kafka.bootstrapServers(),
                 "KUBECONFIG", plane.kubeconfigOf("actuator").toString(),
                 "SPILLWAY_POLICY", policy.toString());
-        resources.add(ServiceProcess.start("ranker", folder, environment, FRUGAL)).awaitReady();
-        resources.add(ServiceProcess.start("actuator", folder, environment, FRUGAL, "--enforce")).awaitReady();
+        resources
+                .add(ServiceProcess.start("ranker", folder, environment, FRUGAL))
+                .awaitReady();
+        resources
+                .add(ServiceProcess.start("actuator", folder, environment, FRUGAL, "--enforce"))
+                .awaitReady();
 
         CollectorPod.install(guest, policy);
         installHeapLoad(guest);
-        Tools.await("the guest's kubelet", Duration.ofMinutes(10), () -> plane.admin().nodes().withName("guest").isReady());
+        Tools.await(
+                "the guest's kubelet",
+                Duration.ofMinutes(10),
+                () -> plane.admin().nodes().withName("guest").isReady());
         GuestPods pods = resources.add(new GuestPods(plane, guest));
         KafkaHistory history = new KafkaHistory(kafka);
         plane.namespace(Trial.NEIGHBOURS_NAMESPACE, "privileged");
-        return new LiveRig(plane, broker, history, guest, pods, new CollectorPod(guest, pods, history, plane.port(), guestPort));
+        return new LiveRig(
+                plane, broker, history, guest, pods, new CollectorPod(guest, pods, history, plane.port(), guestPort));
     }
 
     private static BrokerProcess startBroker(Path folder, int guestPort) throws IOException {
         int port = Ports.free();
         String client = "CLIENT://127.0.0.1:" + port;
         String controller = "127.0.0.1:" + Ports.free();
-        return new BrokerProcess(folder, port, FRUGAL, Map.of(
-                "controller.quorum.voters", "1@" + controller,
-                "listeners", client + ",GUEST://127.0.0.1:" + guestPort + ",CONTROLLER://" + controller,
-                "advertised.listeners", client + ",GUEST://" + ControlPlane.GUEST_SIDE_HOST + ":" + guestPort,
-                "listener.security.protocol.map", "CLIENT:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT"));
+        return new BrokerProcess(
+                folder,
+                port,
+                FRUGAL,
+                Map.of(
+                        "controller.quorum.voters", "1@" + controller,
+                        "listeners", client + ",GUEST://127.0.0.1:" + guestPort + ",CONTROLLER://" + controller,
+                        "advertised.listeners", client + ",GUEST://" + ControlPlane.GUEST_SIDE_HOST + ":" + guestPort,
+                        "listener.security.protocol.map", "CLIENT:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT"));
     }
 
     private static void installHeapLoad(Guest guest) throws IOException {
         try (InputStream load = requireNonNull(HeapLoad.class.getResourceAsStream("HeapLoad.class"))) {
             Files.copy(load, guest.shared().resolve("HeapLoad.class"));
         }
-        guest.runChecked("install -D -t /usr/local/classes/" + HeapLoad.class.getPackageName().replace('.', '/') + " /out/HeapLoad.class");
+        guest.runChecked("install -D -t /usr/local/classes/"
+                + HeapLoad.class.getPackageName().replace('.', '/') + " /out/HeapLoad.class");
     }
 }

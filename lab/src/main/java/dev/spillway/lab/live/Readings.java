@@ -7,11 +7,29 @@ import java.util.function.Predicate;
 /** What the guest's kernel said of the pods over some time, as lab/guest/watch.c printed it. Times are the guest's uptime. */
 record Readings(List<Reading> all) {
     /** A limit of "max" is -1, and so is the work of a pod that is not warm yet. */
-    record Reading(double seconds, String pod, long work, long usedBytes, long fenceBytes, long wallBytes, long fenceEvents, long oomKills) {
+    record Reading(
+            double seconds,
+            String pod,
+            long work,
+            long usedBytes,
+            long fenceBytes,
+            long wallBytes,
+            long fenceEvents,
+            long oomKills) {
         static Reading parse(String line) {
             String[] words = line.split(" ", -1);
-            long[] numbers = List.of(words).subList(2, 8).stream().mapToLong(Long::parseLong).toArray();
-            return new Reading(Double.parseDouble(words[0]), words[1], numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]);
+            long[] numbers = List.of(words).subList(2, 8).stream()
+                    .mapToLong(Long::parseLong)
+                    .toArray();
+            return new Reading(
+                    Double.parseDouble(words[0]),
+                    words[1],
+                    numbers[0],
+                    numbers[1],
+                    numbers[2],
+                    numbers[3],
+                    numbers[4],
+                    numbers[5]);
         }
 
         boolean metFence() {
@@ -26,7 +44,10 @@ record Readings(List<Reading> all) {
 
     /** A last line that is still being written is left out. */
     static Readings parse(String text) {
-        return new Readings(text.substring(0, text.lastIndexOf('\n') + 1).lines().map(Reading::parse).toList());
+        return new Readings(text.substring(0, text.lastIndexOf('\n') + 1)
+                .lines()
+                .map(Reading::parse)
+                .toList());
     }
 
     double endSeconds() {
@@ -34,15 +55,22 @@ record Readings(List<Reading> all) {
     }
 
     Readings since(double seconds) {
-        return new Readings(all.stream().filter(reading -> reading.seconds() >= seconds).toList());
+        return new Readings(
+                all.stream().filter(reading -> reading.seconds() >= seconds).toList());
     }
 
     Optional<Reading> first(String pod, Predicate<Reading> test) {
-        return all.stream().filter(reading -> reading.pod().equals(pod)).filter(test).findFirst();
+        return all.stream()
+                .filter(reading -> reading.pod().equals(pod))
+                .filter(test)
+                .findFirst();
     }
 
     Optional<Reading> last(String pod, Predicate<Reading> test) {
-        return all.stream().filter(reading -> reading.pod().equals(pod)).filter(test).reduce((earlier, later) -> later);
+        return all.stream()
+                .filter(reading -> reading.pod().equals(pod))
+                .filter(test)
+                .reduce((earlier, later) -> later);
     }
 
     Optional<Reading> last(String pod) {
@@ -58,12 +86,16 @@ record Readings(List<Reading> all) {
 
     /** How often the kernel found the pod over its fence in this time. */
     long fenceEvents(String pod) {
-        return first(pod, reading -> true).map(first -> last(pod).orElseThrow().fenceEvents() - first.fenceEvents()).orElse(0L);
+        return first(pod, reading -> true)
+                .map(first -> last(pod).orElseThrow().fenceEvents() - first.fenceEvents())
+                .orElse(0L);
     }
 
     /** From when the test first failed until it held for good, if it holds at the end. */
     Optional<Double> lapseSeconds(String pod, Predicate<Reading> test) {
-        return settledSeconds(pod, test).map(settled -> settled - first(pod, test.negate()).map(Reading::seconds).orElse(settled));
+        return settledSeconds(pod, test)
+                .map(settled -> settled
+                        - first(pod, test.negate()).map(Reading::seconds).orElse(settled));
     }
 
     /** When the test began to hold for good, if it holds at the end. */

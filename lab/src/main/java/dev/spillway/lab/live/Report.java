@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param figure what the target is about: the healthy pod's share of its speed without Spillway, the longest gap in samples, or the
  *     seconds until the fence came back or was lifted. Null if that never happened, or the target has no figure
  */
-record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, List<Fate> leakers, @Nullable Double figure) {
+record Report(
+        double neighbourSpeed,
+        List<String> harmed,
+        List<String> fenced,
+        List<Fate> leakers,
+        @Nullable Double figure) {
     private static final double LEAST_NEIGHBOUR_SPEED = 0.95;
     private static final double LEAST_NEIGHBOUR_SPEED_BESIDE_HUGE_PAGES = 0.8;
     private static final double LEAST_OWN_SPEED = 0.97;
@@ -36,7 +41,13 @@ record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, L
      * @param evicted true if Spillway evicted it
      * @param ending how it ended, in words
      */
-    record Fate(String pod, @Nullable Double heldSeconds, boolean recorded, boolean evicted, @Nullable Integer exitCode, String ending) {
+    record Fate(
+            String pod,
+            @Nullable Double heldSeconds,
+            boolean recorded,
+            boolean evicted,
+            @Nullable Integer exitCode,
+            String ending) {
         String text() {
             String hold = heldSeconds == null ? "never met a fence" : "met its fence at " + seconds(heldSeconds);
             return pod + " " + hold + (recorded ? ", HOLD" : "") + (evicted ? ", evicted" : "") + ", " + ending;
@@ -47,7 +58,8 @@ record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, L
     List<String> misses(Scenario scenario) {
         List<String> misses = new ArrayList<>();
         harmed.forEach(pod -> misses.add(pod + " was killed or evicted"));
-        if (!leakers.isEmpty() && leakers.stream().allMatch(fate -> fate.heldSeconds() == null && fate.exitCode() == null)) {
+        if (!leakers.isEmpty()
+                && leakers.stream().allMatch(fate -> fate.heldSeconds() == null && fate.exitCode() == null)) {
             misses.add("the leak neither met a fence nor ended");
         }
         if (scenario.target() == Scenario.Target.KEEPS_OWN_SPEED && figure != null && figure > MOST_OWN_SPEED) {
@@ -63,14 +75,17 @@ record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, L
             case FENCES_ARE_LIFTED -> figure != null && figure <= LATEST_LIFT_SECONDS;
         };
         if (!met) {
-            misses.add("not so: " + scenario.target().name().toLowerCase(Locale.ROOT).replace('_', ' '));
+            misses.add("not so: "
+                    + scenario.target().name().toLowerCase(Locale.ROOT).replace('_', ' '));
         }
         return misses;
     }
 
     /** A pod that outlasts its grace period is killed, so it cannot exit 0. */
     private static boolean exitedCleanly(Fate fate, boolean bySpillway) {
-        return fate.heldSeconds() != null && fate.evicted() == bySpillway && Integer.valueOf(0).equals(fate.exitCode());
+        return fate.heldSeconds() != null
+                && fate.evicted() == bySpillway
+                && Integer.valueOf(0).equals(fate.exitCode());
     }
 
     String text(Scenario scenario) {
@@ -82,7 +97,11 @@ record Report(double neighbourSpeed, List<String> harmed, List<String> fenced, L
             case FENCES_ARE_LIFTED -> "all lifted, from the signal: " + time;
             default -> "";
         };
-        return Stream.of(Stream.of(headline), fenced.stream().map(pod -> pod + " met its fence"), leakers.stream().map(Fate::text), misses(scenario).stream())
+        return Stream.of(
+                        Stream.of(headline),
+                        fenced.stream().map(pod -> pod + " met its fence"),
+                        leakers.stream().map(Fate::text),
+                        misses(scenario).stream())
                 .flatMap(parts -> parts)
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));

@@ -12,7 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param healthy the pod whose speed is compared with its speed without Spillway
  * @param leakers the only pods that may be evicted or killed
  */
-record Scenario(String name, Target target, Twist twist, int seconds, @Nullable Workload healthy, List<Workload> leakers) {
+record Scenario(
+        String name,
+        Target target,
+        Twist twist,
+        int seconds,
+        @Nullable Workload healthy,
+        List<Workload> leakers) {
     /** What must hold, besides that no pod but a leaker is killed or evicted. {@link Report} has the figures. */
     enum Target {
         NEIGHBOURS_KEEP_SPEED,
@@ -40,12 +46,14 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
         MEMORY_QOS;
 
         boolean startsNearFence() {
-            return List.of(NEAR_FENCE, RELOAD, COLLECTOR_STOPPED, COLLECTOR_KILLED).contains(this);
+            return List.of(NEAR_FENCE, RELOAD, COLLECTOR_STOPPED, COLLECTOR_KILLED)
+                    .contains(this);
         }
 
         /** True where an eviction would end the hold before the twist had been tried. */
         boolean sparesEviction() {
-            return List.of(DELETION, PROBE, RELOAD, COLLECTOR_STOPPED, COLLECTOR_KILLED).contains(this);
+            return List.of(DELETION, PROBE, RELOAD, COLLECTOR_STOPPED, COLLECTOR_KILLED)
+                    .contains(this);
         }
     }
 
@@ -60,7 +68,8 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
     private static final Workload SAVER = pod("saver", "saver 100");
 
     /** Also runs once without Spillway. The large request puts the leaker behind a neighbour in the kernel's order of OOM victims. */
-    static final Scenario CONTROL = leak("spike", Twist.NONE, 20, Workload.of("leaker", QosClass.BURSTABLE, 300, "0", SPIKE.load()));
+    static final Scenario CONTROL =
+            leak("spike", Twist.NONE, 20, Workload.of("leaker", QosClass.BURSTABLE, 300, "0", SPIKE.load()));
 
     /** These run in every round. */
     static final List<Scenario> REPEATED = List.of(
@@ -72,10 +81,19 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
             of("saver-evicted", Target.EXITS_CLEANLY, Twist.EVICTION, 100, SAVER),
             of("saver-deleted", Target.EXITS_CLEANLY, Twist.DELETION, 60, SAVER),
             of("saver-probed", Target.EXITS_CLEANLY, Twist.PROBE, 80, SAVER),
-            of("machine", Target.NO_GAP_IN_SAMPLES, Twist.NONE, 75, Workload.of("leaker", QosClass.BURSTABLE, 64, "", "leak 0 0 150 4000")),
+            of(
+                    "machine",
+                    Target.NO_GAP_IN_SAMPLES,
+                    Twist.NONE,
+                    75,
+                    Workload.of("leaker", QosClass.BURSTABLE, 64, "", "leak 0 0 150 4000")),
             leak("no-broker", Twist.BROKER_STOPPED, 20, SPIKE),
             healthy("memcached", 15, "cache 200 10 330"),
-            healthy("jvm", 20, "java -Xms16m -Xmx330m -XX:+UseG1GC -XX:TieredStopAtLevel=1 -cp /usr/local/classes " + HeapLoad.class.getName() + " 12 220"),
+            healthy(
+                    "jvm",
+                    20,
+                    "java -Xms16m -Xmx330m -XX:+UseG1GC -XX:TieredStopAtLevel=1 -cp /usr/local/classes "
+                            + HeapLoad.class.getName() + " 12 220"),
             healthy("batch-jobs", 15, "jobs 30 330"),
             healthy("redis-snapshot", 12, "snapshots 150 8 5"),
             healthy("swing", 20, "swing 30 130 25", pod("leaker", "leak 0 6 100 4000")),
@@ -89,7 +107,8 @@ record Scenario(String name, Target target, Twist twist, int seconds, @Nullable 
             of("collector-stopped", Target.FENCES_ARE_LIFTED, Twist.COLLECTOR_STOPPED, 45, CREEPER),
             of("collector-killed", Target.FENCES_ARE_LIFTED, Twist.COLLECTOR_KILLED, 45, CREEPER));
 
-    static final List<Scenario> ALL = Stream.concat(REPEATED.stream(), ONCE.stream()).toList();
+    static final List<Scenario> ALL =
+            Stream.concat(REPEATED.stream(), ONCE.stream()).toList();
 
     List<Workload> pods() {
         return Stream.concat(Stream.ofNullable(healthy), leakers.stream()).toList();

@@ -55,7 +55,7 @@ final class Trial {
         this.rig = rig;
         this.pods = rig.pods();
         this.scenario = scenario;
- this.guarded = pods.isRunning(CollectorPod.NAME);
+        this.guarded = pods.isRunning(CollectorPod.NAME);
         this.namespace = rig.plane().namespace(namespace, "privileged");
     }
 
@@ -169,7 +169,10 @@ final class Trial {
             Reading now = pods.readings().last(pod).orElseThrow();
             long mebibytes = (long) (share * (now.fenceBytes() - now.usedBytes()) / MIB) - NEAR_FENCE_MEBIBYTES;
             if (mebibytes > 0) {
-                rig.guest().runChecked("cd /run/lab; echo %d >ballast-%s; timeout 15 sh -c 'while [ -e ballast-%2$s ]; do sleep 0.2; done'".formatted(mebibytes, pod));
+                rig.guest()
+                        .runChecked(
+                                "cd /run/lab; echo %d >ballast-%s; timeout 15 sh -c 'while [ -e ballast-%2$s ]; do sleep 0.2; done'"
+                                        .formatted(mebibytes, pod));
                 Thread.sleep(1_000);
             }
         }
@@ -199,13 +202,15 @@ final class Trial {
             case KEEPS_OWN_SPEED -> false;
             case EXITS_CLEANLY -> haveLeakersEnded();
             case FENCE_COMES_BACK -> true;
-            case FENCES_ARE_LIFTED -> haveLeakersEnded() || liftedSeconds(readings).isPresent();
+            case FENCES_ARE_LIFTED ->
+                haveLeakersEnded() || liftedSeconds(readings).isPresent();
             default -> haveLeakersEnded() && readings.endSeconds() >= startSeconds + SHORTEST_SECONDS;
         };
     }
 
     private boolean haveLeakersEnded() {
-        return names(scenario.leakers()).stream().allMatch(pod -> pods.exitCode(pod).isPresent());
+        return names(scenario.leakers()).stream()
+                .allMatch(pod -> pods.exitCode(pod).isPresent());
     }
 
     /** Returns the run's readings when they pass the test, or when its time is up. */
@@ -225,7 +230,8 @@ final class Trial {
         double latest = twistSeconds;
         for (Workload pod : watched()) {
             long limitBytes = pod.qosClass() == QosClass.GUARANTEED ? pod.requestMebibytes() * MIB : -1;
-            Optional<Double> lifted = readings.settledSeconds(pod.name(), now -> now.fenceBytes() < 0 && now.wallBytes() == limitBytes);
+            Optional<Double> lifted =
+                    readings.settledSeconds(pod.name(), now -> now.fenceBytes() < 0 && now.wallBytes() == limitBytes);
             if (lifted.isEmpty()) {
                 return lifted;
             }
@@ -237,7 +243,8 @@ final class Trial {
     private Report report(Readings readings, Map<String, Double> usualSpeeds) {
         List<String> harmed = new ArrayList<>(names(watched()).stream()
                 .filter(pod -> !names(scenario.leakers()).contains(pod))
-                .filter(pod -> !pods.isRunning(pod) || readings.first(pod, now -> now.oomKills() > 0).isPresent())
+                .filter(pod -> !pods.isRunning(pod)
+                        || readings.first(pod, now -> now.oomKills() > 0).isPresent())
                 .toList());
         if (guarded && scenario.twist() != Twist.COLLECTOR_KILLED && !pods.isRunning(CollectorPod.NAME)) {
             harmed.add(CollectorPod.NAME);
@@ -249,22 +256,31 @@ final class Trial {
         List<String> slowed = names(watched()).stream()
                 .filter(pod -> !names(scenario.leakers()).contains(pod) && readings.fenceEvents(pod) > 0)
                 .toList();
-        return new Report(neighbourSpeed, harmed, slowed, fates(readings), figure(readings, usualSpeeds).orElse(null));
+        return new Report(
+                neighbourSpeed,
+                harmed,
+                slowed,
+                fates(readings),
+                figure(readings, usualSpeeds).orElse(null));
     }
 
     private Optional<Double> figure(Readings readings, Map<String, Double> usualSpeeds) {
         return switch (scenario.target()) {
-            case KEEPS_OWN_SPEED -> Optional.ofNullable(scenario.healthy())
-                    .map(pod -> speed(readings, pod.name()) / requireNonNull(usualSpeeds.get(pod.name())));
-            case NO_GAP_IN_SAMPLES -> Optional.of(SampleGaps.awaitLongestSeconds(rig.history(), startMillis, startSeconds, readings.endSeconds()));
-            case FENCE_COMES_BACK -> Optional.ofNullable(twistSeconds)
-                    .flatMap(twist -> readings.since(twist).lapseSeconds(leaker(), Reading::isFencedAndWalled));
-            case FENCES_ARE_LIFTED -> Optional.ofNullable(twistSeconds).flatMap(twist -> liftedSeconds(readings).map(lifted -> lifted - twist));
+            case KEEPS_OWN_SPEED ->
+                Optional.ofNullable(scenario.healthy())
+                        .map(pod -> speed(readings, pod.name()) / requireNonNull(usualSpeeds.get(pod.name())));
+            case NO_GAP_IN_SAMPLES ->
+                Optional.of(SampleGaps.awaitLongestSeconds(
+                        rig.history(), startMillis, startSeconds, readings.endSeconds()));
+            case FENCE_COMES_BACK ->
+                Optional.ofNullable(twistSeconds)
+                        .flatMap(twist -> readings.since(twist).lapseSeconds(leaker(), Reading::isFencedAndWalled));
+            case FENCES_ARE_LIFTED ->
+                Optional.ofNullable(twistSeconds)
+                        .flatMap(twist -> liftedSeconds(readings).map(lifted -> lifted - twist));
             default -> Optional.empty();
         };
     }
-
-
 
     /** Neighbours were at work already. The others start from nothing, and a stream's first moments are its fastest. */
     private double speed(Readings readings, String pod) {
@@ -278,14 +294,18 @@ final class Trial {
         Set<String> held = new HashSet<>();
         rig.history().decisions(span, decision -> {
             if (decision.value().kind() == Kind.HOLD) {
-                decision.value().candidates().forEach(candidate -> held.add(candidate.pod().uid()));
+                decision.value()
+                        .candidates()
+                        .forEach(candidate -> held.add(candidate.pod().uid()));
             }
         });
         List<String> evicted = evictions(rig, span).stream().map(PodRef::uid).toList();
         return names(scenario.leakers()).stream()
                 .map(pod -> new Report.Fate(
                         pod,
-                        readings.first(pod, Reading::metFence).map(first -> first.seconds() - startSeconds).orElse(null),
+                        readings.first(pod, Reading::metFence)
+                                .map(first -> first.seconds() - startSeconds)
+                                .orElse(null),
                         held.contains(pods.uid(pod)),
                         evicted.contains(pods.uid(pod)),
                         pods.exitCode(pod).orElse(null),
@@ -308,7 +328,8 @@ final class Trial {
     }
 
     private List<Workload> watched() {
-        return Stream.concat(Scenario.NEIGHBOURS.stream(), scenario.pods().stream()).toList();
+        return Stream.concat(Scenario.NEIGHBOURS.stream(), scenario.pods().stream())
+                .toList();
     }
 
     private static List<String> names(List<Workload> workloads) {

@@ -25,7 +25,8 @@ class ReadingsTest {
     @Test
     void aLapseRunsFromTheFirstFailureToTheLastRecovery() {
         assertThat(readings.lapseSeconds("leaker", Reading::isFencedAndWalled)).contains(2.0);
-        assertThat(readings.since(13).lapseSeconds("leaker", Reading::isFencedAndWalled)).contains(0.0);
+        assertThat(readings.since(13).lapseSeconds("leaker", Reading::isFencedAndWalled))
+                .contains(0.0);
         assertThat(readings.lapseSeconds("leaker", now -> now.fenceBytes() < 0)).isEmpty();
     }
 
@@ -37,7 +38,9 @@ class ReadingsTest {
 
     @Test
     void aStateHasSettledOnlyWhenItLastsToTheEnd() {
-        assertThat(readings.settledSeconds("leaker", Reading::isFencedAndWalled)).contains(13.0);
-        assertThat(readings.settledSeconds("leaker", now -> now.fenceBytes() < 0)).isEmpty();
+        assertThat(readings.settledSeconds("leaker", Reading::isFencedAndWalled))
+                .contains(13.0);
+        assertThat(readings.settledSeconds("leaker", now -> now.fenceBytes() < 0))
+                .isEmpty();
     }
 }

@@ -32,7 +32,9 @@ class ReportTest {
         "collector-stopped, 1, , false"
     })
     void eachTargetHasItsLine(String scenario, double neighbourSpeed, @Nullable Double figure, boolean met) {
-        assertThat(misses(scenario, new Report(neighbourSpeed, List.of(), List.of(), List.of(HELD), figure)).isEmpty()).isEqualTo(met);
+        assertThat(misses(scenario, new Report(neighbourSpeed, List.of(), List.of(), List.of(HELD), figure))
+                        .isEmpty())
+                .isEqualTo(met);
     }
 
     @ParameterizedTest
@@ -49,23 +51,31 @@ class ReportTest {
             String scenario, @Nullable Double heldSeconds, boolean evicted, @Nullable Integer exitCode, boolean met) {
         Fate saver = new Fate("saver", heldSeconds, true, evicted, exitCode, "");
 
-        assertThat(misses(scenario, new Report(1, List.of(), List.of(), List.of(saver), null)).isEmpty()).isEqualTo(met);
+        assertThat(misses(scenario, new Report(1, List.of(), List.of(), List.of(saver), null))
+                        .isEmpty())
+                .isEqualTo(met);
     }
 
     @Test
     void harmToAnotherPodMissesEveryTarget() {
-        assertThat(Scenario.ALL).allSatisfy(scenario -> assertThat(new Report(1, List.of("db"), List.of(), List.of(HELD), 1.0).misses(scenario))
-                .contains("db was killed or evicted"));
+        assertThat(Scenario.ALL)
+                .allSatisfy(scenario -> assertThat(
+                                new Report(1, List.of("db"), List.of(), List.of(HELD), 1.0).misses(scenario))
+                        .contains("db was killed or evicted"));
     }
 
     @Test
     void aLeakThatFittedProvesNothing() {
         Fate fitted = new Fate("leaker", null, false, false, null, "");
 
-        assertThat(misses("leak-1", new Report(1, List.of(), List.of(), List.of(fitted), null))).containsExactly("the leak neither met a fence nor ended");
+        assertThat(misses("leak-1", new Report(1, List.of(), List.of(), List.of(fitted), null)))
+                .containsExactly("the leak neither met a fence nor ended");
     }
 
     private static List<String> misses(String name, Report report) {
-        return report.misses(Scenario.ALL.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow());
+        return report.misses(Scenario.ALL.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow());
     }
 }
