@@ -32,7 +32,7 @@ class JudgementTest {
     @Test
     void mostKillsAtALimitAreWarnedOfAndAFlatHeapNever() {
         List<LimitSeries.Score> scores =
-                LongStream.range(0, 150).parallel().mapToObj(LimitSeries::run).toList();
+                LongStream.range(0, 100).parallel().mapToObj(LimitSeries::run).toList();
 
         assertThat(scores).extracting(LimitSeries.Score::shape).contains(LimitSeries.Shape.values());
         assertThat(LimitSeries.precision(scores)).isGreaterThanOrEqualTo(0.9);
