@@ -44,6 +44,9 @@ class CompatibilityTest {
     /** The changelog says how to move from these. */
     private static final String REPLACED_BY_ASSESSMENT = "json summary \\.(ending|endedBy|score)";
 
+    /** The changelog has its upgrade step. */
+    private static final String RETIRED = " --keep-resident";
+
     @TempDir
     Path folder;
 
@@ -165,7 +168,8 @@ class CompatibilityTest {
 
         assertThat(Surface.today(folder))
                 .containsAll(released.stream()
-                        .filter(line -> !line.startsWith("policy ") && !line.matches(ONLY_IN_THE_FOOTER) && !line.matches(REPLACED_BY_ASSESSMENT))
+                        .filter(line -> !line.startsWith("policy ") && !line.matches(ONLY_IN_THE_FOOTER))
+                        .filter(line -> !line.endsWith(RETIRED) && !line.matches(REPLACED_BY_ASSESSMENT))
                         .toList());
         // A recorded policy has every key of its release.
         try (Bundle bundle = new Bundle(RELEASED.resolve("2/incident.zip"))) {

@@ -57,7 +57,7 @@ class TellingOwnersTest extends ActuatorRig {
 
         assertThat(results(decision)).containsExactly(Result.EVICTED);
         assertThat(Child.run(Map.of(), Tools.program("kubectl"), "--kubeconfig=" + plane.adminKubeconfig(), "-n", namespace, "describe", "deployment", "cart"))
-                .contains("Spillway evicted " + leaker.pod().path(), "holds 3072 MiB and requests 1024 MiB", "2048 MiB beyond its request", "https://spillway.example/#/incident?id=" + decision.id())
+                .contains("Spillway evicted " + leaker.pod().path(), "uses 3072 MiB and requests 1024 MiB", "2048 MiB beyond its request", "https://spillway.example/#/incident?id=" + decision.id())
                 .doesNotContain("`spillway ");
     }
 
