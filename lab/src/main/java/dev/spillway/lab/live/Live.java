@@ -83,6 +83,7 @@ public final class Live implements Callable<Integer> {
                     rig.collector().start();
                     run(rig, scenario, round, usualSpeeds, results);
                 }
+                runLimits(rig, round, results);
                 audit(rig, round, results);
             }
         }
@@ -110,6 +111,20 @@ public final class Live implements Callable<Integer> {
         }
     }
 
+    private void runLimits(LiveRig rig, int round, Path results) throws IOException, InterruptedException {
+        for (LimitTrial.Case each : LimitTrial.Case.values()) {
+            if (!quick && (only.isEmpty() || only.contains(each.word()))) {
+                rig.collector().start();
+                try {
+                    LimitTrial.Verdict verdict = new LimitTrial(rig, each, round).run();
+                    row(results, verdict.met(), each.word(), round, "", "", verdict.text());
+                } catch (IOException | ConditionTimeoutException e) {
+                    row(results, false, each.word(), round, "", "", "the run broke down: " + e.getMessage());
+                }
+            }
+        }
+    }
+
     private List<List<Scenario>> rounds() {
         int count = runs != null ? runs : quick ? 1 : 3;
         if (count < 1) {
@@ -118,7 +133,10 @@ public final class Live implements Callable<Integer> {
         if (quick && !only.isEmpty()) {
             throw new BadInputException("give either --quick or --only");
         }
-        List<String> names = Scenario.ALL.stream().map(Scenario::name).toList();
+        List<String> names = Stream.concat(
+                        Scenario.ALL.stream().map(Scenario::name),
+                        Stream.of(LimitTrial.Case.values()).map(LimitTrial.Case::word))
+                .toList();
         for (String name : only) {
             if (!names.contains(name)) {
                 throw new BadInputException("--only " + name + " matches none of: " + String.join(", ", names));
@@ -130,7 +148,7 @@ public final class Live implements Callable<Integer> {
                 .toList();
         List<List<Scenario>> rounds = new ArrayList<>();
         while (rounds.size() < count) {
-            rounds.add(!named.isEmpty() ? named : rounds.size() == count - 1 ? Scenario.ALL : Scenario.REPEATED);
+            rounds.add(!chosen.isEmpty() ? named : rounds.size() == count - 1 ? Scenario.ALL : Scenario.REPEATED);
         }
         return rounds;
     }
