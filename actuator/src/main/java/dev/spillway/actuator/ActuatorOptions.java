@@ -56,7 +56,7 @@ public final class ActuatorOptions {
                         : "[dry-run] Nothing will be evicted; pass --enforce to evict");
         Cluster cluster = pretendPods != null
                 ? new MemoryCluster(PodFiles.read(pretendPods, PodFields::withoutBulk))
-                : realCluster(namespace, telemetry, resources);
+                : resources.add(new KubeCluster(Config.autoConfigure(null), namespace, telemetry));
         Confirmation confirmation =
                 !trustSamples && cluster instanceof Confirmation real ? real : Confirmation.TRUSTING;
         Fleet fleet = new Fleet();
@@ -77,11 +77,5 @@ public final class ActuatorOptions {
                                 && collectorNodes.includes(node)
                                 && !fleet.hasHeardFrom(node.name(), System.currentTimeMillis()))
                         .count());
-    }
-
-    private static Cluster realCluster(String namespace, Telemetry telemetry, Resources resources) {
-        KubeCluster cluster = resources.add(new KubeCluster(Config.autoConfigure(null), namespace, telemetry));
-        Rehearsal.run(cluster.serialization());
-        return cluster;
     }
 }

@@ -88,8 +88,6 @@ class ArchitectureTest {
                 .resideInAnyPackage("dev.spillway.ranker..", "dev.spillway.actuator..")
                 .and()
                 .doNotImplement(Detector.class)
-                .and()
-                .haveSimpleNameNotEndingWith("Rehearsal")
                 .should()
                 .accessFieldWhere(DescribedPredicate.describe(
                         "a detector's rule",

@@ -38,7 +38,7 @@ class SectionChainTest {
         return IntStream.range(0, 520)
                 .mapToObj(second -> {
                     if (second == 400) {
-                        node.leak("leaker", "leaker");
+                        node.leak("leaker", "leaker").holds(0, 0);
                     }
                     switch (random.nextInt(150)) {
                         case 0 -> node.model().pods().get(3).terminating(30);

@@ -9,10 +9,10 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.zip.Deflater;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.CodecFactory;
-import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.io.DatumReader;
@@ -23,12 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Standard Avro container files of records, each beside its partition, offset and time. */
 public final class ContainerFiles {
-    private static final CodecFactory DEFLATE = new BulkDeflate();
-
-    static {
-        CodecFactory.addCodec(DataFileConstants.DEFLATE_CODEC, DEFLATE);
-    }
-
     private ContainerFiles() {}
 
     /** Writes every record that the source passes on, closes the stream, and returns their number. */
@@ -46,7 +40,9 @@ public final class ContainerFiles {
                 .endRecord();
         AtomicLong count = new AtomicLong();
         try (DataFileWriter<Logged<T>> file = new DataFileWriter<>(new LoggedWriter<>(type))) {
-            file.setCodec(DEFLATE).setSyncInterval(1 << 20).create(schema, out);
+            file.setCodec(CodecFactory.deflateCodec(Deflater.BEST_SPEED))
+                    .setSyncInterval(1 << 20)
+                    .create(schema, out);
             source.accept(logged -> {
                 try {
                     file.append(logged);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.spillway.model.Packed;
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -177,7 +178,18 @@ final class RecordBinding {
                 throw new IllegalStateException(e);
             }
         };
-        return new Bound(writer, new DirectReader(type.getConstructors()[0], fields));
+        Constructor<?> constructor = type.getConstructors()[0];
+        return new Bound(writer, in -> {
+            @Nullable Object[] values = new Object[fields.size()];
+            for (int i = 0; i < values.length; i++) {
+                values[i] = fields.get(i).read(in);
+            }
+            try {
+                return constructor.newInstance(values);
+            } catch (ReflectiveOperationException e) {
+                throw new IOException("not a valid " + schema.getName() + ": " + e.getCause(), e);
+            }
+        });
     }
 
     private static void requireSameNames(Schema schema, List<String> inSchema, List<String> inJava) {

@@ -171,31 +171,32 @@ public final class ModelNode {
         return bytes;
     }
 
+    private NumaReading numaReading(int id) {
+        long unheld = Math.max(0, unheldBytes(id));
+        long slab = Math.max(0, Math.min(slabBytes, unheld - 2 * minWatermarkBytes));
+        long cache = Math.max(0, Math.min(wantedCacheBytes[id], unheld - slab - 2 * minWatermarkBytes));
+        return new NumaReading(
+                id,
+                false,
+                numaBytes,
+                unheld - cache - slab,
+                hugePagesBytes,
+                cache,
+                slab,
+                numaBytes - hugePagesBytes - unheld,
+                0L,
+                minWatermarkBytes,
+                minWatermarkBytes * 3 / 2,
+                2 * minWatermarkBytes,
+                0L,
+                pods.stream().mapToLong(pod -> pod.refaultPages(id)).sum(),
+                null,
+                null);
+    }
+
     public Sample sample(boolean withPods) {
-        List<NumaReading> numaNodes = IntStream.range(0, hostBytes.length)
-                .mapToObj(id -> {
-                    long unheld = Math.max(0, unheldBytes(id));
-                    long slab = Math.max(0, Math.min(slabBytes, unheld - 2 * minWatermarkBytes));
-                    long cache = Math.max(0, Math.min(wantedCacheBytes[id], unheld - slab - 2 * minWatermarkBytes));
-                    return new NumaReading(
-                            id,
-                            false,
-                            numaBytes,
-                            unheld - cache - slab,
-                            hugePagesBytes,
-                            cache,
-                            slab,
-                            numaBytes - hugePagesBytes - unheld,
-                            0L,
-                            minWatermarkBytes,
-                            minWatermarkBytes * 3 / 2,
-                            2 * minWatermarkBytes,
-                            0L,
-                            pods.stream().mapToLong(pod -> pod.refaultPages(id)).sum(),
-                            null,
-                            null);
-                })
-                .toList();
+        List<NumaReading> numaNodes =
+                IntStream.range(0, hostBytes.length).mapToObj(this::numaReading).toList();
         long freeBytes = numaNodes.stream().mapToLong(NumaReading::freeBytes).sum();
         long swappedBytes = pods.stream().mapToLong(ModelPod::swappedBytes).sum();
         MachineReading machine = new MachineReading(

@@ -27,7 +27,6 @@ import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.Interceptor;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.micrometer.core.instrument.Counter;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -81,10 +80,6 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
                 "actuator.paused",
                 "1 while evictions are paused, or the pause switch cannot be read.",
                 () -> paused ? 1 : 0);
-    }
-
-    public KubernetesSerialization serialization() {
-        return client.getKubernetesSerialization();
     }
 
     /** A client that never retries by itself. */

@@ -18,23 +18,19 @@ import picocli.CommandLine.Option;
         name = "lab/bench",
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
-        description =
-                "Measure throughput, latency, footprint, traffic, replay and growth. Takes about 45 minutes on an idle machine.")
+        description = "Measure throughput, latency, footprint and traffic. Takes about 35 minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,
         LATENCY,
         COLLECTOR,
-        TRAFFIC,
-        REPLAY,
-        GROWTH,
-        JMH
+        TRAFFIC
     }
 
     @Option(
             names = "--quick",
             description =
-                    "A tenth of the nodes, and shorter runs, which mostly time the JVM's start. Only traffic and replay, which are measured in full, are judged.")
+                    "A tenth of the nodes, and shorter runs, which mostly time the JVM's start. Only traffic, which is measured in full, is judged.")
     private boolean quick;
 
     @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
@@ -63,26 +59,6 @@ public final class Bench implements Callable<Integer> {
             if (wants(Part.LATENCY) || wants(Part.COLLECTOR)) {
                 withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)));
             }
-        }
-        if (wants(Part.REPLAY)) {
-            scorecard.setTooShort(false);
-            ReplaySpeed.measure(scorecard, folder);
-        }
-        scorecard.setTooShort(quick);
-        if (wants(Part.GROWTH)) {
-            Scaling.measure(scorecard, nodes);
-        }
-        if (wants(Part.JMH)) {
-            new org.openjdk.jmh.runner.Runner(new org.openjdk.jmh.runner.options.OptionsBuilder()
-                            .include(HotPaths.class.getName())
-                            .output(folder.resolve("jmh.txt").toString())
-                            .build())
-                    .run()
-                    .forEach(run -> scorecard.row(
-                            null,
-                            "JMH, 110 pods: " + run.getPrimaryResult().getLabel(),
-                            Math.round(run.getPrimaryResult().getScore()) + " microseconds",
-                            ""));
         }
         return scorecard.exitCode();
     }

@@ -27,7 +27,7 @@ final class Traffic {
         for (boolean pressed : List.of(false, true)) {
             double now = bytesPerSecond(broker.topics("traffic-" + pressed + ".", 1), pressed);
             scorecard.row(
-                    now <= (pressed ? 4_000 : 300),
+                    now <= (pressed ? 4_000 : 278),
                     pressed ? "The same node under pressure" : "A calm node of 110 pods, on the broker's disk",
                     Math.round(now) + " B/s",
                     "");

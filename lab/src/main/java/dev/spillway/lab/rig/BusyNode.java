@@ -137,8 +137,7 @@ public final class BusyNode {
             replaceAPod();
         }
         if (runningOut != null) {
-            runningOut.grows(
-                    requireNonNull(model.sample(false).numaNodes().get(0).headroomBytes()) / RUNS_OUT_IN_SECONDS);
+            runningOut.grows(headroomBytes() / RUNS_OUT_IN_SECONDS);
         }
         model.advance(1000);
         Sample bare = moved(model.sample(false));
@@ -260,14 +259,24 @@ public final class BusyNode {
         return 4096 * drifts[figure];
     }
 
-    /** Adds a bound pod that makes NUMA node 0 run out: headroom crosses the threshold within seconds, and lasts about half a minute. */
+    /** Adds a bound pod that takes the last of NUMA node 0's memory in five seconds. */
     public ModelPod leak(String name, String uid) {
-        return model.pod(name, uid).boundTo(0).holds(0, 20 * GIB).grows(2 * GIB).refaults(100 * MIB, false);
+        long heldBytes = headroomBytes() - 10 * GIB;
+        return model.pod(name, uid)
+                .boundTo(0)
+                .holds(0, heldBytes)
+                .grows(2 * GIB)
+                .refaults(100 * MIB, false);
     }
 
-    /** For about two minutes from now, NUMA node 0 always has half a minute left. */
+    private long headroomBytes() {
+        return requireNonNull(model.sample(false).numaNodes().get(0).headroomBytes());
+    }
+
+    /** For about two minutes from now, NUMA node 0 is inside its reserve, and always has half a minute left. */
     public BusyNode runningOut() {
-        runningOut = leak("leaker", model.name() + "-leaker").holds(0, 30 * GIB).refaults(0, false);
+        long heldBytes = headroomBytes() - GIB;
+        runningOut = model.pod("leaker", model.name() + "-leaker").boundTo(0).holds(0, heldBytes);
         return this;
     }
 
