@@ -88,9 +88,6 @@ collector:
   reservedCpus: ""
   # The kubelet's --cgroup-root. Only needed where the search does not find the pods.
   cgroupRoot: ""
-  # Keep the JVM's code where a starving node cannot evict it, or the collector stalls when it is most needed. It does so
-  # by writing to its own /proc/self/mem, which a runtime security agent may report.
-  keepResident: true
   # Only for a collector that runs as root. Under SELinux, an ordinary container may write neither cgroups nor the host's
   # /run. Nodes without SELinux ignore this.
   seLinuxOptions: {type: spc_t, level: s0}
@@ -150,6 +147,30 @@ actuator:
   nodeSelector: {}
   # Default: spread over nodes where possible.
   topologySpreadConstraints: []
+  affinity: {}
+  podLabels: {}
+  podAnnotations: {}
+  initContainers: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# The fleet's page; see docs/ui.md. It has no login, and no rights in the cluster. Give it the Kafka user `auditor`.
+ui:
+  enabled: false
+  # Where people reach it, through a proxy of your own that logs them in. Events then link there, and the page gets a
+  # Service. Without a URL it listens on its pod's loopback, for `kubectl port-forward`.
+  url: ""
+  # Who may reach that Service, as a NetworkPolicy's peers. Name your proxy here, since an empty list is nobody.
+  from: []
+  image: {tag: "", digest: ""}
+  kafkaSecret: ""
+  registrySecret: ""
+  resources:
+    requests: {cpu: 250m, memory: 512Mi}
+    limits: {memory: 768Mi}
+  tolerations: []
+  nodeSelector: {}
   affinity: {}
   podLabels: {}
   podAnnotations: {}

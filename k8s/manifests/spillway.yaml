@@ -136,6 +136,9 @@ rules:
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+  # An Event on a workload needs its UID.
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets, replicasets], verbs: [get]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -313,7 +316,6 @@ spec:
             - {name: SPILLWAY_STATE_DIR, value: /tmp}
             - {name: SPILLWAY_POLICY, value: /etc/spillway/policy/policy.yaml}
             - {name: SPILLWAY_ASSUME_REMEDIES, value: "true"}
-            - {name: SPILLWAY_KEEP_RESIDENT, value: "true"}
             - {name: SPILLWAY_INTERVAL, value: "1s"}
             - {name: SPILLWAY_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: SPILLWAY_SPILLWAY_NAMESPACE, value: "spillway"}

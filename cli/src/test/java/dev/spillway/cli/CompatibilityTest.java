@@ -41,6 +41,12 @@ class CompatibilityTest {
     private static final String ONLY_IN_THE_FOOTER =
             "flag (completion|demo|help|pause|policy|record|release|resume|sample|standalone) --topic-prefix";
 
+    /** The changelog says how to move from these. */
+    private static final String REPLACED_BY_ASSESSMENT = "json summary \\.(ending|endedBy|score)";
+
+    /** The changelog has its upgrade step. */
+    private static final String RETIRED = " --keep-resident";
+
     @TempDir
     Path folder;
 
@@ -116,7 +122,7 @@ class CompatibilityTest {
         assertSucceeded(spillway("replay", bundle), "EVICT", "lab/leaker");
         assertThat(spillway("report", bundle, "--out", folder.resolve("r.html")).exitCode())
                 .isZero();
-        assertThat(folder.resolve("r.html")).content().contains("leaker", "marker evicted");
+        assertThat(folder.resolve("r.html")).content().contains("leaker", "evicted it");
 
         Ran verified = spillway("replay", bundle, "--verify");
         assertThat(verified.exitCode()).isOne();
@@ -163,6 +169,7 @@ class CompatibilityTest {
         assertThat(Surface.today(folder))
                 .containsAll(released.stream()
                         .filter(line -> !line.startsWith("policy ") && !line.matches(ONLY_IN_THE_FOOTER))
+                        .filter(line -> !line.endsWith(RETIRED) && !line.matches(REPLACED_BY_ASSESSMENT))
                         .toList());
         // A recorded policy has every key of its release.
         try (Bundle bundle = new Bundle(RELEASED.resolve("2/incident.zip"))) {

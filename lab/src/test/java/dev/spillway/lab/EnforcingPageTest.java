@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.lab.fleet.SeededFleet;
 import dev.spillway.lab.fleet.Trouble;
+import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.testkit.Ran;
 import java.io.IOException;
@@ -83,10 +84,7 @@ class EnforcingPageTest {
         Map<Trouble, String> scores = Map.of(
                 Trouble.LEAK,
                 "foreseen",
-                Trouble.LEAK_UNTIL_KUBELET,
-                "foreseen",
-                Trouble.PLATEAU,
-                "needless",
+                
                 Trouble.JOB,
                 "needless",
                 Trouble.PROTECTED_LEAK,
@@ -103,7 +101,7 @@ class EnforcingPageTest {
                         "needless",
                         "couldNotHelp",
                         "missed",
-                        "acted",
+                        "stopped", "contained", "slowed", "unproven", "open",
                         "tooLate",
                         "noHarm",
                         "unknown",
@@ -117,17 +115,10 @@ class EnforcingPageTest {
     @Test
     void eachEpisodeSaysWhatEndedIt() {
         assertThat(Fixtures.spillway("audit", "--bundle", bundle, "--summary", "-o=json").json().stream()
-                        .map(line -> line.at("/pods/0/workload").asString().replace("Deployment/", "") + " "
-                                + line.path("endedBy").asString())
+                        .filter(line -> !line.path("assessment").asString().equals("MISSED"))
+                        .map(line -> line.at("/pods/0/workload").asString().replace("Deployment/", "") + ": " + line.path("story").asString().replaceAll(".*, and ", ""))
                         .distinct())
-                .containsExactlyInAnyOrder(
-                        "importer OOM_KILL",
-                        "indexer KUBELET",
-                        "cache LEVELLING_OFF",
-                        "renderer OWN_EXIT",
-                        "ledger OOM_KILL",
-                        "shard OOM_KILL",
-                        "sorter OOM_KILL");
+                .containsExactlyInAnyOrder("importer: an OOM kill followed.", "renderer: the cause exited or gave its memory back.", "ledger: an OOM kill followed.", "shard: an OOM kill followed.");
     }
 
     @Test
@@ -135,15 +126,11 @@ class EnforcingPageTest {
         Path page = folder.resolve("page.html");
         Fixtures.spillway("audit", "--bundle", bundle, "--summary", "--html", page.toString());
 
-        assertThat(Fixtures.inChromium(page))
-                .contains(
-                        "id=\"foreseen\">9<",
-                        "id=\"needless\">7<",
-                        "id=\"missed\">3<",
-                        "id=\"could-not-help\">6<",
-                        "By pool",
-                        "shop/Deployment/cache")
-                .doesNotContain("<script", "{{");
+        Browser browser = Fixtures.browser();
+        browser.open(page.toUri().toString());
+        browser.awaitText("main", "By pool", "batch/Deployment/renderer");
+        assertThat(browser.text("#foreseen, #not-stopped, #needless")).isEqualTo("6 9 2");
+        assertThat(browser.errors()).isEmpty();
     }
 
     @Test

@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,19 +64,13 @@ class OperatorViewsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "kubelet-machine-leak, KUBELET",
-        "programs/batch-jobs, OWN_EXIT",
-        "programs/memcached-fill, LEVELLING_OFF",
-        "numa-leak, OOM_KILL"
-    })
-    void theSummarySaysWhatEndedARecordedEpisode(String name, String endedBy) {
-        assertThat(Fixtures.spillway("audit", "--bundle", trace(name), "--summary", "-o=json")
-                        .json()
-                        .get(0)
-                        .path("endedBy")
-                        .asString())
-                .isEqualTo(endedBy);
+    @CsvSource({"programs/batch-jobs, ''", "programs/memcached-fill, ''", "numa-leak, FORESEEN"})
+    void whatFitsIsNoIncidentAndALeakThatWasKilledIsForeseen(String name, String assessments) {
+        assertThat(Fixtures.spillway("audit", "--bundle", trace(name), "--summary", "-o=json").json().stream()
+                        .map(line -> line.path("assessment").asString())
+                        .distinct()
+                        .collect(Collectors.joining(" ")))
+                .isEqualTo(assessments);
     }
 
     @ParameterizedTest

@@ -24,7 +24,8 @@ public record Notice(
         RESIZE_BLOCKED("MemoryLimitNotRaised", "Warn"),
         LIMIT_AHEAD("MemoryLimitAhead", "Warn"),
         CANNOT_HELP("MemoryShortage", "Warn"),
-        SLOW_LEAK("MemoryLeak", "Warn");
+        SLOW_LEAK("MemoryLeak", "Warn"),
+        KILLED_AT_WALL("KilledAtWall", "Remedy");
 
         private final String word;
         private final String action;
@@ -45,6 +46,6 @@ public record Notice(
 
     /** True when something was done to the pod. Budgets bound those, so they need no rate limit. */
     boolean tellsOfAnAction() {
-        return !dryRun && reason != Reason.BLOCKED && !reason.action().equals("Warn");
+        return !dryRun && reason != Reason.BLOCKED && reason != Reason.KILLED_AT_WALL && !reason.action().equals("Warn");
     }
 }

@@ -39,26 +39,26 @@ public final class Ledger {
     public synchronized void add(Logged<Outcome> record) {
         Outcome outcome = record.value();
         Order order = outcome.order();
-        if (order != null || outcome.resize() != null) {
-            if (order != null) {
-                remedies.add(record, order);
-            } else {
-                resizes.add(record);
-            }
-            if (outcome.last()) {
-                touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
-            }
-            return;
+        if (order != null) {
+            remedies.add(record, order);
+        } else if (outcome.resize() != null) {
+            resizes.add(record);
+        } else {
+            addEviction(record);
         }
+        if (outcome.last()) {
+            touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
+        }
+    }
+
+    private void addEviction(Logged<Outcome> record) {
+        Outcome outcome = record.value();
         PodRef pod = outcome.pod();
         Long intentOffset = outcome.intentOffset();
         if (outcome.result() == Result.INTENT && pod != null && !outcome.shortenGrace()) {
             claims.put(record.offset(), new Claim(record.offset(), record.timeMillis(), outcome, pod, false));
         } else if (intentOffset != null && outcome.result() != Result.UNKNOWN) {
             settle(intentOffset, record);
-        }
-        if (outcome.last()) {
-            touch(finishedDecisions, outcome.decisionId(), record.timeMillis());
         }
         if (!NO_SIGN_OF_PRESSURE.contains(outcome.result()) && !outcome.result().isFate()) {
             touch(pressedNodes, outcome.node(), record.timeMillis());

@@ -1,11 +1,13 @@
 package dev.spillway.cli.explain;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import dev.spillway.testkit.Records;
 
 import static dev.spillway.cli.Inputs.BUNDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.cli.Inputs;
 import dev.spillway.cli.audit.AuditRow;
-import dev.spillway.cli.audit.Ending;
 import dev.spillway.cli.audit.EpisodeSummary;
 import dev.spillway.cli.history.Bundle;
 import dev.spillway.cli.history.History;
@@ -74,7 +76,8 @@ class ExplanationTest {
                 .forEach(relief -> summary.add(new AuditRow(relief, List.of()), true));
 
         assertThat(summary.lines()).singleElement().satisfies(line -> {
-            assertThat(line.ending()).isEqualTo(Ending.RELIEVED_AFTER_PRESUMED_EVICTION);
+            assertThat(line.story()).contains("probably evicted");
+            assertThat(line.costs().evictions()).isOne();
             assertThat(line.victims()).containsExactly(victim.path());
         });
     }
@@ -89,6 +92,19 @@ class ExplanationTest {
             assertThat(explanation.lines())
                     .anyMatch(line -> line.matches("HOLD \\w+ came .* earlier: .*lab/leaker would be slowed down.*"));
         }
+    }
+
+    @Test
+    void aKillAtItsOwnLimitAnswersWhyAPodWasOomKilled() {
+        Decision kill = Records.edited(recorded.row().decision(), Decision.class, json -> {
+            json.put("kind", "OOM_KILL").put("rule", "OOM_KILL_AT_LIMIT").putNull("episode");
+            json.putArray("candidates");
+            json.putArray("oomKilled").add(JsonMapper.shared().<JsonNode>valueToTree(victim));
+        });
+        Explanation explanation = new Explanation(new AuditRow(kill, List.of()), List.of(), List.of(), false, List.of());
+
+        assertThat(explanation.verdictOn(victim.path())).contains("was OOMKilled at its own memory limit");
+        assertThat(explanation.aftermath()).contains("raise resources.limits.memory");
     }
 
     private static Explanation with(List<Logged<Outcome>> outcomes) {

@@ -18,13 +18,13 @@ import picocli.CommandLine.Option;
         name = "lab/bench",
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
-        description = "Measure throughput, latency, footprint and traffic. Takes about 35 minutes on an idle machine.")
+        description = "Measure throughput, latency, footprint, traffic and the page. Takes about 35 minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,
         LATENCY,
         COLLECTOR,
-        TRAFFIC
+        TRAFFIC, PAGE
     }
 
     @Option(
@@ -55,6 +55,9 @@ public final class Bench implements Callable<Integer> {
             scorecard.setTooShort(quick);
             if (wants(Part.THROUGHPUT)) {
                 Throughput.measure(scorecard, folder, broker, nodes, quick ? 45 : 90, quick ? 1 : 3);
+            }
+            if (wants(Part.PAGE)) {
+                PageLoad.measure(scorecard, folder, broker, nodes);
             }
             if (wants(Part.LATENCY) || wants(Part.COLLECTOR)) {
                 withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)));

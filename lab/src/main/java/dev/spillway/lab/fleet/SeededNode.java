@@ -91,7 +91,7 @@ final class SeededNode {
 
     private boolean isDue(long beforeBytes) {
         return switch (trouble) {
-            case PLATEAU, JOB -> suspect.heldBytes() >= PLATEAU_BYTES;
+            case PLATEAU -> suspect.heldBytes() >= PLATEAU_BYTES;
             case LEAK_UNTIL_KUBELET -> model.sample(false).machine().freeBytes() < 3 * GIB;
             default -> suspect.heldBytes() == beforeBytes || trouble == Trouble.SPIKE;
         };

@@ -6,9 +6,9 @@ public enum Trouble {
     LEAK(6, "shop", "importer"),
     /** It grows on both NUMA nodes until the kubelet evicts it. */
     LEAK_UNTIL_KUBELET(3, "batch", "indexer"),
-    /** It grows far past its request, and levels off in time. */
+    /** It grows far past its request, and levels off while there is room. */
     PLATEAU(5, "shop", "cache"),
-    /** It grows as far, and then its process exits. */
+    /** It fills its NUMA node, and then its process exits. */
     JOB(2, "batch", "renderer"),
     PROTECTED_LEAK(4, "payments", "ledger"),
     /** A disruption budget allows no eviction of it. */
