@@ -42,7 +42,10 @@ public final class ActuatorOptions {
             description = "Write Events for what a dry run finds too. They say that it is one.")
     private boolean eventsInDryRun;
 
-    @Option(names = "--ui-url", paramLabel = "URL", description = "Where people reach `spillway ui`. Events link to it.")
+    @Option(
+            names = "--ui-url",
+            paramLabel = "URL",
+            description = "Where people reach `spillway ui`. Events link to it.")
     private String pageUrl = "";
 
     @Mixin
@@ -56,9 +59,12 @@ public final class ActuatorOptions {
             Telemetry telemetry,
             Resources resources) {
         if (!pageUrl.matches("(https?://[!-~&&[^#?@]]{1,200})?")) {
-            throw new BadInputException("--ui-url must be an http or https URL of at most 200 characters, with no login, query or fragment");
+            throw new BadInputException(
+                    "--ui-url must be an http or https URL of at most 200 characters, with no login, query or fragment");
         }
-        LOG.info(enforce ? "Enforcing: pods will be evicted"
+        LOG.info(
+                enforce
+                        ? "Enforcing: pods will be evicted"
                         : "[dry-run] Nothing will be evicted; pass --enforce to evict");
         Cluster cluster = pretendPods != null
                 ? new MemoryCluster(PodFiles.read(pretendPods, PodFields::withoutBulk))

@@ -68,12 +68,18 @@ class CommandsTest {
         browser.open(report.toUri().toString());
         browser.awaitText("h1", HOSTILE, "an OOM kill followed");
         browser.find("canvas");
-        for (String link : List.of(".crumbs a", "nav a[href^='#/workloads']", "main td.name a[title*='script']", "nav a[href^='#/value']", "nav a[href^='#/incidents']")) {
+        for (String link : List.of(
+                ".crumbs a",
+                "nav a[href^='#/workloads']",
+                "main td.name a[title*='script']",
+                "nav a[href^='#/value']",
+                "nav a[href^='#/incidents']")) {
             String before = browser.text("main");
             browser.find(link).click();
             Tools.await("the next view", () -> !browser.text("main").equals(before));
             assertThat(browser.text("main")).contains(HOSTILE).doesNotContain("NaN", "undefined");
-            assertThat(browser.driver().findElements(org.openqa.selenium.By.cssSelector("#app script, #app img"))).isEmpty();
+            assertThat(browser.driver().findElements(org.openqa.selenium.By.cssSelector("#app script, #app img")))
+                    .isEmpty();
             assertThat(browser.driver().getTitle()).endsWith("Spillway");
         }
         assertThat(browser.errors()).isEmpty();

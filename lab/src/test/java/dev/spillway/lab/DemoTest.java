@@ -35,7 +35,8 @@ class DemoTest {
                 .doesNotContain("OOM_KILL");
         assertThat(report)
                 .content()
-                .contains("\"kind\":\"HOLD\"}", "evicted it").doesNotContain("an OOM kill followed");
+                .contains("\"kind\":\"HOLD\"}", "evicted it")
+                .doesNotContain("an OOM kill followed");
         assertThat(Fixtures.spillway("replay", bundle, "--verify").out()).startsWith("MATCH: 2 decisions");
         assertThat(Fixtures.spillway("audit", "--bundle=" + bundle, "--kind=HOLD", "--output=json")
                         .out()

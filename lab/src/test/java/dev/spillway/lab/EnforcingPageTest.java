@@ -84,7 +84,6 @@ class EnforcingPageTest {
         Map<Trouble, String> scores = Map.of(
                 Trouble.LEAK,
                 "foreseen",
-                
                 Trouble.JOB,
                 "needless",
                 Trouble.PROTECTED_LEAK,
@@ -101,7 +100,11 @@ class EnforcingPageTest {
                         "needless",
                         "couldNotHelp",
                         "missed",
-                        "stopped", "contained", "slowed", "unproven", "open",
+                        "stopped",
+                        "contained",
+                        "slowed",
+                        "unproven",
+                        "open",
                         "tooLate",
                         "noHarm",
                         "unknown",
@@ -116,9 +119,14 @@ class EnforcingPageTest {
     void eachEpisodeSaysWhatEndedIt() {
         assertThat(Fixtures.spillway("audit", "--bundle", bundle, "--summary", "-o=json").json().stream()
                         .filter(line -> !line.path("assessment").asString().equals("MISSED"))
-                        .map(line -> line.at("/pods/0/workload").asString().replace("Deployment/", "") + ": " + line.path("story").asString().replaceAll(".*, and ", ""))
+                        .map(line -> line.at("/pods/0/workload").asString().replace("Deployment/", "") + ": "
+                                + line.path("story").asString().replaceAll(".*, and ", ""))
                         .distinct())
-                .containsExactlyInAnyOrder("importer: an OOM kill followed.", "renderer: the cause exited or gave its memory back.", "ledger: an OOM kill followed.", "shard: an OOM kill followed.");
+                .containsExactlyInAnyOrder(
+                        "importer: an OOM kill followed.",
+                        "renderer: the cause exited or gave its memory back.",
+                        "ledger: an OOM kill followed.",
+                        "shard: an OOM kill followed.");
     }
 
     @Test

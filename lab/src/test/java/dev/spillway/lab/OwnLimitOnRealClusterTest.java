@@ -1,5 +1,4 @@
 package dev.spillway.lab;
-import dev.spillway.actuator.eviction.FollowUps;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.Cluster;
+import dev.spillway.actuator.eviction.FollowUps;
 import dev.spillway.actuator.eviction.ResizeExecutor;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Decision;
@@ -332,16 +332,35 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
 
     @Test
     void aPodThatDidNotOptInGetsAnEventAndNothingElse() {
-        Pod pod = start(limited("a", false).editMetadata().removeFromAnnotations(Annotations.MEMORY_CEILING).endMetadata());
+        Pod pod = start(limited("a", false)
+                .editMetadata()
+                .removeFromAnnotations(Annotations.MEMORY_CEILING)
+                .endMetadata());
         ModelNode model = new ModelNode(node, 1, 64 * GIB);
         model.pod("a", pod.getMetadata().getUid()).in(namespace).holds(0, 940 * MIB);
         LimitReport report = new LimitReport(
-                pod.getMetadata().getUid(), "main", 1000 * MIB, 940 * MIB, 600 * MIB, 600_000, null, true, false, null, null);
+                pod.getMetadata().getUid(),
+                "main",
+                1000 * MIB,
+                940 * MIB,
+                600 * MIB,
+                600_000,
+                null,
+                true,
+                false,
+                null,
+                null);
         PolicySet defaults = PolicyFiles.load("default");
 
-        Engine.step(defaults, NodeState.EMPTY, new Logged<>(0, 0, journal.nowMillis(), model.sample(true).withLimits(List.of(report))))
+        Engine.step(
+                        defaults,
+                        NodeState.EMPTY,
+                        new Logged<>(
+                                0, 0, journal.nowMillis(), model.sample(true).withLimits(List.of(report))))
                 .decisions()
-                .forEach(decision -> FollowUps.of(new ActuatorContext(cluster, journal, fleet, () -> defaults, true), decision).block());
+                .forEach(decision -> FollowUps.of(
+                                new ActuatorContext(cluster, journal, fleet, () -> defaults, true), decision)
+                        .block());
 
         assertThat(events(namespace)).singleElement().satisfies(event -> {
             assertThat(event.getReason()).isEqualTo("MemoryLimitAhead");

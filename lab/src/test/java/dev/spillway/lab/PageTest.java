@@ -47,7 +47,9 @@ class PageTest {
     }
 
     private String serve(UiPipeline pipeline) throws IOException {
-        return resources.add(new PageServer("127.0.0.1:0", Set.of(), resources.add(pipeline))).url();
+        return resources
+                .add(new PageServer("127.0.0.1:0", Set.of(), resources.add(pipeline)))
+                .url();
     }
 
     private void go(String link, String view, String... texts) {
@@ -62,7 +64,9 @@ class PageTest {
         BundleWriter.write(new ModelledDay(1_772_000_000_000L), Span.ALL, bundle);
         String url = serve(UiPipeline.ofStored(resources.add(new Bundle(bundle)), Span.ALL, "a bundle"));
         Path report = folder.resolve("report.html");
-        assertThat(Fixtures.spillway("report", bundle.toString(), "--out", report.toString()).exitCode()).isZero();
+        assertThat(Fixtures.spillway("report", bundle.toString(), "--out", report.toString())
+                        .exitCode())
+                .isZero();
 
         for (String page : List.of(report.toUri() + "#/fleet", url)) {
             browser.open(page);
@@ -70,7 +74,14 @@ class PageTest {
             go("td.name a", "node", "NUMA 0", "Borrowed", "Held", "data/postgres-2", "Fence");
             browser.find("canvas");
             go("nav a[href^='#/incidents']", "incidents", "Stopped", "Could not help", "Open");
-            go("tr:last-child a.story", "incident", "shop/importer-", "and evicted it", "Ranking", "data/postgres-1", "Headroom");
+            go(
+                    "tr:last-child a.story",
+                    "incident",
+                    "shop/importer-",
+                    "and evicted it",
+                    "Ranking",
+                    "data/postgres-1",
+                    "Headroom");
             go(".crumbs a[href^='#/workload']", "workload", "shop/Deployment/importer", "Mend the leak");
             go("nav a[href^='#/value']", "value", "By namespace", "GiB");
             assertThat(browser.text("#stopped, #not-stopped, #evictions")).isEqualTo("1 1 1");
@@ -84,7 +95,10 @@ class PageTest {
         assertThat(browser.text("main")).doesNotContain("general-");
         browser.find("body").sendKeys("/");
         browser.driver().switchTo().activeElement().sendKeys("indexer");
-        Tools.await("the search", () -> browser.text("td.name a").equals("batch-32") && browser.driver().getCurrentUrl().endsWith("#/fleet?pool=batch&q=indexer"));
+        Tools.await(
+                "the search",
+                () -> browser.text("td.name a").equals("batch-32")
+                        && browser.driver().getCurrentUrl().endsWith("#/fleet?pool=batch&q=indexer"));
         assertThat(browser.errors()).isEmpty();
     }
 
@@ -98,7 +112,15 @@ class PageTest {
 
         String hostile = "<img src=x onerror=alert(1)>";
         ModelNode node = new ModelNode("node-1", 2, 16 * GIB).remedies(RemedySupport.READY);
-        PodRef pod = node.pod(hostile).in("shop").ownedBy("Deployment", "cart").requests(GIB).boundTo(0).holds(0, 4 * GIB).grows(MIB).facts().ref();
+        PodRef pod = node.pod(hostile)
+                .in("shop")
+                .ownedBy("Deployment", "cart")
+                .requests(GIB)
+                .boundTo(0)
+                .holds(0, 4 * GIB)
+                .grows(MIB)
+                .facts()
+                .ref();
         Publisher publisher = resources.add(new Publisher(kafka, Duration.ofSeconds(60)));
         resources.add(new PeriodicTask("node", Duration.ofMillis(500), () -> {
             node.advance(500);
@@ -113,15 +135,40 @@ class PageTest {
         first.close();
         browser.awaitText("#stale", "cannot be read", "What you see is from");
         resources.add(new EmbeddedBroker(folder, port, Map.of()));
-        publisher.append(kafka.decisions(), node.name(), Records.evict("d", node.name(), System.currentTimeMillis(), Records.candidate(pod, true)), null);
-        publisher.append(kafka.outcomes(), node.name(), new Outcome("d", "d", node.name(), 0, Result.EVICTED, false, pod, null, true, false, 0, null, "", null, null, null), null);
+        publisher.append(
+                kafka.decisions(),
+                node.name(),
+                Records.evict("d", node.name(), System.currentTimeMillis(), Records.candidate(pod, true)),
+                null);
+        publisher.append(
+                kafka.outcomes(),
+                node.name(),
+                new Outcome(
+                        "d",
+                        "d",
+                        node.name(),
+                        0,
+                        Result.EVICTED,
+                        false,
+                        pod,
+                        null,
+                        true,
+                        false,
+                        0,
+                        null,
+                        "",
+                        null,
+                        null,
+                        null),
+                null);
 
         browser.awaitText("#app", hostile + " left too little memory", "evicted it", "Enforcing", "Live, ");
         assertThat(browser.text("#stale")).isEmpty();
         go("a.story", "incident", "Ranking", hostile);
         go("nav a[href^='#/value']", "value", "shop/Deployment/cart");
         assertThat(browser.text("#evictions")).isEqualTo("1");
-        assertThat(browser.driver().findElements(org.openqa.selenium.By.tagName("img"))).isEmpty();
+        assertThat(browser.driver().findElements(org.openqa.selenium.By.tagName("img")))
+                .isEmpty();
         assertThat(browser.errors()).isEmpty();
 
         resources.close();

@@ -55,9 +55,17 @@ public final class Announcer {
             default -> Notice.Reason.BLOCKED;
         };
         if (!outcome.dryRun() && (reason == Notice.Reason.EVICTED || reason == Notice.Reason.HELD)) {
-            alerts.add(reason == Notice.Reason.HELD ? PodAlerts.What.HOLD : PodAlerts.What.EVICTION, decision.node(), pod, decision.rule().name(), nowMillis);
+            alerts.add(
+                    reason == Notice.Reason.HELD ? PodAlerts.What.HOLD : PodAlerts.What.EVICTION,
+                    decision.node(),
+                    pod,
+                    decision.rule().name(),
+                    nowMillis);
         }
-        String deed = reason != Notice.Reason.EVICTED ? "" : (outcome.dryRun() ? "Spillway would have evicted " : "Spillway evicted ") + pod.path() + " from " + decision.node() + ". ";
+        String deed = reason != Notice.Reason.EVICTED
+                ? ""
+                : (outcome.dryRun() ? "Spillway would have evicted " : "Spillway evicted ") + pod.path() + " from "
+                        + decision.node() + ". ";
         tell(reason, decision, pod, outcome.dryRun(), deed + message, nowMillis);
     }
 
@@ -66,12 +74,23 @@ public final class Announcer {
         if (!intent.dryRun()) {
             alerts.add(PodAlerts.What.EVICTION, intent.node(), pod, "UNKNOWN", nowMillis);
         }
-        cluster.announce(new Notice(Notice.Reason.EVICTED, intent.decisionId(), intent.node(), pod, intent.dryRun(), pod.path() + " was evicted for memory pressure."));
+        cluster.announce(new Notice(
+                Notice.Reason.EVICTED,
+                intent.decisionId(),
+                intent.node(),
+                pod,
+                intent.dryRun(),
+                pod.path() + " was evicted for memory pressure."));
     }
 
     /** A kill is real in a dry run too. */
     void alertOnKill(Decision kill, @Nullable PodRef pod) {
-        alerts.add(PodAlerts.What.KILL, kill.node(), pod, kill.rule().name(), kill.origin().timeMillis());
+        alerts.add(
+                PodAlerts.What.KILL,
+                kill.node(),
+                pod,
+                kill.rule().name(),
+                kill.origin().timeMillis());
     }
 
     void tell(
@@ -87,9 +106,15 @@ public final class Announcer {
     /** Each kind of refusal is told by itself, so that none hides another. */
     void tellRefusal(Notice.Reason reason, Decision decision, Outcome outcome, PodRef pod, long nowMillis) {
         if (!outcome.dryRun()) {
-            alerts.add(PodAlerts.What.REFUSAL, decision.node(), pod, outcome.result().name(), nowMillis);
+            alerts.add(
+                    PodAlerts.What.REFUSAL,
+                    decision.node(),
+                    pod,
+                    outcome.result().name(),
+                    nowMillis);
         }
-        String message = pod.path() + " could not be evicted from " + decision.node() + ": " + outcome.detail() + ". " + decision.summary();
+        String message = pod.path() + " could not be evicted from " + decision.node() + ": " + outcome.detail() + ". "
+                + decision.summary();
         announce(notice(reason, decision, pod, outcome.dryRun(), message), outcome.result(), nowMillis);
     }
 
@@ -118,7 +143,13 @@ public final class Announcer {
                 : decision.causeOf(pod.uid())
                         .map(cause -> " " + advice(reason, cause))
                         .orElse("");
-        return new Notice(reason, decision.id(), decision.node(), pod, dryRun, (advice.isEmpty() ? message : StringUtils.abbreviate(message, MAX_FINDING_CHARS)) + advice);
+        return new Notice(
+                reason,
+                decision.id(),
+                decision.node(),
+                pod,
+                dryRun,
+                (advice.isEmpty() ? message : StringUtils.abbreviate(message, MAX_FINDING_CHARS)) + advice);
     }
 
     private void announce(Notice notice, Enum<?> kind, long nowMillis) {
@@ -140,12 +171,15 @@ public final class Announcer {
                     + "The kernel kills it there. If it needs that much, raise resources.limits.memory; else mend the leak.";
         }
         if (reason == Notice.Reason.SLOW_LEAK) {
-            return facts + "No request mends a leak: mend it, or set resources.limits.memory so that it restarts alone.";
+            return facts
+                    + "No request mends a leak: mend it, or set resources.limits.memory so that it restarts alone.";
         }
         long borrowedBytes = cause.heldBytes() - cause.requestBytes();
         return borrowedBytes > 0
-                ? facts + "If it needs the " + Units.bytes((double) borrowedBytes) + " beyond its request, raise resources.requests.memory; if it never levels off, mend the leak or set a limit."
-                : facts + "It is within its request and need not change. Its node is lopsided or promised too much, which the cluster's operators can mend.";
+                ? facts + "If it needs the " + Units.bytes((double) borrowedBytes)
+                        + " beyond its request, raise resources.requests.memory; if it never levels off, mend the leak or set a limit."
+                : facts
+                        + "It is within its request and need not change. Its node is lopsided or promised too much, which the cluster's operators can mend.";
     }
 
     private synchronized boolean isDue(Enum<?> kind, String subject, long nowMillis) {

@@ -42,8 +42,7 @@ public final class FollowUps {
 
     private Mono<Void> run() {
         long ageMillis = context.journal().nowMillis() - decision.origin().timeMillis();
-        if (ageMillis > MAX_AGE.toMillis()
-                || !mandate.hasSoundNames(named())) {
+        if (ageMillis > MAX_AGE.toMillis() || !mandate.hasSoundNames(named())) {
             return Mono.empty();
         }
         if (decision.kind() == Kind.RELIEVED && !decision.causes().isEmpty()) {
@@ -54,7 +53,8 @@ public final class FollowUps {
         if (decision.kind() == Kind.OOM_KILL && decision.rule() != Rule.OOM_KILL_AT_LIMIT) {
             return Mono.fromRunnable(this::tellOfKill);
         }
-        if (decision.kind() == Kind.NO_USEFUL_VICTIM || (decision.kind() == Kind.WARN && !decision.causes().isEmpty())) {
+        if (decision.kind() == Kind.NO_USEFUL_VICTIM
+                || (decision.kind() == Kind.WARN && !decision.causes().isEmpty())) {
             return context.announcer().speaks(!context.enforce())
                     ? mandate.accept()
                             .flatMap(refusal -> refusal.result() == Result.API_UNAVAILABLE
@@ -68,7 +68,8 @@ public final class FollowUps {
     }
 
     private Stream<PodRef> named() {
-        return Stream.concat(decision.causes().stream().map(Cause::pod), decision.oomKilled().stream()).distinct();
+        return Stream.concat(decision.causes().stream().map(Cause::pod), decision.oomKilled().stream())
+                .distinct();
     }
 
     /** Only a wall is Spillway's doing, so only that gets an Event. */
@@ -76,10 +77,20 @@ public final class FollowUps {
         if (decision.oomKilled().isEmpty()) {
             context.announcer().alertOnKill(decision, null);
         }
-        decision.oomKilled().stream().limit(MAX_PODS).forEach(pod -> context.announcer().alertOnKill(decision, pod));
+        decision.oomKilled().stream()
+                .limit(MAX_PODS)
+                .forEach(pod -> context.announcer().alertOnKill(decision, pod));
         if (decision.rule() == Rule.OOM_KILL_AT_WALL) {
-            String message = decision.summary() + " It was held at its fence on " + decision.node() + " and went on growing. If it needs that much, raise resources.requests.memory; if it never levels off, mend the leak.";
-            forEachCause(pod -> context.announcer().tell(Notice.Reason.KILLED_AT_WALL, decision, pod.facts().ref(), false, message, decision.origin().timeMillis()));
+            String message = decision.summary() + " It was held at its fence on " + decision.node()
+                    + " and went on growing. If it needs that much, raise resources.requests.memory; if it never levels off, mend the leak.";
+            forEachCause(pod -> context.announcer()
+                    .tell(
+                            Notice.Reason.KILLED_AT_WALL,
+                            decision,
+                            pod.facts().ref(),
+                            false,
+                            message,
+                            decision.origin().timeMillis()));
         }
     }
 

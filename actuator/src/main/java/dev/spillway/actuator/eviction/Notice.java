@@ -46,6 +46,9 @@ public record Notice(
 
     /** True when something was done to the pod. Budgets bound those, so they need no rate limit. */
     boolean tellsOfAnAction() {
-        return !dryRun && reason != Reason.BLOCKED && reason != Reason.KILLED_AT_WALL && !reason.action().equals("Warn");
+        return !dryRun
+                && reason != Reason.BLOCKED
+                && reason != Reason.KILLED_AT_WALL
+                && !reason.action().equals("Warn");
     }
 }

@@ -42,15 +42,33 @@ public final class PodAlerts {
     /** {@code cause} is the rule that fired, or for a refusal, its result. The pod is null where the kernel does not say whom it killed. */
     public synchronized void add(What what, String node, @Nullable PodRef pod, String cause, long timeMillis) {
         Map<List<String>, Series> ofKind = kept.computeIfAbsent(what, first -> new LinkedHashMap<>(16, 0.75f, true));
-        List<String> tags = List.of("event", what.name(), "pod_node", node, "pod_namespace", pod == null ? "(none)" : pod.namespace(), "workload", pod == null ? "(none)" : StringUtils.abbreviate(pod.workload(), MAX_WORKLOAD_CHARS), "cause", cause);
+        List<String> tags = List.of(
+                "event",
+                what.name(),
+                "pod_node",
+                node,
+                "pod_namespace",
+                pod == null ? "(none)" : pod.namespace(),
+                "workload",
+                pod == null ? "(none)" : StringUtils.abbreviate(pod.workload(), MAX_WORKLOAD_CHARS),
+                "cause",
+                cause);
         ofKind.computeIfAbsent(tags, this::begin).timeMillis().accumulateAndGet(timeMillis, Math::max);
         if (ofKind.size() > MAX_SERIES) {
-            requireNonNull(ofKind.remove(ofKind.keySet().iterator().next())).end().run();
+            requireNonNull(ofKind.remove(ofKind.keySet().iterator().next()))
+                    .end()
+                    .run();
         }
     }
 
     private Series begin(List<String> tags) {
         AtomicLong timeMillis = new AtomicLong();
-        return new Series(timeMillis, telemetry.passingGauge("actuator.pod.event.timestamp.seconds", "When a pod of that workload was last held, evicted, refused or killed on that node.", () -> (double) timeMillis.get() / 1e3, tags.toArray(String[]::new)));
+        return new Series(
+                timeMillis,
+                telemetry.passingGauge(
+                        "actuator.pod.event.timestamp.seconds",
+                        "When a pod of that workload was last held, evicted, refused or killed on that node.",
+                        () -> (double) timeMillis.get() / 1e3,
+                        tags.toArray(String[]::new)));
     }
 }

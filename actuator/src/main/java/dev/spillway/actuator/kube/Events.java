@@ -26,24 +26,49 @@ public final class Events {
     /** The API server refuses a longer note. */
     private static final int MAX_NOTE_CHARS = 1024;
 
-    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
+                    "yyyy-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
 
-    private static final Set<Notice.Reason> OF_NO_INCIDENT = Set.of(Notice.Reason.SLOW_LEAK, Notice.Reason.LIMIT_AHEAD, Notice.Reason.RESIZED, Notice.Reason.RESIZE_BLOCKED);
+    private static final Set<Notice.Reason> OF_NO_INCIDENT = Set.of(
+            Notice.Reason.SLOW_LEAK, Notice.Reason.LIMIT_AHEAD, Notice.Reason.RESIZED, Notice.Reason.RESIZE_BLOCKED);
 
     private Events() {}
 
     /** On the pod and the node. {@code pageUrl} is where people reach `spillway ui`, or empty. */
     public static List<Event> of(Notice notice, Instant time, String pageUrl) {
         // kubectl finds a node's Events by a UID that is the node's name, as the kubelet writes them.
-        Event onNode = on(new ObjectReferenceBuilder().withApiVersion("v1").withKind("Node").withName(notice.node()).withUid(notice.node()).build(), notice, time, pageUrl);
+        Event onNode = on(
+                new ObjectReferenceBuilder()
+                        .withApiVersion("v1")
+                        .withKind("Node")
+                        .withName(notice.node())
+                        .withUid(notice.node())
+                        .build(),
+                notice,
+                time,
+                pageUrl);
         PodRef pod = notice.pod();
         return pod == null
                 ? List.of(onNode)
-                : List.of(on(new ObjectReferenceBuilder().withApiVersion("v1").withKind("Pod").withNamespace(pod.namespace()).withName(pod.name()).withUid(pod.uid()).build(), notice, time, pageUrl), onNode);
+                : List.of(
+                        on(
+                                new ObjectReferenceBuilder()
+                                        .withApiVersion("v1")
+                                        .withKind("Pod")
+                                        .withNamespace(pod.namespace())
+                                        .withName(pod.name())
+                                        .withUid(pod.uid())
+                                        .build(),
+                                notice,
+                                time,
+                                pageUrl),
+                        onNode);
     }
 
     static Event on(ObjectReference regarding, Notice notice, Instant time, String pageUrl) {
-        String message = (notice.dryRun() ? "[dry-run] " : "") + notice.message().replaceAll("\\P{Print}", "?");
+        String message =
+                (notice.dryRun() ? "[dry-run] " : "") + notice.message().replaceAll("\\P{Print}", "?");
         String ending = ending(notice, pageUrl);
         return new EventBuilder()
                 .withNewMetadata()
@@ -66,6 +91,9 @@ public final class Events {
         if (pageUrl.isEmpty()) {
             return " (Decision " + notice.decisionId() + ".)";
         }
-        return " See " + pageUrl.replaceFirst("/$", "") + (OF_NO_INCIDENT.contains(notice.reason()) ? "/#/node?id=" + notice.node() : "/#/incident?id=" + notice.decisionId());
+        return " See " + pageUrl.replaceFirst("/$", "")
+                + (OF_NO_INCIDENT.contains(notice.reason())
+                        ? "/#/node?id=" + notice.node()
+                        : "/#/incident?id=" + notice.decisionId());
     }
 }

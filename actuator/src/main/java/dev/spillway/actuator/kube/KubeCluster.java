@@ -185,12 +185,16 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     @Override
     public void announce(Notice notice) {
         Instant now = Instant.now();
-        Events.of(notice, now, pageUrl).forEach(event -> bestEffort("write an Event", () -> client.resource(event).createOr(existing -> event)));
+        Events.of(notice, now, pageUrl)
+                .forEach(event -> bestEffort(
+                        "write an Event", () -> client.resource(event).createOr(existing -> event)));
         PodRef pod = notice.pod();
         if (pod != null) {
-            bestEffort("write an Event on a workload", () -> Workloads.of(client, pod)
-                    .map(workload -> Events.on(workload, notice, now, pageUrl))
-                    .ifPresent(event -> client.resource(event).createOr(existing -> event)));
+            bestEffort(
+                    "write an Event on a workload",
+                    () -> Workloads.of(client, pod)
+                            .map(workload -> Events.on(workload, notice, now, pageUrl))
+                            .ifPresent(event -> client.resource(event).createOr(existing -> event)));
         }
     }
 

@@ -15,7 +15,17 @@ import java.util.Optional;
 
 /** Finds a pod's workload. `kubectl describe` shows only the Events that carry its UID, which a pod of a Deployment does not know. */
 final class Workloads {
-    private static final Map<String, Class<? extends HasMetadata>> KINDS = Map.of("Deployment", Deployment.class, "StatefulSet", StatefulSet.class, "DaemonSet", DaemonSet.class, "ReplicaSet", ReplicaSet.class, "Job", Job.class);
+    private static final Map<String, Class<? extends HasMetadata>> KINDS = Map.of(
+            "Deployment",
+            Deployment.class,
+            "StatefulSet",
+            StatefulSet.class,
+            "DaemonSet",
+            DaemonSet.class,
+            "ReplicaSet",
+            ReplicaSet.class,
+            "Job",
+            Job.class);
 
     private Workloads() {}
 
@@ -26,8 +36,17 @@ final class Workloads {
         if (type == null || parts.length < 2 || !parts[1].matches("[a-z0-9][-.a-z0-9]{0,252}")) {
             return Optional.empty();
         }
-        HasMetadata workload = client.resources(type).inNamespace(pod.namespace()).withName(parts[1]).get();
-        return Optional.ofNullable(workload).map(found -> new ObjectReferenceBuilder()
-                .withApiVersion(found.getApiVersion()).withKind(found.getKind()).withNamespace(pod.namespace()).withName(parts[1]).withUid(found.getMetadata().getUid()).build());
+        HasMetadata workload = client.resources(type)
+                .inNamespace(pod.namespace())
+                .withName(parts[1])
+                .get();
+        return Optional.ofNullable(workload)
+                .map(found -> new ObjectReferenceBuilder()
+                        .withApiVersion(found.getApiVersion())
+                        .withKind(found.getKind())
+                        .withNamespace(pod.namespace())
+                        .withName(parts[1])
+                        .withUid(found.getMetadata().getUid())
+                        .build());
     }
 }

@@ -52,12 +52,17 @@ class FollowUpsTest extends ExecutorRig {
     void anOwnerIsWarnedOfWhatGrewAndWhatToChange() {
         follow(naming(Kind.NO_USEFUL_VICTIM, cluster.put(pod("a"))));
 
-        assertThat(Events.of(cluster.notices.get(0), Instant.EPOCH, "")).hasSize(2).allSatisfy(event -> {
-            assertThat(event.getType()).isEqualTo("Warning");
-            assertThat(event.getReason()).isEqualTo("MemoryShortage");
-            assertThat(event.getNote())
-                    .contains("cannot help", "socket buffers in the container app", "raise resources.requests.memory");
-        });
+        assertThat(Events.of(cluster.notices.get(0), Instant.EPOCH, ""))
+                .hasSize(2)
+                .allSatisfy(event -> {
+                    assertThat(event.getType()).isEqualTo("Warning");
+                    assertThat(event.getReason()).isEqualTo("MemoryShortage");
+                    assertThat(event.getNote())
+                            .contains(
+                                    "cannot help",
+                                    "socket buffers in the container app",
+                                    "raise resources.requests.memory");
+                });
     }
 
     @Test

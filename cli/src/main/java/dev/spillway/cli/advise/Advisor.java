@@ -16,7 +16,13 @@ import tools.jackson.databind.JsonNode;
 /** The advice of `spillway advise`, for callers that know a workload as its pods' direct owner. */
 public final class Advisor {
     /** {@code patch} is a command to paste, or else JSON to merge into a manifest. */
-    public record Suggestion(String change, String text, long peakBytes, long seenSeconds, boolean littleData, @Nullable String patch) {}
+    public record Suggestion(
+            String change,
+            String text,
+            long peakBytes,
+            long seenSeconds,
+            boolean littleData,
+            @Nullable String patch) {}
 
     private final Survey survey;
     private final Map<String, Workload> workloads = new HashMap<>();
@@ -29,7 +35,9 @@ public final class Advisor {
     public void add(Logged<Sample> logged) {
         survey.add(logged);
         for (PodSample pod : requireNonNullElse(logged.value().pods(), List.<PodSample>of())) {
-            workloads.computeIfAbsent(keyOf(pod.facts().ref()), key -> Workload.of(pod.facts(), logged.value().node()));
+            workloads.computeIfAbsent(
+                    keyOf(pod.facts().ref()),
+                    key -> Workload.of(pod.facts(), logged.value().node()));
         }
     }
 
@@ -45,7 +53,12 @@ public final class Advisor {
             JsonNode patch = advice.patch();
             found.put(
                     new Workload(advice.namespace(), advice.kind(), advice.name()),
-                    new Suggestion(advice.change().name(), advice.advice(), advice.peakBytes(), advice.seenSeconds(), advice.littleData(),
+                    new Suggestion(
+                            advice.change().name(),
+                            advice.advice(),
+                            advice.peakBytes(),
+                            advice.seenSeconds(),
+                            advice.littleData(),
                             advice.command() != null || patch == null ? advice.command() : patch.toString()));
         }
         Map<String, Suggestion> byKey = new HashMap<>();

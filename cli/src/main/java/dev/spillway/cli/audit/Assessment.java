@@ -34,8 +34,14 @@ public enum Assessment {
     /** True for a real eviction of a pod that kept pressing on a fence in force, or whose neighbours were thrashing. */
     public static boolean showsGain(Decision decision, Outcome outcome) {
         PodRef pod = outcome.pod();
-        return pod != null && outcome.result() == Result.EVICTED && !outcome.dryRun()
-                && (decision.rule() == Rule.THRASHING || (decision.rule() == Rule.STUCK && decision.holdOf(pod.uid()).filter(Remedy::reported).isPresent()));
+        return pod != null
+                && outcome.result() == Result.EVICTED
+                && !outcome.dryRun()
+                && (decision.rule() == Rule.THRASHING
+                        || (decision.rule() == Rule.STUCK
+                                && decision.holdOf(pod.uid())
+                                        .filter(Remedy::reported)
+                                        .isPresent()));
     }
 
     public String label() {

@@ -25,8 +25,6 @@ public final class EpisodeSummary {
     /** An episode with no RELIEVED is taken to last this long after its latest decision, and longer while a pod is held. */
     private static final long LINGER_MILLIS = 120_000;
 
-    
-
     /**
      * One episode, or one OOM kill outside any. From {@code victims} on, it speaks of the whole incident.
      *
@@ -45,7 +43,12 @@ public final class EpisodeSummary {
             Rule rule,
             List<String> victims,
             boolean dryRun,
-            @Nullable Long secondsToEnding, String incident, Assessment assessment, String story, boolean open, Costs costs,
+            @Nullable Long secondsToEnding,
+            String incident,
+            Assessment assessment,
+            String story,
+            boolean open,
+            Costs costs,
             @Nullable Long leadSeconds,
             @Nullable String obstacle,
             List<PodRef> pods,
@@ -81,7 +84,9 @@ public final class EpisodeSummary {
         }
 
         boolean covers(long timeMillis) {
-            long lingerMillis = incident.causes().stream().anyMatch(incident::holds) ? Engine.EPISODE_MEMORY.toMillis() : LINGER_MILLIS;
+            long lingerMillis = incident.causes().stream().anyMatch(incident::holds)
+                    ? Engine.EPISODE_MEMORY.toMillis()
+                    : LINGER_MILLIS;
             return timeMillis >= first.origin().timeMillis()
                     && timeMillis <= requireNonNullElse(relievedMillis, lastMillis + lingerMillis);
         }
@@ -95,12 +100,14 @@ public final class EpisodeSummary {
                     first.rule(),
                     incident.victims().stream().map(PodRef::path).toList(),
                     incident.isDryRun(),
-                    
                     endUptimeMillis == null
                             ? null
                             : Math.round((endUptimeMillis - first.origin().uptimeMillis()) / 1e3),
                     incident.id(),
-                    incident.assessment(), incident.story(place(first.node(), first.scope())), incident.isOpen(), incident.costs(),
+                    incident.assessment(),
+                    incident.story(place(first.node(), first.scope())),
+                    incident.isOpen(),
+                    incident.costs(),
                     incident.leadSeconds(),
                     incident.obstacle(),
                     incident.victims().isEmpty() ? incident.causes() : incident.victims(),
@@ -109,7 +116,7 @@ public final class EpisodeSummary {
     }
 
     private final Map<String, Map<String, Tally>> episodesByNode = new HashMap<>();
-    
+
     private final List<Line> loneKills = new ArrayList<>();
 
     /** Takes every row in order, and reports the episodes in which some row is {@code selected}. Returns the id of the row's incident, if it has one. */
@@ -143,7 +150,8 @@ public final class EpisodeSummary {
         tally.incident.add(row);
         if (decision.kind() == Kind.RELIEVED) {
             tally.relievedMillis = tally.lastMillis;
-            tally.endUptimeMillis = requireNonNullElse(tally.endUptimeMillis, decision.origin().uptimeMillis());
+            tally.endUptimeMillis =
+                    requireNonNullElse(tally.endUptimeMillis, decision.origin().uptimeMillis());
         }
         return Optional.of(tally.incident.id());
     }
@@ -170,15 +178,32 @@ public final class EpisodeSummary {
                 .toList();
         for (Tally tally : during) {
             tally.selected |= selected;
-            tally.endUptimeMillis = requireNonNullElse(tally.endUptimeMillis, kill.origin().uptimeMillis());
+            tally.endUptimeMillis =
+                    requireNonNullElse(tally.endUptimeMillis, kill.origin().uptimeMillis());
         }
         during.stream().map(tally -> tally.incident).distinct().forEach(incident -> incident.addKill(kill));
         if (during.isEmpty() && selected) {
             boolean atWall = kill.rule() == Rule.OOM_KILL_AT_WALL;
             loneKills.add(new Line(
-                    kill.id(), Times.format(timeMillis), kill.node(), kill.scope(), kill.rule(), List.of(), false, null, kill.id(),
-                    atWall ? Assessment.CONTAINED : kill.rule() == Rule.OOM_KILL_AT_LIMIT ? Assessment.OWN_LIMIT : Assessment.MISSED,
-                    kill.summary(), false, new Costs(0, 0, atWall ? 1 : 0), null, null, kill.oomKilled(), kill.pool()));
+                    kill.id(),
+                    Times.format(timeMillis),
+                    kill.node(),
+                    kill.scope(),
+                    kill.rule(),
+                    List.of(),
+                    false,
+                    null,
+                    kill.id(),
+                    atWall
+                            ? Assessment.CONTAINED
+                            : kill.rule() == Rule.OOM_KILL_AT_LIMIT ? Assessment.OWN_LIMIT : Assessment.MISSED,
+                    kill.summary(),
+                    false,
+                    new Costs(0, 0, atWall ? 1 : 0),
+                    null,
+                    null,
+                    kill.oomKilled(),
+                    kill.pool()));
         }
         return during.isEmpty() ? kill.id() : during.get(0).incident.id();
     }

@@ -54,7 +54,9 @@ final class HoldTimes {
     }
 
     long seconds() {
-        long openMillis = sinceUptimeMillis.values().stream().mapToLong(since -> Math.max(0, latestUptimeMillis - since)).sum();
+        long openMillis = sinceUptimeMillis.values().stream()
+                .mapToLong(since -> Math.max(0, latestUptimeMillis - since))
+                .sum();
         return Math.round((endedMillis + openMillis) / 1e3);
     }
 }

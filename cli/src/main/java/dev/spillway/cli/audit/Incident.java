@@ -63,7 +63,10 @@ final class Incident {
     void add(AuditRow row) {
         Decision decision = row.decision();
         row.causes().forEach(causes::add);
-        decision.candidates().stream().filter(Candidate::cause).map(Candidate::pod).forEach(causes::add);
+        decision.candidates().stream()
+                .filter(Candidate::cause)
+                .map(Candidate::pod)
+                .forEach(causes::add);
         holds.add(decision);
         ownLimitOnly &= decision.rule().isOfOwnLimit();
         if (decision.kind() == Kind.RELIEVED) {
@@ -96,7 +99,8 @@ final class Incident {
             actedAt(decision);
             decision.candidates().stream()
                     .map(Candidate::pod)
-                    .filter(pod -> decision.kind() == Kind.EVICT && episode.victimUids().contains(pod.uid()))
+                    .filter(pod -> decision.kind() == Kind.EVICT
+                            && episode.victimUids().contains(pod.uid()))
                     .forEach(victims::add);
         }
     }
@@ -118,7 +122,11 @@ final class Incident {
                 holds.addOrdered(decision);
             }
         } else if (result.isRefusal() || result == Result.UNKNOWN) {
-            refused(result.name(), pod != null ? Stream.of(pod) : decision.candidates().stream().map(Candidate::pod).limit(1));
+            refused(
+                    result.name(),
+                    pod != null
+                            ? Stream.of(pod)
+                            : decision.candidates().stream().map(Candidate::pod).limit(1));
         }
     }
 
@@ -136,7 +144,8 @@ final class Incident {
 
     /** After a real eviction, the refusal of another pod counts, such as a replacement. A dry run's victim stays, so what follows it says nothing. */
     private void refused(String why, Stream<PodRef> pods) {
-        if (obstacle == null && (victims.isEmpty() || (!evicted.isEmpty() && pods.anyMatch(pod -> !victims.contains(pod))))) {
+        if (obstacle == null
+                && (victims.isEmpty() || (!evicted.isEmpty() && pods.anyMatch(pod -> !victims.contains(pod))))) {
             obstacle = why;
         }
     }
@@ -206,7 +215,11 @@ final class Incident {
 
     /** One sentence: who caused it, what was done, and what followed. */
     String story(String where) {
-        String who = causes.isEmpty() ? "Memory ran short on " + where : names(causes) + (ownLimitOnly ? " came close to its own limit on " : " left too little memory on ") + where;
+        String who = causes.isEmpty()
+                ? "Memory ran short on " + where
+                : names(causes)
+                        + (ownLimitOnly ? " came close to its own limit on " : " left too little memory on ")
+                        + where;
         List<String> deeds = new ArrayList<>();
         if (holds.pods().stream().anyMatch(holds::isOpen) && evicted.isEmpty() && wallKills == 0 && isOpen()) {
             deeds.add("is holding " + named(holds.pods()));
@@ -222,9 +235,12 @@ final class Incident {
             deeds.add("would have evicted " + named(victims));
         }
         if (obstacle() != null) {
-            deeds.add("could not evict " + (evicted.isEmpty() ? "anyone" : "another pod") + " (" + Words.obstacle(requireNonNull(obstacle)) + ")");
+            deeds.add("could not evict " + (evicted.isEmpty() ? "anyone" : "another pod") + " ("
+                    + Words.obstacle(requireNonNull(obstacle)) + ")");
         }
-        String done = deeds.isEmpty() ? (dryRun ? "would have slowed or moved a pod" : "did nothing") : String.join(" and ", deeds);
+        String done = deeds.isEmpty()
+                ? (dryRun ? "would have slowed or moved a pod" : "did nothing")
+                : String.join(" and ", deeds);
         return who + "; Spillway " + done + ", and " + sequel() + ".";
     }
 
@@ -244,7 +260,9 @@ final class Incident {
         if (wasDeleted()) {
             return "someone else deleted the cause";
         }
-        return exited || !Set.of(PodState.RUNNING).containsAll(statesAtRelief) ? "the cause exited or gave its memory back" : "the growth levelled off";
+        return exited || !Set.of(PodState.RUNNING).containsAll(statesAtRelief)
+                ? "the cause exited or gave its memory back"
+                : "the growth levelled off";
     }
 
     private String named(Set<PodRef> pods) {
@@ -258,7 +276,9 @@ final class Incident {
     /** From the first action to the kill, or to the relief that the kubelet's eviction gave, else to the thrashing. */
     @Nullable
     Long leadSeconds() {
-        Long harmMillis = killUptimeMillis != null ? killUptimeMillis : kubeletUptimeMillis != null ? kubeletUptimeMillis : thrashingUptimeMillis;
+        Long harmMillis = killUptimeMillis != null
+                ? killUptimeMillis
+                : kubeletUptimeMillis != null ? kubeletUptimeMillis : thrashingUptimeMillis;
         return harmMillis == null || actionUptimeMillis == null || obstacle() != null
                 ? null
                 : Long.valueOf(Math.max(0, Math.round((harmMillis - actionUptimeMillis) / 1e3)));

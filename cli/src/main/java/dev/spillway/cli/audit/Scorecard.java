@@ -13,20 +13,46 @@ public record Scorecard(List<EpisodeSummary.Line> lines) {
 
     public Sheet episodes() {
         return new Sheet(
-                List.of("TIME", "EPISODE", "NODE", "SCOPE", "RULE", "VICTIMS", "MODE", "ASSESSMENT", "AFTER", "LEAD", "HELD", "OBSTACLE", "OTHER PODS"),
+                List.of(
+                        "TIME",
+                        "EPISODE",
+                        "NODE",
+                        "SCOPE",
+                        "RULE",
+                        "VICTIMS",
+                        "MODE",
+                        "ASSESSMENT",
+                        "AFTER",
+                        "LEAD",
+                        "HELD",
+                        "OBSTACLE",
+                        "OTHER PODS"),
                 lines.stream()
                         .map(line -> List.of(
-                                line.time(), line.id(), line.node(), line.scope(), line.rule().name(), String.join(" ", line.victims()),
+                                line.time(),
+                                line.id(),
+                                line.node(),
+                                line.scope(),
+                                line.rule().name(),
+                                String.join(" ", line.victims()),
                                 line.victims().isEmpty() ? "" : line.dryRun() ? "dry-run" : "enforce",
-                                line.assessment().name(), Total.seconds(line.secondsToEnding()), Total.seconds(line.leadSeconds()),
-                                Total.seconds(line.costs().heldSeconds()), Objects.toString(line.obstacle(), ""),
-                                line.victims().isEmpty() ? line.pods().stream().map(PodRef::path).collect(Collectors.joining(" ")) : ""))
+                                line.assessment().name(),
+                                Total.seconds(line.secondsToEnding()),
+                                Total.seconds(line.leadSeconds()),
+                                Total.seconds(line.costs().heldSeconds()),
+                                Objects.toString(line.obstacle(), ""),
+                                line.victims().isEmpty()
+                                        ? line.pods().stream().map(PodRef::path).collect(Collectors.joining(" "))
+                                        : ""))
                         .toList(),
                 lines);
     }
 
     public Sheet totals(Total.By by) {
         List<Total> totals = Total.of(by, lines);
-        return new Sheet(Stream.concat(Stream.of(by.name()), Total.HEADINGS.stream()).toList(), totals.stream().map(Total::cells).toList(), totals);
+        return new Sheet(
+                Stream.concat(Stream.of(by.name()), Total.HEADINGS.stream()).toList(),
+                totals.stream().map(Total::cells).toList(),
+                totals);
     }
 }

@@ -88,7 +88,11 @@ public final class DemoCommand implements Callable<Integer> {
     @Option(names = "--ui", description = "Play in real time into the fleet's page, and keep serving it until stopped.")
     private boolean ui;
 
-    @Option(names = "--http", paramLabel = "HOST:PORT", defaultValue = UiCommand.USUAL_ADDRESS, description = "Where --ui listens. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--http",
+            paramLabel = "HOST:PORT",
+            defaultValue = UiCommand.USUAL_ADDRESS,
+            description = "Where --ui listens. Default: ${DEFAULT-VALUE}.")
     private String address;
 
     @Mixin
@@ -102,8 +106,8 @@ public final class DemoCommand implements Callable<Integer> {
             Path scratch = Files.createTempDirectory("spillway-demo");
             resources.add(() -> org.apache.commons.io.file.PathUtils.deleteDirectory(scratch));
             Trace trace = resources.add(Trace.open(input != null ? input : bundled(scratch)));
-            narrator.say("Playing " + (input == null ? "numa-leak" : input)
-                    + ", a recording of a real kernel, " + (ui ? "in" : "faster than") + " real time, through a real Kafka");
+            narrator.say("Playing " + (input == null ? "numa-leak" : input) + ", a recording of a real kernel, "
+                    + (ui ? "in" : "faster than") + " real time, through a real Kafka");
             narrator.say("broker and the real collector, ranker and actuator. The cluster is a small one in memory.");
             narrator.say("A recording does not react: a move frees nothing, and a pod grows on past a fence"
                     + (narrator.stopsAtEviction() ? ". The demo stops at an eviction." : " and after its eviction."));
@@ -112,7 +116,8 @@ public final class DemoCommand implements Callable<Integer> {
                     .withTopics(1);
             UiPipeline page = ui ? resources.add(UiPipeline.following(kafka, Span.ALL, true)) : null;
             if (page != null) {
-                narrator.say("Watch it at " + resources.add(new PageServer(address, Set.of(), page)).url());
+                narrator.say("Watch it at "
+                        + resources.add(new PageServer(address, Set.of(), page)).url());
             }
             Playback.play(kafka, trace, policies, narrator);
             if (page != null) {

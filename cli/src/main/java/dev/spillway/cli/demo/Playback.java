@@ -106,7 +106,8 @@ public final class Playback {
                     return;
                 }
                 if (audience.wantsRealTime()) {
-                    TimeUnit.NANOSECONDS.sleep(startNanos + TimeUnit.MILLISECONDS.toNanos(elapsedMillis) - System.nanoTime());
+                    TimeUnit.NANOSECONDS.sleep(
+                            startNanos + TimeUnit.MILLISECONDS.toNanos(elapsedMillis) - System.nanoTime());
                 }
             }
         }

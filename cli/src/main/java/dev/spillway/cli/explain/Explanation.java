@@ -275,7 +275,8 @@ public record Explanation(
                         + ": " + next.summary();
             }
             if (next.kind() == Kind.RELIEVED && next.episodeId().equals(decision.episodeId())) {
-                return (evicted ? "The episode closed " : otherwise + ", and the episode closed ") + after + ", with no OOM kill. " + (evicted ? evidence() : "") + next.summary();
+                return (evicted ? "The episode closed " : otherwise + ", and the episode closed ") + after
+                        + ", with no OOM kill. " + (evicted ? evidence() : "") + next.summary();
             }
         }
         return "No relief and no OOM kill is recorded after it, within an hour or before the records end.";

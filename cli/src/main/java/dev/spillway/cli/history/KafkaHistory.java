@@ -72,7 +72,12 @@ public final class KafkaHistory implements History {
         WholeSamples whole = new WholeSamples(span, sink);
         try (TopicReader<Sample> reader = TopicReader.ofRanges(kafka, kafka.samples(), bad -> {})) {
             for (int partition : partitions) {
-                reader.read(partition, reader.offsetAt(partition, WholeSamples.reach(span).fromMillis()), reader.offsetAt(partition, span.toMillis() + 1), span.nodes()::contains, whole);
+                reader.read(
+                        partition,
+                        reader.offsetAt(partition, WholeSamples.reach(span).fromMillis()),
+                        reader.offsetAt(partition, span.toMillis() + 1),
+                        span.nodes()::contains,
+                        whole);
             }
         }
     }

@@ -139,7 +139,6 @@ public final class AuditCommand implements Callable<Integer> {
         Stream.of(caveat, scorecard.lines().isEmpty() ? "No episode or OOM kill matches." : "")
                 .filter(note -> !note.isEmpty())
                 .forEach(output::note);
-        
     }
 
     private void print(Scorecard.Sheet sheet) {

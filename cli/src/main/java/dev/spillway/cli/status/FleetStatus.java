@@ -73,7 +73,9 @@ public record FleetStatus(
             @Nullable Long podsLimitHeadroomBytes,
             List<String> remedies,
             @Nullable RemedySupport remedySupport,
-            boolean neverReported, @Nullable String cause, @Nullable Long secondsLeft) {
+            boolean neverReported,
+            @Nullable String cause,
+            @Nullable Long secondsLeft) {
         /** For one that has not reported within a day, {@code secondsAgo} is null. */
         static NodeLine silent(String node, @Nullable Long secondsAgo, List<String> episodes) {
             return new NodeLine(
@@ -91,7 +93,9 @@ public record FleetStatus(
                     null,
                     List.of(),
                     null,
-                    secondsAgo == null, null, null);
+                    secondsAgo == null,
+                    null,
+                    null);
         }
 
         /** Of its worst NUMA node or its pods' limit, whichever has less to spare. */
@@ -110,8 +114,8 @@ public record FleetStatus(
         Span day = new Span(Math.max(0, nowMillis - Guards.LONGEST_MEMORY.toMillis()), nowMillis, only);
         Map<String, Long> lastReports = new TreeMap<>(history.lastReports(day));
         Map<String, NodeLine> lines = new HashMap<>();
- Map<String, String> causes = new HashMap<>();
- Map<String, Outlook> outlooks = new HashMap<>();
+        Map<String, String> causes = new HashMap<>();
+        Map<String, Outlook> outlooks = new HashMap<>();
         Map<String, Map<String, String>> episodes = new HashMap<>();
 
         history.decisions(
@@ -120,27 +124,31 @@ public record FleetStatus(
                     Map<String, String> open = episodes.computeIfAbsent(decision.node(), node -> new TreeMap<>());
                     if (decision.kind() == Kind.RELIEVED) {
                         open.remove(decision.scope());
- if (open.isEmpty()) {
- causes.remove(decision.node());
- }
+                        if (open.isEmpty()) {
+                            causes.remove(decision.node());
+                        }
                     } else if (decision.episode() != null) {
                         open.put(
                                 decision.scope(),
                                 decision.scope() + " " + decision.rule() + " " + decision.episodeId());
- Words.cause(decision).ifPresent(cause -> causes.put(decision.node(), cause));
+                        Words.cause(decision).ifPresent(cause -> causes.put(decision.node(), cause));
                     }
                 });
         Function<String, List<String>> episodesOf =
                 node -> List.copyOf(episodes.getOrDefault(node, Map.of()).values());
         history.samples(
                 new Span(Math.max(0, nowMillis - RECENT.toMillis()), nowMillis, only),
-                sample -> lines.compute(
-                        sample.value().node(),
-                        (node, earlier) -> {
-                            Outlook outlook = outlooks.computeIfAbsent(node, first -> new Outlook());
-                            outlook.add(sample.value());
-                            return line(sample, earlier, nowMillis, episodesOf.apply(node), causes.get(node), outlook.secondsLeft());
-                        }));
+                sample -> lines.compute(sample.value().node(), (node, earlier) -> {
+                    Outlook outlook = outlooks.computeIfAbsent(node, first -> new Outlook());
+                    outlook.add(sample.value());
+                    return line(
+                            sample,
+                            earlier,
+                            nowMillis,
+                            episodesOf.apply(node),
+                            causes.get(node),
+                            outlook.secondsLeft());
+                }));
         lastReports.forEach((node, timeMillis) -> lines.putIfAbsent(
                 node, NodeLine.silent(node, (nowMillis - timeMillis) / 1000, episodesOf.apply(node))));
         Ledger ledger = new Ledger();
@@ -179,7 +187,12 @@ public record FleetStatus(
     }
 
     private static NodeLine line(
-            Logged<Sample> logged, @Nullable NodeLine earlier, long nowMillis, List<String> episodes, @Nullable String cause, @Nullable Long secondsLeft) {
+            Logged<Sample> logged,
+            @Nullable NodeLine earlier,
+            long nowMillis,
+            List<String> episodes,
+            @Nullable String cause,
+            @Nullable Long secondsLeft) {
         Sample sample = logged.value();
         ToDoubleFunction<NumaReading> share =
                 numa -> requireNonNull(numa.headroomBytes()).doubleValue() / (double) numa.usableBytes();
@@ -228,7 +241,14 @@ public record FleetStatus(
                 limit == null ? null : limit.limitBytes(),
                 limit == null ? null : limit.headroomBytes(),
                 remedies,
-                pods == null && earlier != null ? earlier.remedySupport() : sample.remedies(), false, sample.holds().stream().filter(hold -> hold.end() == null).map(hold -> hold.pod().path()).findFirst().orElse(cause), secondsLeft);
+                pods == null && earlier != null ? earlier.remedySupport() : sample.remedies(),
+                false,
+                sample.holds().stream()
+                        .filter(hold -> hold.end() == null)
+                        .map(hold -> hold.pod().path())
+                        .findFirst()
+                        .orElse(cause),
+                secondsLeft);
     }
 
     /** Those that the node itself says are in force. */

@@ -35,7 +35,9 @@ public final class Outlook {
             headroomBytes.add(limit.headroomBytes());
         }
         Mark now = new Mark(sample.uptimeMillis(), headroomBytes);
-        if (latest != null && (now.uptimeMillis() < latest.uptimeMillis() || latest.headroomBytes().size() != headroomBytes.size())) {
+        if (latest != null
+                && (now.uptimeMillis() < latest.uptimeMillis()
+                        || latest.headroomBytes().size() != headroomBytes.size())) {
             marks.clear();
         }
         latest = now;
@@ -56,7 +58,8 @@ public final class Outlook {
         for (int scope = 0; scope < latest.headroomBytes().size(); scope++) {
             double bytesPerSecond = Math.min(fall(0, scope), fall(1, scope));
             if (bytesPerSecond > 0) {
-                least = Math.min(least, (double) Math.max(0, latest.headroomBytes().get(scope)) / bytesPerSecond);
+                least = Math.min(
+                        least, (double) Math.max(0, latest.headroomBytes().get(scope)) / bytesPerSecond);
             }
         }
         return least <= HORIZON_SECONDS ? Long.valueOf(Math.round(least)) : null;
@@ -65,6 +68,8 @@ public final class Outlook {
     private double fall(int step, int scope) {
         Mark from = marks.get(step);
         Mark to = marks.get(step + 1);
-        return 1e3 * (double) (from.headroomBytes().get(scope) - to.headroomBytes().get(scope)) / (double) (to.uptimeMillis() - from.uptimeMillis());
+        return 1e3
+                * (double) (from.headroomBytes().get(scope) - to.headroomBytes().get(scope))
+                / (double) (to.uptimeMillis() - from.uptimeMillis());
     }
 }

@@ -110,7 +110,9 @@ public final class StatusCommand implements Callable<Integer> {
                     "NODE",
                     "COLLECTOR",
                     "WORST NUMA",
-                    "HEADROOM", "TIME LEFT", "CAUSE",
+                    "HEADROOM",
+                    "TIME LEFT",
+                    "CAUSE",
                     "UNDER PODS' LIMIT",
                     "PODS",
                     "BOUND",
@@ -125,7 +127,9 @@ public final class StatusCommand implements Callable<Integer> {
                         line.headroomShare() == null
                                 ? null
                                 : Table.bytes(line.headroomBytes()) + " (" + Math.round(100 * line.headroomShare())
-                                        + "%)", line.secondsLeft() == null ? null : Units.seconds((double) line.secondsLeft()), line.cause(),
+                                        + "%)",
+                        line.secondsLeft() == null ? null : Units.seconds((double) line.secondsLeft()),
+                        line.cause(),
                         line.podsLimitBytes() == null
                                 ? null
                                 : Table.bytes(line.podsLimitHeadroomBytes()) + " of "

@@ -137,7 +137,11 @@ public final class Words {
 
     /** The pod behind a decision, or the cgroup outside the pods. */
     public static Optional<String> cause(Decision decision) {
-        return decision.causes().stream().map(cause -> cause.pod().path()).findFirst()
-                .or(() -> Optional.ofNullable(decision.episode()).map(Episode::hostCause).map(path -> path.isEmpty() ? "outside the pods" : path));
+        return decision.causes().stream()
+                .map(cause -> cause.pod().path())
+                .findFirst()
+                .or(() -> Optional.ofNullable(decision.episode())
+                        .map(Episode::hostCause)
+                        .map(path -> path.isEmpty() ? "outside the pods" : path));
     }
 }

@@ -10,7 +10,15 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What every view says at its top: the mode, the silent nodes, and the choices of the filters. */
-record Banner(Mode mode, String modeText, int nodes, int silentNodes, List<String> someSilent, List<String> namespaces, List<String> pools, long droppedUntilMillis) {
+record Banner(
+        Mode mode,
+        String modeText,
+        int nodes,
+        int silentNodes,
+        List<String> someSilent,
+        List<String> namespaces,
+        List<String> pools,
+        long droppedUntilMillis) {
     private static final int MAX_NAMED = 5;
     private static final int MAX_NAMESPACES = 1000;
 
@@ -25,11 +33,18 @@ record Banner(Mode mode, String modeText, int nodes, int silentNodes, List<Strin
     }
 
     static Banner of(FleetState fleet, Source source) {
-        List<String> silent = fleet.nodes().stream().filter(source::findsSilent).map(NodeNow::name).sorted().toList();
-        Map<Support, Long> fencing = fleet.nodes().stream().filter(node -> !source.findsSilent(node)).collect(Collectors.groupingBy(NodeNow::fencing, Collectors.counting()));
+        List<String> silent = fleet.nodes().stream()
+                .filter(source::findsSilent)
+                .map(NodeNow::name)
+                .sorted()
+                .toList();
+        Map<Support, Long> fencing = fleet.nodes().stream()
+                .filter(node -> !source.findsSilent(node))
+                .collect(Collectors.groupingBy(NodeNow::fencing, Collectors.counting()));
         long fenced = fencing.getOrDefault(Support.READY, 0L);
         Mode mode = modeOf(fleet, fencing, source.evicts() != null ? source.evicts() : fleet.evicts());
-        String fences = "Fences are in force on " + fenced + " of " + fleet.nodes().size() + " nodes. ";
+        String fences =
+                "Fences are in force on " + fenced + " of " + fleet.nodes().size() + " nodes. ";
         String text = switch (mode) {
             case DRY_RUN -> "Spillway only records what it would do.";
             case FENCES_ONLY -> fences + "Nobody is evicted.";
@@ -39,10 +54,18 @@ record Banner(Mode mode, String modeText, int nodes, int silentNodes, List<Strin
             case UNKNOWN -> "No node has said whether it keeps fences.";
         };
         Set<String> namespaces = new HashSet<>();
-        fleet.nodes().forEach(node -> node.pods().forEach(use -> namespaces.add(use.pod().namespace())));
-        return new Banner(mode, text, fleet.nodes().size(), silent.size(), silent.stream().limit(MAX_NAMED).toList(),
+        fleet.nodes()
+                .forEach(node ->
+                        node.pods().forEach(use -> namespaces.add(use.pod().namespace())));
+        return new Banner(
+                mode,
+                text,
+                fleet.nodes().size(),
+                silent.size(),
+                silent.stream().limit(MAX_NAMED).toList(),
                 namespaces.stream().sorted().limit(MAX_NAMESPACES).toList(),
-                fleet.policies().pools().stream().map(PolicySet.Pool::name).toList(), fleet.incidents().droppedUntilMillis());
+                fleet.policies().pools().stream().map(PolicySet.Pool::name).toList(),
+                fleet.incidents().droppedUntilMillis());
     }
 
     private static Mode modeOf(FleetState fleet, Map<Support, Long> fencing, @Nullable Boolean evicts) {

@@ -22,7 +22,10 @@ interface Details {
     /** An incident's chart begins five minutes before it, and ends a minute after its latest decision, or within six hours. */
     static Span around(IncidentLog.Entry incident) {
         long fromMillis = incident.first().origin().timeMillis();
-        long toMillis = Math.min(incident.last().origin().timeMillis(), fromMillis + Duration.ofHours(6).toMillis());
-        return new Span(fromMillis, toMillis, Set.of(incident.line().node())).widened(Duration.ofMinutes(5), Duration.ofMinutes(1));
+        long toMillis = Math.min(
+                incident.last().origin().timeMillis(),
+                fromMillis + Duration.ofHours(6).toMillis());
+        return new Span(fromMillis, toMillis, Set.of(incident.line().node()))
+                .widened(Duration.ofMinutes(5), Duration.ofMinutes(1));
     }
 }

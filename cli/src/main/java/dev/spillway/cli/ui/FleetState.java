@@ -65,7 +65,9 @@ final class FleetState {
     }
 
     private NodeNow admit(String node) {
-        return nodes.size() >= MAX_NODES && !nodes.containsKey(node) ? new NodeNow(node) : nodes.computeIfAbsent(node, NodeNow::new);
+        return nodes.size() >= MAX_NODES && !nodes.containsKey(node)
+                ? new NodeNow(node)
+                : nodes.computeIfAbsent(node, NodeNow::new);
     }
 
     void addDecision(Decision decision) {
@@ -87,7 +89,10 @@ final class FleetState {
         Outcome value = outcome.value();
         // A dry run of a pod that the policy leaves out says nothing of the actuator.
         Guards.Enforcement scope = policies.base().enforcement();
-        boolean coversAll = policies.pools().isEmpty() && scope.enabled() && scope.namespaces() == null && scope.nodeSelector() == null;
+        boolean coversAll = policies.pools().isEmpty()
+                && scope.enabled()
+                && scope.namespaces() == null
+                && scope.nodeSelector() == null;
         if (value.order() == null && !value.result().isFate() && (!value.dryRun() || coversAll)) {
             evicts = !value.dryRun();
         }

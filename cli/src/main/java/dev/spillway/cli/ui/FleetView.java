@@ -34,25 +34,47 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         CALM
     }
 
-    record Row(String node, @Nullable String pool, State state, @Nullable String cause, @Nullable PodUse use, @Nullable Long secondsLeft, String doing, @Nullable String incident, List<ScopeBar> scopes, long lastMillis) {}
+    record Row(
+            String node,
+            @Nullable String pool,
+            State state,
+            @Nullable String cause,
+            @Nullable PodUse use,
+            @Nullable Long secondsLeft,
+            String doing,
+            @Nullable String incident,
+            List<ScopeBar> scopes,
+            long lastMillis) {}
 
     private record Ranked(NodeNow node, State state, long secondsLeft, double roomShare) {}
 
     static FleetView of(FleetState fleet, Source source, Query query) {
         List<Ranked> ranked = fleet.nodes().stream()
-                .filter(node -> query.takes(node.name(), node.pool(), () -> node.pods().stream().map(PodUse::pod)))
-                .map(node -> new Ranked(node, stateOf(node, fleet, source), requireNonNullElse(node.secondsLeft(), Long.MAX_VALUE), node.roomShare()))
-                .sorted(Comparator.comparing(Ranked::state).thenComparingLong(Ranked::secondsLeft).thenComparingDouble(Ranked::roomShare).thenComparing(each -> each.node().name()))
+                .filter(node -> query.takes(
+                        node.name(), node.pool(), () -> node.pods().stream().map(PodUse::pod)))
+                .map(node -> new Ranked(
+                        node,
+                        stateOf(node, fleet, source),
+                        requireNonNullElse(node.secondsLeft(), Long.MAX_VALUE),
+                        node.roomShare()))
+                .sorted(Comparator.comparing(Ranked::state)
+                        .thenComparingLong(Ranked::secondsLeft)
+                        .thenComparingDouble(Ranked::roomShare)
+                        .thenComparing(each -> each.node().name()))
                 .toList();
         return new FleetView(
                 ranked.stream().collect(Collectors.groupingBy(Ranked::state, Collectors.counting())),
                 ranked.size(),
-                ranked.stream().limit(MAX_ROWS).map(each -> row(each.node(), fleet, source)).toList());
+                ranked.stream()
+                        .limit(MAX_ROWS)
+                        .map(each -> row(each.node(), fleet, source))
+                        .toList());
     }
 
     private static Optional<IncidentLog.Entry> open(NodeNow node, FleetState fleet, Source source) {
         return fleet.incidents().on(node.name()).stream()
-                .filter(entry -> entry.line().open() && source.nowMillis() - entry.last().origin().timeMillis() < Engine.EPISODE_MEMORY.toMillis())
+                .filter(entry -> entry.line().open()
+                        && source.nowMillis() - entry.last().origin().timeMillis() < Engine.EPISODE_MEMORY.toMillis())
                 .findFirst();
     }
 
@@ -78,39 +100,67 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         State state = stateOf(node, fleet, source);
         Optional<IncidentLog.Entry> open = open(node, fleet, source);
         Optional<Decision> warning = warning(node, fleet, source).filter(latest -> state == State.WARNED);
-        String cause = node.holds().stream().map(hold -> hold.pod().path()).findFirst()
-                .or(() -> open.flatMap(entry -> entry.rows().stream().flatMap(row -> Words.cause(row.decision()).stream()).reduce((earlier, later) -> later)))
+        String cause = node.holds().stream()
+                .map(hold -> hold.pod().path())
+                .findFirst()
+                .or(() -> open.flatMap(entry -> entry.rows().stream()
+                        .flatMap(row -> Words.cause(row.decision()).stream())
+                        .reduce((earlier, later) -> later)))
                 .or(() -> warning.flatMap(Words::cause))
                 .or(() -> node.pods().stream()
                         .filter(use -> state == State.TIGHT && use.borrowedBytes() > 0)
-                        .max(Comparator.comparingLong(PodUse::borrowedBytes).thenComparing(use -> use.pod().uid()))
+                        .max(Comparator.comparingLong(PodUse::borrowedBytes)
+                                .thenComparing(use -> use.pod().uid()))
                         .map(use -> use.pod().path()))
                 .orElse(null);
-        Long secondsLeft = warning.stream().flatMap(latest -> latest.readings().stream())
-                .filter(reading -> reading.unit() == Unit.SECONDS).map(Reading::value).findFirst()
+        Long secondsLeft = warning.stream()
+                .flatMap(latest -> latest.readings().stream())
+                .filter(reading -> reading.unit() == Unit.SECONDS)
+                .map(Reading::value)
+                .findFirst()
                 .orElse(state == State.SILENT ? null : node.secondsLeft());
         String doing = switch (state) {
             case SILENT -> "Its collector has stopped reporting.";
             case BLOCKED, SHORT -> doing(node, open);
             case WARNED -> "Only warns. " + warning.map(Decision::summary).orElse("");
-            case TIGHT -> node.fencing() == Support.READY ? "A fence will stop the pod that takes the last of the room." : "No fence is in force: " + unfenced(node) + ".";
-            case CALM -> node.scopes().isEmpty() ? "Its pods come with its next whole sample, within five minutes." : "";
+            case TIGHT ->
+                node.fencing() == Support.READY
+                        ? "A fence will stop the pod that takes the last of the room."
+                        : "No fence is in force: " + unfenced(node) + ".";
+            case CALM ->
+                node.scopes().isEmpty() ? "Its pods come with its next whole sample, within five minutes." : "";
         };
-        return new Row(node.name(), node.pool(), state, cause,
-                node.pods().stream().filter(use -> use.pod().path().equals(cause)).findFirst().orElse(null),
-                secondsLeft, doing, open.map(entry -> entry.line().incident()).orElse(null), node.scopes(), node.lastMillis());
+        return new Row(
+                node.name(),
+                node.pool(),
+                state,
+                cause,
+                node.pods().stream()
+                        .filter(use -> use.pod().path().equals(cause))
+                        .findFirst()
+                        .orElse(null),
+                secondsLeft,
+                doing,
+                open.map(entry -> entry.line().incident()).orElse(null),
+                node.scopes(),
+                node.lastMillis());
     }
 
     private static String unfenced(NodeNow node) {
-        return node.fencing() == Support.ASSUMED ? "this is a dry run" : node.fencing().text();
+        return node.fencing() == Support.ASSUMED
+                ? "this is a dry run"
+                : node.fencing().text();
     }
 
     private static String doing(NodeNow node, Optional<IncidentLog.Entry> open) {
         List<String> sentences = new ArrayList<>();
-        node.holds().stream().findFirst().ifPresent(hold -> sentences.add("Holding it at " + Units.bytes((double) hold.fenceBytes()) + "."));
+        node.holds().stream()
+                .findFirst()
+                .ifPresent(hold -> sentences.add("Holding it at " + Units.bytes((double) hold.fenceBytes()) + "."));
         open.map(IncidentLog.Entry::line).ifPresent(line -> {
             if (!line.victims().isEmpty()) {
-                sentences.add((line.dryRun() ? "Would have evicted " : "Evicted ") + line.victims().get(line.victims().size() - 1) + ".");
+                sentences.add((line.dryRun() ? "Would have evicted " : "Evicted ")
+                        + line.victims().get(line.victims().size() - 1) + ".");
             }
             String obstacle = line.obstacle();
             if (obstacle != null) {

@@ -46,7 +46,8 @@ final class IncidentLog {
 
         /** Its causes, and the pods that went. */
         Stream<PodRef> pods() {
-            return Stream.concat(rows.stream().flatMap(AuditRow::causes), line.pods().stream()).distinct();
+            return Stream.concat(rows.stream().flatMap(AuditRow::causes), line.pods().stream())
+                    .distinct();
         }
     }
 
@@ -87,7 +88,11 @@ final class IncidentLog {
     }
 
     private static int weightOf(Decision decision) {
-        return 10 + decision.candidates().size() + decision.passedOver().size() + decision.causes().size() + decision.remedies().size();
+        return 10
+                + decision.candidates().size()
+                + decision.passedOver().size()
+                + decision.causes().size()
+                + decision.remedies().size();
     }
 
     void addOutcome(Logged<Outcome> outcome) {
@@ -96,7 +101,8 @@ final class IncidentLog {
         }
         String id = outcome.value().decisionId();
         Decision decision = decisions.get(id);
-        List<Logged<Outcome>> known = (decision == null ? earlyOutcomes : outcomes).computeIfAbsent(id, first -> new ArrayList<>(1));
+        List<Logged<Outcome>> known =
+                (decision == null ? earlyOutcomes : outcomes).computeIfAbsent(id, first -> new ArrayList<>(1));
         if (known.size() == MAX_OUTCOMES_OF_A_DECISION) {
             known.remove(known.size() - 1);
         }
@@ -118,10 +124,14 @@ final class IncidentLog {
         Map<String, List<AuditRow>> rows = new HashMap<>();
         for (Decision decision : decisionsOn(node)) {
             AuditRow row = new AuditRow(decision, List.copyOf(outcomes.getOrDefault(decision.id(), List.of())));
-            summary.add(row, selected.test(row)).ifPresent(id -> rows.computeIfAbsent(id, first -> new ArrayList<>()).add(row));
+            summary.add(row, selected.test(row))
+                    .ifPresent(id ->
+                            rows.computeIfAbsent(id, first -> new ArrayList<>()).add(row));
         }
         Map<String, Entry> entries = new HashMap<>();
-        summary.lines().forEach(line -> entries.putIfAbsent(line.incident(), new Entry(line, requireNonNull(rows.get(line.incident())))));
+        summary.lines()
+                .forEach(line -> entries.putIfAbsent(
+                        line.incident(), new Entry(line, requireNonNull(rows.get(line.incident())))));
         return latestFirst(entries.values().stream());
     }
 
@@ -131,21 +141,26 @@ final class IncidentLog {
     }
 
     private static List<Entry> latestFirst(Stream<Entry> entries) {
-        return entries.sorted(Comparator.comparingLong((Entry entry) -> -entry.first().origin().timeMillis()).thenComparing(entry -> entry.line().incident())).toList();
+        return entries.sorted(Comparator.comparingLong(
+                                (Entry entry) -> -entry.first().origin().timeMillis())
+                        .thenComparing(entry -> entry.line().incident()))
+                .toList();
     }
 
     /** The incident that has the decision of that id. */
     Optional<Entry> find(String decisionId) {
         return Optional.ofNullable(decisions.get(decisionId)).stream()
                 .flatMap(decision -> on(decision.node()).stream())
-                .filter(entry -> entry.rows().stream().anyMatch(row -> row.decision().id().equals(decisionId)))
+                .filter(entry -> entry.rows().stream()
+                        .anyMatch(row -> row.decision().id().equals(decisionId)))
                 .findFirst();
     }
 
     /** The node's latest warning, if it came after that time. */
     Optional<Decision> warningOn(String node, long sinceMillis) {
         return decisionsOn(node).stream()
-                .filter(decision -> decision.kind() == Kind.WARN && decision.origin().timeMillis() >= sinceMillis)
+                .filter(decision ->
+                        decision.kind() == Kind.WARN && decision.origin().timeMillis() >= sinceMillis)
                 .reduce((earlier, later) -> later);
     }
 

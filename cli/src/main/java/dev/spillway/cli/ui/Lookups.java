@@ -73,7 +73,8 @@ final class Lookups implements Details, AutoCloseable {
     /** Takes each whole sample as it comes. */
     void follow(Logged<Sample> sample) {
         for (Feed feed : feeds.values()) {
-            if (feed.span().has(sample.timeMillis(), sample.value().node()) && feed.takes().test(sample.value())) {
+            if (feed.span().has(sample.timeMillis(), sample.value().node())
+                    && feed.takes().test(sample.value())) {
                 feed.timeline().add(sample, fleet.policies());
             }
         }
@@ -82,14 +83,20 @@ final class Lookups implements Details, AutoCloseable {
     @Override
     public Found<Timeline> ofNode(NodeNow node) {
         Timeline timeline = new Timeline(history instanceof KafkaHistory ? NODE_WINDOW.toMillis() : Long.MAX_VALUE);
-        return timeline("node " + node.name(), node.partitions(), new Feed(timeline, latest(NODE_WINDOW, List.of(node)), sample -> true));
+        return timeline(
+                "node " + node.name(),
+                node.partitions(),
+                new Feed(timeline, latest(NODE_WINDOW, List.of(node)), sample -> true));
     }
 
     @Override
     public Found<Timeline> ofIncident(IncidentLog.Entry incident) {
         Origin origin = incident.first().origin();
         String key = "incident " + incident.line().incident();
-        Feed feed = new Feed(new Timeline(Long.MAX_VALUE), Details.around(incident), sample -> Objects.equals(sample.bootId(), origin.bootId()));
+        Feed feed = new Feed(
+                new Timeline(Long.MAX_VALUE),
+                Details.around(incident),
+                sample -> Objects.equals(sample.bootId(), origin.bootId()));
         Feed earlier = feeds.get(key);
         if (earlier != null && !earlier.span().equals(feed.span())) {
             if (fleet.newestMillis() <= earlier.span().toMillis()) {
@@ -124,16 +131,28 @@ final class Lookups implements Details, AutoCloseable {
         boolean live = history instanceof KafkaHistory;
         List<NodeNow> asked = nodes.stream().limit(MAX_NODES_FOR_ADVICE).toList();
         Span span = live ? latest(ADVICE_WINDOW, asked) : range;
-        Set<Integer> partitions = asked.stream().flatMap(node -> node.partitions().stream()).collect(Collectors.toSet());
-        return remembered(advice, workload, () -> start(Optional.empty(), live ? System.currentTimeMillis() + ADVICE_LASTS.toMillis() : Long.MAX_VALUE, () -> {
-            Advisor advisor = new Advisor(Set.of(workload.split("/", -1)[0]));
-            history.samples(span, partitions, advisor::add);
-            return Optional.ofNullable(advisor.suggestions().get(workload));
-        }));
+        Set<Integer> partitions =
+                asked.stream().flatMap(node -> node.partitions().stream()).collect(Collectors.toSet());
+        return remembered(
+                advice,
+                workload,
+                () -> start(
+                        Optional.empty(),
+                        live ? System.currentTimeMillis() + ADVICE_LASTS.toMillis() : Long.MAX_VALUE,
+                        () -> {
+                            Advisor advisor = new Advisor(Set.of(workload.split("/", -1)[0]));
+                            history.samples(span, partitions, advisor::add);
+                            return Optional.ofNullable(advisor.suggestions().get(workload));
+                        }));
     }
 
     private Span latest(Duration window, List<NodeNow> nodes) {
-        return new Span(history instanceof KafkaHistory ? Math.max(0, fleet.newestMillis() - window.toMillis()) : range.fromMillis(), range.toMillis(), nodes.stream().map(NodeNow::name).collect(Collectors.toSet()));
+        return new Span(
+                history instanceof KafkaHistory
+                        ? Math.max(0, fleet.newestMillis() - window.toMillis())
+                        : range.fromMillis(),
+                range.toMillis(),
+                nodes.stream().map(NodeNow::name).collect(Collectors.toSet()));
     }
 
     private static <T> Found<T> remembered(Map<String, Read<T>> reads, String key, Supplier<Read<T>> start) {
@@ -158,7 +177,8 @@ final class Lookups implements Details, AutoCloseable {
                             read.expiryMillis = expiryMillis;
                         },
                         failure -> {
-                            read.found = new Found<>(meanwhile, false, "The samples cannot be read: " + Failures.describe(failure));
+                            read.found = new Found<>(
+                                    meanwhile, false, "The samples cannot be read: " + Failures.describe(failure));
                             read.expiryMillis = System.currentTimeMillis() + RETRY_AFTER.toMillis();
                         }));
         return read;

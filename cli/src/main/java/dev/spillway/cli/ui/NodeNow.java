@@ -77,8 +77,14 @@ final class NodeNow {
         fences.byUid().forEach((uid, fence) -> {
             PodSample pod = fence.pod();
             PodUse before = earlier.get(uid);
-            long peakBytes = Math.max(Math.max(pod.footprintBytes(), requireNonNull(pod.usage()).usageBytes()), requireNonNullElse(pod.growth().peakBytes(), 0L));
-            uses.add(new PodUse(before == null ? pod.facts().ref() : before.pod(), Fence.owedBytes(pod), pod.footprintBytes(), Math.max(peakBytes, before == null ? 0 : before.peakBytes())));
+            long peakBytes = Math.max(
+                    Math.max(pod.footprintBytes(), requireNonNull(pod.usage()).usageBytes()),
+                    requireNonNullElse(pod.growth().peakBytes(), 0L));
+            uses.add(new PodUse(
+                    before == null ? pod.facts().ref() : before.pod(),
+                    Fence.owedBytes(pod),
+                    pod.footprintBytes(),
+                    Math.max(peakBytes, before == null ? 0 : before.peakBytes())));
         });
         return uses;
     }

@@ -21,9 +21,21 @@ import tools.jackson.databind.json.JsonMapper;
 final class Page {
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final String PREACT = "/META-INF/resources/_static/htm/3.1.1/preact/standalone.umd.js";
-    private static final String SCRIPT = joined(PREACT, UPLOT + "uPlot.iife.min.js", "format.js", "parts.js", "charts.js", "nodes.js", "incidents.js", "workloads.js", "value.js", "app.js");
+    private static final String SCRIPT = joined(
+            PREACT,
+            UPLOT + "uPlot.iife.min.js",
+            "format.js",
+            "parts.js",
+            "charts.js",
+            "nodes.js",
+            "incidents.js",
+            "workloads.js",
+            "value.js",
+            "app.js");
     private static final String STYLE = joined(UPLOT + "uPlot.min.css", "page.css");
-    private static final String SAVED_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; script-src " + hash(SCRIPT) + "; style-src " + hash(STYLE);
+    private static final String SAVED_POLICY =
+            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; script-src " + hash(SCRIPT)
+                    + "; style-src " + hash(STYLE);
 
     static final String SERVED_POLICY = SAVED_POLICY + "; connect-src 'self'; frame-ancestors 'none'";
 
@@ -41,7 +53,11 @@ final class Page {
 
     private static byte[] fill(Map<String, String> values) {
         StringWriter html = new StringWriter();
-        return new DefaultMustacheFactory().compile(new StringReader(joined("page.mustache")), "page").execute(html, values).toString().getBytes(UTF_8);
+        return new DefaultMustacheFactory()
+                .compile(new StringReader(joined("page.mustache")), "page")
+                .execute(html, values)
+                .toString()
+                .getBytes(UTF_8);
     }
 
     /** A browser takes a carriage return for a line feed before it hashes. */
@@ -49,7 +65,8 @@ final class Page {
         StringBuilder text = new StringBuilder();
         for (String resource : resources) {
             try (InputStream in = requireNonNull(Page.class.getResourceAsStream(resource), resource)) {
-                text.append(new String(in.readAllBytes(), UTF_8).replace("\r", "")).append('\n');
+                text.append(new String(in.readAllBytes(), UTF_8).replace("\r", ""))
+                        .append('\n');
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -93,12 +93,19 @@ public final class PageServer implements AutoCloseable {
 
     private void view(HttpExchange exchange, String view) throws IOException {
         Map<String, String> given = new HashMap<>();
-        for (String pair : requireNonNullElse(exchange.getRequestURI().getRawQuery(), "").split("&", -1)) {
+        for (String pair :
+                requireNonNullElse(exchange.getRequestURI().getRawQuery(), "").split("&", -1)) {
             String[] parts = pair.split("=", 2);
             given.put(parts[0], parts.length < 2 ? "" : URLDecoder.decode(parts[1], UTF_8));
         }
         Function<String, String> value = name -> given.getOrDefault(name, "");
-        Query query = new Query(view, value.apply("id"), value.apply("namespace"), value.apply("pool"), value.apply("q").strip(), value.apply("pod"));
+        Query query = new Query(
+                view,
+                value.apply("id"),
+                value.apply("namespace"),
+                value.apply("pool"),
+                value.apply("q").strip(),
+                value.apply("pod"));
         if (waiting.incrementAndGet() > MAX_WAITING) {
             waiting.decrementAndGet();
             refuse(exchange, 503, "Too many pages are open.");
@@ -107,7 +114,11 @@ public final class PageServer implements AutoCloseable {
         pipeline.changeFrom(value.apply("after").matches("\\d{1,18}") ? Long.parseLong(value.apply("after")) : -1)
                 .take(LONGEST_WAIT, Threads.timers())
                 .then(Threads.call(threads, () -> {
-                    send(exchange, 200, "application/json", JsonMapper.shared().writeValueAsBytes(pipeline.answer(query)));
+                    send(
+                            exchange,
+                            200,
+                            "application/json",
+                            JsonMapper.shared().writeValueAsBytes(pipeline.answer(query)));
                     return true;
                 }))
                 .doFinally(signal -> {
@@ -129,7 +140,8 @@ public final class PageServer implements AutoCloseable {
     private static void send(HttpExchange exchange, int status, String type, byte[] content) throws IOException {
         try (exchange) {
             byte[] body = content;
-            if (requireNonNullElse(exchange.getRequestHeaders().getFirst("Accept-Encoding"), "").contains("gzip")) {
+            if (requireNonNullElse(exchange.getRequestHeaders().getFirst("Accept-Encoding"), "")
+                    .contains("gzip")) {
                 ByteArrayOutputStream packed = new ByteArrayOutputStream();
                 try (OutputStream out = new GZIPOutputStream(packed)) {
                     out.write(content);
@@ -137,7 +149,19 @@ public final class PageServer implements AutoCloseable {
                 body = packed.toByteArray();
                 exchange.getResponseHeaders().set("Content-Encoding", "gzip");
             }
-            Map.of("Content-Type", type + "; charset=utf-8", "Content-Security-Policy", Page.SERVED_POLICY, "X-Content-Type-Options", "nosniff", "Cross-Origin-Resource-Policy", "same-origin", "Referrer-Policy", "no-referrer", "Cache-Control", "no-store")
+            Map.of(
+                            "Content-Type",
+                            type + "; charset=utf-8",
+                            "Content-Security-Policy",
+                            Page.SERVED_POLICY,
+                            "X-Content-Type-Options",
+                            "nosniff",
+                            "Cross-Origin-Resource-Policy",
+                            "same-origin",
+                            "Referrer-Policy",
+                            "no-referrer",
+                            "Cache-Control",
+                            "no-store")
                     .forEach(exchange.getResponseHeaders()::set);
             exchange.sendResponseHeaders(status, body.length);
             exchange.getResponseBody().write(body);

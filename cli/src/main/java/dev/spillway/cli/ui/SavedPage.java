@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class SavedPage {
     private static final int MAX_CHARTED_NODES = 20;
     private static final int MAX_CHARTED_INCIDENTS = 50;
-    private static final String NOT_SAVED = "This copy holds no samples for it. Run spillway report with --node, --since and --until.";
+    private static final String NOT_SAVED =
+            "This copy holds no samples for it. Run spillway report with --node, --since and --until.";
 
     private final FleetState fleet;
     private final Map<String, Timeline> byNode = new HashMap<>();
@@ -44,30 +45,44 @@ public final class SavedPage {
         Set<String> nodes = incidents.stream().map(entry -> entry.line().node()).collect(Collectors.toSet());
         page.readSamples(history, span.nodes().isEmpty() ? new Span(span.fromMillis(), span.toMillis(), nodes) : span);
         if (incidents.isEmpty() && page.fleet.nodes().isEmpty()) {
-            throw new BadInputException("the range has no samples and no decisions to report; check --node, --since and --until");
+            throw new BadInputException(
+                    "the range has no samples and no decisions to report; check --node, --since and --until");
         }
         String start = incidents.isEmpty() ? "fleet" : "incidents";
-        page.write(history, incidents.size() == 1 ? Query.of("incident", incidents.get(0).line().incident()) : Query.of(start, ""), file);
+        page.write(
+                history,
+                incidents.size() == 1
+                        ? Query.of("incident", incidents.get(0).line().incident())
+                        : Query.of(start, ""),
+                file);
     }
 
     /** It reads no samples, so it reaches back as far as decisions are kept. It opens on the Value view. */
-    public static void writeScorecard(History history, Span span, Predicate<AuditRow> selected, Path file) throws IOException {
+    public static void writeScorecard(History history, Span span, Predicate<AuditRow> selected, Path file)
+            throws IOException {
         new SavedPage(history, span, selected).write(history, Query.of("value", ""), file);
     }
 
     private void readSamples(History history, Span span) {
-        Map<String, List<IncidentLog.Entry>> charted = fleet.incidents().all().stream().limit(MAX_CHARTED_INCIDENTS).collect(Collectors.groupingBy(entry -> entry.line().node()));
+        Map<String, List<IncidentLog.Entry>> charted = fleet.incidents().all().stream()
+                .limit(MAX_CHARTED_INCIDENTS)
+                .collect(Collectors.groupingBy(entry -> entry.line().node()));
         Advisor advisor = new Advisor(Set.of());
         history.samples(span, sample -> {
             String node = sample.value().node();
             fleet.addSample(sample);
             advisor.add(sample);
             if (byNode.size() < MAX_CHARTED_NODES || byNode.containsKey(node)) {
-                byNode.computeIfAbsent(node, first -> new Timeline(Long.MAX_VALUE)).add(sample, fleet.policies());
+                byNode.computeIfAbsent(node, first -> new Timeline(Long.MAX_VALUE))
+                        .add(sample, fleet.policies());
             }
             for (IncidentLog.Entry entry : charted.getOrDefault(node, List.of())) {
-                if (Details.around(entry).has(sample.timeMillis(), node) && Objects.equals(sample.value().bootId(), entry.first().origin().bootId())) {
-                    byIncident.computeIfAbsent(entry.line().incident(), first -> new Timeline(Long.MAX_VALUE)).add(sample, fleet.policies());
+                if (Details.around(entry).has(sample.timeMillis(), node)
+                        && Objects.equals(
+                                sample.value().bootId(), entry.first().origin().bootId())) {
+                    byIncident
+                            .computeIfAbsent(entry.line().incident(), first -> new Timeline(Long.MAX_VALUE))
+                            .add(sample, fleet.policies());
                 }
             }
         });
@@ -81,11 +96,14 @@ public final class SavedPage {
         Stream.of(
                         Stream.of("fleet", "incidents", "workloads", "value").map(view -> Query.of(view, "")),
                         FleetView.of(fleet, source, all).rows().stream().map(row -> Query.of("node", row.node())),
-                        IncidentsView.of(fleet.incidents().all().stream()).rows().stream().map(row -> Query.of("incident", row.id())),
+                        IncidentsView.of(fleet.incidents().all().stream()).rows().stream()
+                                .map(row -> Query.of("incident", row.id())),
                         WorkloadsView.of(fleet, all).rows().stream().map(row -> Query.of("workload", row.id())))
                 .flatMap(queries -> queries)
-                .forEach(query -> Views.of(fleet, source, query, new Kept()).ifPresent(view -> views.put(query.view() + "/" + query.id(), view)));
-        byte[] html = Page.saved(Map.of("start", start, "source", source, "banner", Banner.of(fleet, source), "views", views));
+                .forEach(query -> Views.of(fleet, source, query, new Kept())
+                        .ifPresent(view -> views.put(query.view() + "/" + query.id(), view)));
+        byte[] html = Page.saved(
+                Map.of("start", start, "source", source, "banner", Banner.of(fleet, source), "views", views));
         WholeFile.replace(file, out -> out.write(html));
     }
 

@@ -13,12 +13,21 @@ import java.util.List;
  * @param systemBytes what is neither a pod's nor headroom: the kernel, the host's programs and the watermarks
  * @param cacheBytes headroom that is not lent, since pods keep it as hot cache or usually swing into it
  */
-record ScopeBar(String name, long sizeBytes, long systemBytes, long owedBytes, long borrowedBytes, long cacheBytes, long roomBytes, long reserveBytes) {
+record ScopeBar(
+        String name,
+        long sizeBytes,
+        long systemBytes,
+        long owedBytes,
+        long borrowedBytes,
+        long cacheBytes,
+        long roomBytes,
+        long reserveBytes) {
 
     /** One for each NUMA node, and one for the pods' limit. */
     static List<ScopeBar> of(Fences fences) {
         return fences.rooms().stream()
-                .filter(room -> room.id().podsLimit() || (room.isNuma() && room.numaNodes().size() == 1))
+                .filter(room -> room.id().podsLimit()
+                        || (room.isNuma() && room.numaNodes().size() == 1))
                 .map(room -> of(room, fences.byUid().values()))
                 .toList();
     }
@@ -36,8 +45,15 @@ record ScopeBar(String name, long sizeBytes, long systemBytes, long owedBytes, l
         long headroomBytes = Math.max(0, room.headroomBytes());
         long reserveBytes = Math.min(headroomBytes, room.reserveBytes());
         long roomBytes = Math.max(0, Math.min(room.bytes(), headroomBytes - reserveBytes));
-        return new ScopeBar(room.id().label(), room.sizeBytes(), Math.max(0, room.sizeBytes() - headroomBytes - heldBytes),
-                heldBytes - borrowedBytes, borrowedBytes, headroomBytes - reserveBytes - roomBytes, roomBytes, reserveBytes);
+        return new ScopeBar(
+                room.id().label(),
+                room.sizeBytes(),
+                Math.max(0, room.sizeBytes() - headroomBytes - heldBytes),
+                heldBytes - borrowedBytes,
+                borrowedBytes,
+                headroomBytes - reserveBytes - roomBytes,
+                roomBytes,
+                reserveBytes);
     }
 
     long headroomBytes() {

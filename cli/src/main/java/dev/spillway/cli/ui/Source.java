@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param nowMillis the present while the data is live, and otherwise the time of the newest record
  * @param evicts whether the actuator was started with --enforce, if the page's server was told
  */
-record Source(State state, String detail, long nowMillis, @Nullable Boolean evicts) {
+record Source(
+        State state,
+        String detail,
+        long nowMillis,
+        @Nullable Boolean evicts) {
     enum State {
         LIVE,
         CATCHING_UP,
@@ -22,7 +26,8 @@ record Source(State state, String detail, long nowMillis, @Nullable Boolean evic
     }
 
     static Source stored(History history, FleetState fleet, String detail) {
-        return new Source(history instanceof TraceHistory ? State.RECORDING : State.STORED, detail, fleet.newestMillis(), null);
+        return new Source(
+                history instanceof TraceHistory ? State.RECORDING : State.STORED, detail, fleet.newestMillis(), null);
     }
 
     /** While records are missing or late, a node that seems silent may not be. */

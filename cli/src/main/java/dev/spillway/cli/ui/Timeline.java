@@ -67,8 +67,13 @@ final class Timeline {
             bootId = sample.bootId();
         }
         Fences fences = Fences.of(sample, policies.forNode(NodeNow.labelsOf(sample)));
-        List<PodRow> rows = fences.byUid().values().stream().map(fence -> row(fence, sample.holds())).toList();
-        Frame frame = new Frame(sample.uptimeMillis(), ScopeBar.of(fences), rows.stream().collect(Collectors.toMap(PodRow::path, PodRow::now, (one, other) -> one)));
+        List<PodRow> rows = fences.byUid().values().stream()
+                .map(fence -> row(fence, sample.holds()))
+                .toList();
+        Frame frame = new Frame(
+                sample.uptimeMillis(),
+                ScopeBar.of(fences),
+                rows.stream().collect(Collectors.toMap(PodRow::path, PodRow::now, (one, other) -> one)));
         if (logged.timeMillis() >= newestTimeMillis) {
             newestTimeMillis = logged.timeMillis();
             newest = frame;
@@ -86,25 +91,49 @@ final class Timeline {
 
     private static PodRow row(Fence fence, List<Hold> holds) {
         PodSample pod = fence.pod();
-        Optional<Hold> hold = holds.stream().filter(each -> each.end() == null && each.pod().uid().equals(pod.facts().uid())).findFirst();
-        Point now = new Point(pod.footprintBytes(), hold.map(Hold::fenceBytes).orElse(requireNonNullElse(pod.fenceBytes(), fence.bytes())), Fence.owedBytes(pod), requireNonNullElse(requireNonNull(pod.usage()).limitBytes(), 0L));
-        return new PodRow(pod.facts().ref().path(), Advisor.keyOf(pod.facts().ref()), now, pod.fenceBytes() != null, hold.isPresent(), pod.binding() == Binding.NONE ? List.of() : pod.boundNumaNodes());
+        Optional<Hold> hold = holds.stream()
+                .filter(each -> each.end() == null
+                        && each.pod().uid().equals(pod.facts().uid()))
+                .findFirst();
+        Point now = new Point(
+                pod.footprintBytes(),
+                hold.map(Hold::fenceBytes).orElse(requireNonNullElse(pod.fenceBytes(), fence.bytes())),
+                Fence.owedBytes(pod),
+                requireNonNullElse(requireNonNull(pod.usage()).limitBytes(), 0L));
+        return new PodRow(
+                pod.facts().ref().path(),
+                Advisor.keyOf(pod.facts().ref()),
+                now,
+                pod.fenceBytes() != null,
+                hold.isPresent(),
+                pod.binding() == Binding.NONE ? List.of() : pod.boundNumaNodes());
     }
 
     private void keep(Frame frame) {
-        frames.merge(frame.uptimeMillis() / bucketMillis, frame, (one, other) -> other.leastHeadroomBytes() < one.leastHeadroomBytes() ? other : one);
+        frames.merge(
+                frame.uptimeMillis() / bucketMillis,
+                frame,
+                (one, other) -> other.leastHeadroomBytes() < one.leastHeadroomBytes() ? other : one);
     }
 
     /** In order, ending with the newest. */
     synchronized List<Frame> frames() {
         Frame last = newest;
-        return last == null ? List.of() : Stream.concat(frames.values().stream().filter(frame -> frame.uptimeMillis() < last.uptimeMillis()), Stream.of(last)).toList();
+        return last == null
+                ? List.of()
+                : Stream.concat(
+                                frames.values().stream().filter(frame -> frame.uptimeMillis() < last.uptimeMillis()),
+                                Stream.of(last))
+                        .toList();
     }
 
     /** Those that are held, and then by what they have borrowed. */
     synchronized List<PodRow> pods() {
         return pods.stream()
-                .sorted(Comparator.comparing((PodRow row) -> !row.held()).thenComparingLong(row -> row.now().requestBytes() - row.now().usedBytes()).thenComparing(PodRow::path))
+                .sorted(Comparator.comparing((PodRow row) -> !row.held())
+                        .thenComparingLong(
+                                row -> row.now().requestBytes() - row.now().usedBytes())
+                        .thenComparing(PodRow::path))
                 .toList();
     }
 

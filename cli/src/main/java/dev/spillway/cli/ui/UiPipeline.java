@@ -48,7 +48,11 @@ public final class UiPipeline implements AutoCloseable {
     private static final long LATE_MILLIS = 10_000;
 
     /** {@code view} is null where there is no such view. */
-    record Answer(long version, Source source, Banner banner, @Nullable Object view) {}
+    record Answer(
+            long version,
+            Source source,
+            Banner banner,
+            @Nullable Object view) {}
 
     private final FleetState fleet = new FleetState(row -> true);
     private final Resources resources = new Resources();
@@ -69,7 +73,9 @@ public final class UiPipeline implements AutoCloseable {
         this.evicts = evicts;
         lookups = resources.add(new Lookups(history, span, fleet, this::changed));
         Flux<?> ticks = history instanceof KafkaHistory ? Threads.ticks(Duration.ofSeconds(1)) : Flux.never();
-        Disposable flow = Flux.<Object>merge(ticks, news.asFlux().onBackpressureLatest().concatMap(any -> Mono.delay(GATHER, Threads.timers()), 0))
+        Disposable flow = Flux.<Object>merge(
+                        ticks,
+                        news.asFlux().onBackpressureLatest().concatMap(any -> Mono.delay(GATHER, Threads.timers()), 0))
                 .publishOn(Threads.timers(), 1)
                 .subscribe(any -> versions.tryEmitNext(version.incrementAndGet()));
         resources.add(flow::dispose);
@@ -96,7 +102,9 @@ public final class UiPipeline implements AutoCloseable {
         long sinceMillis = span.fromMillis() > 0 ? span.fromMillis() : nowMillis - USUAL_REACH.toMillis();
         Predicate<String> shown = node -> span.nodes().isEmpty() || span.nodes().contains(node);
         tail(kafka, kafka.decisions(), sinceMillis - Engine.EPISODE_MEMORY.toMillis(), record -> {
-            if (record.value().kind() == Kind.POLICY || (record.timeMillis() >= sinceMillis && shown.test(record.value().node()))) {
+            if (record.value().kind() == Kind.POLICY
+                    || (record.timeMillis() >= sinceMillis
+                            && shown.test(record.value().node()))) {
                 fleet.addDecision(record.value());
                 changed();
             }
@@ -122,22 +130,32 @@ public final class UiPipeline implements AutoCloseable {
     }
 
     private <T> void tail(Kafka kafka, Topic<T> topic, long sinceMillis, Consumer<Logged<T>> sink) {
-        tails.add(resources.add(new TopicTail<>(kafka, topic, sinceMillis, record -> {
-            synchronized (fleet) {
-                sink.accept(record);
-            }
-        }, bad -> {})));
+        tails.add(resources.add(new TopicTail<>(
+                kafka,
+                topic,
+                sinceMillis,
+                record -> {
+                    synchronized (fleet) {
+                        sink.accept(record);
+                    }
+                },
+                bad -> {})));
     }
 
     /** A consumer cannot tell an outage from silence. */
     private void probe(Kafka kafka) {
         admin = admin == null ? kafka.admin() : admin;
         try {
-            admin.describeTopics(List.of(kafka.decisions().name()), new DescribeTopicsOptions().timeoutMs(PROBE_MILLIS)).allTopicNames().get();
+            admin.describeTopics(List.of(kafka.decisions().name()), new DescribeTopicsOptions().timeoutMs(PROBE_MILLIS))
+                    .allTopicNames()
+                    .get();
         } catch (ExecutionException e) {
-            throw new KafkaException(e.getCause() instanceof UnknownTopicOrPartitionException
-                    ? "The topic " + kafka.decisions().name() + " does not exist. Check --topic-prefix, or run spillway topics"
-                    : "Kafka at " + kafka.bootstrapServers() + " cannot be read", e);
+            throw new KafkaException(
+                    e.getCause() instanceof UnknownTopicOrPartitionException
+                            ? "The topic " + kafka.decisions().name()
+                                    + " does not exist. Check --topic-prefix, or run spillway topics"
+                            : "Kafka at " + kafka.bootstrapServers() + " cannot be read",
+                    e);
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         }
@@ -173,7 +191,11 @@ public final class UiPipeline implements AutoCloseable {
                 banner = Banner.of(fleet, source);
                 bannerVersion = latest;
             }
-            return new Answer(latest, source, banner, Views.of(fleet, source, query, lookups).orElse(null));
+            return new Answer(
+                    latest,
+                    source,
+                    banner,
+                    Views.of(fleet, source, query, lookups).orElse(null));
         }
     }
 
@@ -186,7 +208,8 @@ public final class UiPipeline implements AutoCloseable {
         if (problem.isPresent()) {
             return new Source(Source.State.LOST, problem.get(), fleet.newestMillis(), evicts);
         }
-        return nowMillis - lateSampleSeenMillis < PROBE_MILLIS || !tails.stream().allMatch(TopicTail::isCaughtUp)
+        return nowMillis - lateSampleSeenMillis < PROBE_MILLIS
+                        || !tails.stream().allMatch(TopicTail::isCaughtUp)
                 ? new Source(Source.State.CATCHING_UP, "", fleet.newestMillis(), evicts)
                 : new Source(Source.State.LIVE, "", nowMillis, evicts);
     }

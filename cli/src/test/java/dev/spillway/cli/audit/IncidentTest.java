@@ -38,23 +38,63 @@ class IncidentTest {
         heldSinceMillis = kind == Kind.HOLD ? Long.valueOf(1000 * second) : heldSinceMillis;
         List<Remedy> holds = heldSinceMillis == null
                 ? List.of()
-                : List.of(new Remedy(pod, RemedyKind.HOLD, numaNode, false, Rule.AT_FENCE, 1, List.of(), heldSinceMillis,
-                        kind == Kind.RELEASE ? 1000 * second : heldSinceMillis, heldSinceMillis, kind == Kind.RELEASE, !dryRun));
-        Decision decision = Records.edited(Records.evict(episode, "node", 1000 * second, Records.candidate(pod, true)), Decision.class, json -> {
-            json.put("id", episode + second).put("kind", kind.name()).put("numaNode", numaNode).put("rule", rule.name());
-            json.set("causes", JsonMapper.shared().valueToTree(List.of(new Cause(pod, 0, 1, null, state))));
-            json.set("remedies", JsonMapper.shared().valueToTree(holds));
-            json.withObject("/origin").put("engineVersion", 3).put("uptimeMillis", 1000 * second);
-            if (kind == Kind.OOM_KILL) {
-                json.put("rule", rule.name().startsWith("OOM_KILL") ? rule.name() : "OOM_KILL").set("oomKilled", JsonMapper.shared().valueToTree(List.of(pod)));
-            }
-            if (kind == Kind.OOM_KILL || kind == Kind.RELEASE) {
-                json.putNull("episode");
-            }
-        });
-        summary.add(new AuditRow(decision, Stream.of(results)
-                .map(result -> new Logged<>(0, 0, 1000 * second, new Outcome(decision.id(), episode, "node", numaNode, result, dryRun, pod, null, true, false, 0, null, "", null, null, null)))
-                .toList()), true);
+                : List.of(new Remedy(
+                        pod,
+                        RemedyKind.HOLD,
+                        numaNode,
+                        false,
+                        Rule.AT_FENCE,
+                        1,
+                        List.of(),
+                        heldSinceMillis,
+                        kind == Kind.RELEASE ? 1000 * second : heldSinceMillis,
+                        heldSinceMillis,
+                        kind == Kind.RELEASE,
+                        !dryRun));
+        Decision decision = Records.edited(
+                Records.evict(episode, "node", 1000 * second, Records.candidate(pod, true)), Decision.class, json -> {
+                    json.put("id", episode + second)
+                            .put("kind", kind.name())
+                            .put("numaNode", numaNode)
+                            .put("rule", rule.name());
+                    json.set("causes", JsonMapper.shared().valueToTree(List.of(new Cause(pod, 0, 1, null, state))));
+                    json.set("remedies", JsonMapper.shared().valueToTree(holds));
+                    json.withObject("/origin").put("engineVersion", 3).put("uptimeMillis", 1000 * second);
+                    if (kind == Kind.OOM_KILL) {
+                        json.put("rule", rule.name().startsWith("OOM_KILL") ? rule.name() : "OOM_KILL")
+                                .set("oomKilled", JsonMapper.shared().valueToTree(List.of(pod)));
+                    }
+                    if (kind == Kind.OOM_KILL || kind == Kind.RELEASE) {
+                        json.putNull("episode");
+                    }
+                });
+        summary.add(
+                new AuditRow(
+                        decision,
+                        Stream.of(results)
+                                .map(result -> new Logged<>(
+                                        0,
+                                        0,
+                                        1000 * second,
+                                        new Outcome(
+                                                decision.id(),
+                                                episode,
+                                                "node",
+                                                numaNode,
+                                                result,
+                                                dryRun,
+                                                pod,
+                                                null,
+                                                true,
+                                                false,
+                                                0,
+                                                null,
+                                                "",
+                                                null,
+                                                null,
+                                                null)))
+                                .toList()),
+                true);
     }
 
     private EpisodeSummary.Line line() {
@@ -76,7 +116,14 @@ class IncidentTest {
         "BLOCKED_BY_PDB, true, false, RUNNING, , NO_HARM, a disruption budget",
         "EVICTED, false, false, GONE, , UNPROVEN, the shortage ended"
     })
-    void whatWasDoneAndWhatFollowedGiveTheAssessment(Result result, boolean dry, boolean killed, PodState last, Result fate, Assessment assessment, String words) {
+    void whatWasDoneAndWhatFollowedGiveTheAssessment(
+            Result result,
+            boolean dry,
+            boolean killed,
+            PodState last,
+            Result fate,
+            Assessment assessment,
+            String words) {
         dryRun = dry;
         add(Kind.EVICT, 10, result);
         state = last;
@@ -92,7 +139,8 @@ class IncidentTest {
 
     @ParameterizedTest
     @CsvSource({"true, STOPPED, 25", "false, UNPROVEN, 0"})
-    void anEvictionStoppedHarmOnlyIfItsPodPressedOnAFenceInForce(boolean fenced, Assessment assessment, long heldSeconds) {
+    void anEvictionStoppedHarmOnlyIfItsPodPressedOnAFenceInForce(
+            boolean fenced, Assessment assessment, long heldSeconds) {
         dryRun = !fenced;
         add(Kind.HOLD, 10, Result.HELD);
         rule = Rule.STUCK;
@@ -115,7 +163,9 @@ class IncidentTest {
         add(Kind.RELIEVED, 45);
 
         assertThat(line().assessment()).isEqualTo(Assessment.SLOWED);
-        assertThat(line().story()).isEqualTo("apps/a left too little memory on node (NUMA 0); Spillway held it for 7 s, and the growth levelled off.");
+        assertThat(line().story())
+                .isEqualTo(
+                        "apps/a left too little memory on node (NUMA 0); Spillway held it for 7 s, and the growth levelled off.");
     }
 
     @Test

@@ -1,7 +1,4 @@
 package dev.spillway.cli.explain;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import dev.spillway.testkit.Records;
 
 import static dev.spillway.cli.Inputs.BUNDLE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +18,7 @@ import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
 import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.Records;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +26,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class ExplanationTest {
     private static Explanation recorded;
@@ -101,7 +101,8 @@ class ExplanationTest {
             json.putArray("candidates");
             json.putArray("oomKilled").add(JsonMapper.shared().<JsonNode>valueToTree(victim));
         });
-        Explanation explanation = new Explanation(new AuditRow(kill, List.of()), List.of(), List.of(), false, List.of());
+        Explanation explanation =
+                new Explanation(new AuditRow(kill, List.of()), List.of(), List.of(), false, List.of());
 
         assertThat(explanation.verdictOn(victim.path())).contains("was OOMKilled at its own memory limit");
         assertThat(explanation.aftermath()).contains("raise resources.limits.memory");

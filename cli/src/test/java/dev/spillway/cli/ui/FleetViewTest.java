@@ -17,7 +17,12 @@ class FleetViewTest {
 
     private ModelNode report(String name, long heldBytes, Support fencing, long timeMillis) {
         ModelNode node = new ModelNode(name, 2, 16 * GIB).remedies(new RemedySupport(fencing, fencing));
-        node.pod("pod-of-" + name).in("team-" + name).requests(2 * GIB).boundTo(0).holds(0, heldBytes).caches(GIB / 8);
+        node.pod("pod-of-" + name)
+                .in("team-" + name)
+                .requests(2 * GIB)
+                .boundTo(0)
+                .holds(0, heldBytes)
+                .caches(GIB / 8);
         fleet.addSample(new Logged<>(0, 0, timeMillis, node.sample(true)));
         return node;
     }
@@ -32,7 +37,10 @@ class FleetViewTest {
         assertThat(FleetView.of(fleet, live, Query.of("fleet", "")).rows())
                 .map(row -> row.node() + " " + row.state() + " " + row.cause())
                 .containsExactly("c SILENT null", "b TIGHT team-b/pod-of-b", "d CALM null", "a CALM null");
-        assertThat(FleetView.of(fleet, live, new Query("fleet", "", "team-d", "", "", "")).rows()).map(FleetView.Row::node).containsExactly("d");
+        assertThat(FleetView.of(fleet, live, new Query("fleet", "", "team-d", "", "", ""))
+                        .rows())
+                .map(FleetView.Row::node)
+                .containsExactly("d");
     }
 
     @Test
@@ -50,14 +58,25 @@ class FleetViewTest {
         report("a", GIB, Support.READY, 10_000);
 
         assertThat(Banner.of(fleet, live).someSilent()).containsExactly("a");
-        assertThat(Banner.of(fleet, new Source(Source.State.LOST, "", 100_000, null)).someSilent()).isEmpty();
+        assertThat(Banner.of(fleet, new Source(Source.State.LOST, "", 100_000, null))
+                        .someSilent())
+                .isEmpty();
     }
 
     @ParameterizedTest
-    @CsvSource({"ASSUMED, , DRY_RUN", "READY, , FENCES", "READY, false, FENCES_ONLY", "READY, true, ENFORCING", "SWITCHED_OFF, true, ENFORCING", "PAUSED, true, PAUSED"})
+    @CsvSource({
+        "ASSUMED, , DRY_RUN",
+        "READY, , FENCES",
+        "READY, false, FENCES_ONLY",
+        "READY, true, ENFORCING",
+        "SWITCHED_OFF, true, ENFORCING",
+        "PAUSED, true, PAUSED"
+    })
     void theBannerClaimsOnlyWhatIsKnown(Support fencing, Boolean evicts, Banner.Mode mode) {
         report("a", GIB, fencing, 100_000);
 
-        assertThat(Banner.of(fleet, new Source(Source.State.LIVE, "", 100_000, evicts)).mode()).isEqualTo(mode);
+        assertThat(Banner.of(fleet, new Source(Source.State.LIVE, "", 100_000, evicts))
+                        .mode())
+                .isEqualTo(mode);
     }
 }

@@ -24,7 +24,27 @@ class IncidentLogTest {
     @ParameterizedTest
     @CsvSource({"true", "false"})
     void anOutcomeJoinsItsDecisionWhicheverComesFirst(boolean outcomeFirst) {
-        Logged<Outcome> outcome = new Logged<>(0, 0, 1, new Outcome("d", "d", "node-d", 0, Result.EVICTED, false, POD, null, true, false, 0, null, "", null, null, null));
+        Logged<Outcome> outcome = new Logged<>(
+                0,
+                0,
+                1,
+                new Outcome(
+                        "d",
+                        "d",
+                        "node-d",
+                        0,
+                        Result.EVICTED,
+                        false,
+                        POD,
+                        null,
+                        true,
+                        false,
+                        0,
+                        null,
+                        "",
+                        null,
+                        null,
+                        null));
         if (!outcomeFirst) {
             log.addDecision(evict("d", 1));
             assertThat(log.all().get(0).line().costs().evictions()).isZero();

@@ -25,8 +25,12 @@ class PageServerTest {
 
     @BeforeAll
     static void serve() throws IOException {
-        UiPipeline pipeline = RESOURCES.add(UiPipeline.ofStored(RESOURCES.add(new Bundle(BUNDLE)), Span.ALL, "a bundle"));
-        port = URI.create(RESOURCES.add(new PageServer("127.0.0.1:0", Set.of("spillway.example"), pipeline)).url()).getPort();
+        UiPipeline pipeline =
+                RESOURCES.add(UiPipeline.ofStored(RESOURCES.add(new Bundle(BUNDLE)), Span.ALL, "a bundle"));
+        port = URI.create(RESOURCES
+                        .add(new PageServer("127.0.0.1:0", Set.of("spillway.example"), pipeline))
+                        .url())
+                .getPort();
     }
 
     @AfterAll
@@ -36,7 +40,8 @@ class PageServerTest {
 
     private static String ask(String request, String host) throws IOException {
         try (Socket socket = new Socket("127.0.0.1", port)) {
-            socket.getOutputStream().write((request + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
+            socket.getOutputStream()
+                    .write((request + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
             return new String(socket.getInputStream().readAllBytes(), UTF_8);
         }
     }
@@ -58,12 +63,16 @@ class PageServerTest {
     @Test
     void thePageMayRunOnlyItsOwnScripts() throws IOException {
         assertThat(ask("GET /", "localhost").lines().filter(line -> line.startsWith("Content-security-policy")))
-                .singleElement().asString().contains("default-src 'none'", "script-src 'sha256-", "frame-ancestors 'none'").doesNotContain("unsafe");
+                .singleElement()
+                .asString()
+                .contains("default-src 'none'", "script-src 'sha256-", "frame-ancestors 'none'")
+                .doesNotContain("unsafe");
     }
 
     @Test
     void anyDecisionOfAnIncidentFindsItAndAnUnknownOneFindsNothing() throws IOException {
-        assertThat(ask("GET /api/incident?id=bf91feb4dc0d2b5a", "localhost")).contains("lab/leaker left too little memory");
+        assertThat(ask("GET /api/incident?id=bf91feb4dc0d2b5a", "localhost"))
+                .contains("lab/leaker left too little memory");
         assertThat(ask("GET /api/incident?id=other", "localhost")).endsWith("\"view\":null}");
     }
 

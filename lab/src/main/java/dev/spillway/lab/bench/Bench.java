@@ -18,13 +18,15 @@ import picocli.CommandLine.Option;
         name = "lab/bench",
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
-        description = "Measure throughput, latency, footprint, traffic and the page. Takes about 35 minutes on an idle machine.")
+        description =
+                "Measure throughput, latency, footprint, traffic and the page. Takes about 35 minutes on an idle machine.")
 public final class Bench implements Callable<Integer> {
     private enum Part {
         THROUGHPUT,
         LATENCY,
         COLLECTOR,
-        TRAFFIC, PAGE
+        TRAFFIC,
+        PAGE
     }
 
     @Option(

@@ -51,10 +51,20 @@ final class PageLoad {
         Kafka kafka = broker.topics("page.", 12);
         int port = Ports.free();
         try (Resources resources = new Resources()) {
-            Child server = resources.add(new Child(folder.resolve("ui.log"), Map.of("MALLOC_ARENA_MAX", "1"), List.of(
-                    Tools.JAVA, "@" + Tools.ROOT.resolve("cli/src/main/jib/app/jvm.options"), "@" + Tools.ROOT.resolve("cli/src/main/jib/app/ui.options"),
-                    "-cp", System.getProperty("java.class.path"), Spillway.class.getName(), "ui",
-                    "--bootstrap-servers=" + kafka.bootstrapServers(), "--topic-prefix=page.", "--http=127.0.0.1:" + port)));
+            Child server = resources.add(new Child(
+                    folder.resolve("ui.log"),
+                    Map.of("MALLOC_ARENA_MAX", "1"),
+                    List.of(
+                            Tools.JAVA,
+                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/jvm.options"),
+                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/ui.options"),
+                            "-cp",
+                            System.getProperty("java.class.path"),
+                            Spillway.class.getName(),
+                            "ui",
+                            "--bootstrap-servers=" + kafka.bootstrapServers(),
+                            "--topic-prefix=page.",
+                            "--http=127.0.0.1:" + port)));
             long pid = server.process().pid();
             Set<String> whole = ConcurrentHashMap.newKeySet();
             AtomicLong sent = new AtomicLong();
@@ -66,7 +76,11 @@ final class PageLoad {
             }));
             Publisher publisher = resources.add(new Publisher(kafka, Duration.ofSeconds(30)));
             Browser browser = resources.add(new Browser());
-            Tools.await("every node's pods", Duration.ofMinutes(5), () -> whole.size() == nodes && Tools.get(port, "/api/fleet").body().contains("\"LIVE\""));
+            Tools.await(
+                    "every node's pods",
+                    Duration.ofMinutes(5),
+                    () -> whole.size() == nodes
+                            && Tools.get(port, "/api/fleet").body().contains("\"LIVE\""));
             long startNanos = System.nanoTime();
             long sentBefore = sent.get();
             double cpuBefore = Usage.cpuSeconds(pid);
@@ -76,33 +90,64 @@ final class PageLoad {
             });
             time(scorecard, "A decision on the page", attempt -> decide(publisher, kafka, browser, attempt));
             for (int stalled = 0; stalled < STALLED_BROWSERS; stalled++) {
-                resources.add(new Socket(InetAddress.getLoopbackAddress(), port)).getOutputStream()
-                        .write("GET /api/fleet HTTP/1.1\r\nHost: 127.0.0.1\r\nAccept-Encoding: gzip\r\n\r\n".getBytes(UTF_8));
+                resources
+                        .add(new Socket(InetAddress.getLoopbackAddress(), port))
+                        .getOutputStream()
+                        .write("GET /api/fleet HTTP/1.1\r\nHost: 127.0.0.1\r\nAccept-Encoding: gzip\r\n\r\n"
+                                .getBytes(UTF_8));
             }
-            time(scorecard, "The same, with " + STALLED_BROWSERS + " browsers that do not read", attempt -> decide(publisher, kafka, browser, TRIES + attempt));
+            time(
+                    scorecard,
+                    "The same, with " + STALLED_BROWSERS + " browsers that do not read",
+                    attempt -> decide(publisher, kafka, browser, TRIES + attempt));
             double seconds = (double) (System.nanoTime() - startNanos) / 1e9;
             double peakBytes = Usage.peakRssBytes(pid);
             scorecard.row(peakBytes <= 512 * MIB, "The page's server, peak memory", Units.bytes(peakBytes), "");
-            scorecard.row(null, "Its CPU, in cores", String.format(Locale.ROOT, "%.2f", (Usage.cpuSeconds(pid) - cpuBefore) / seconds), "");
+            scorecard.row(
+                    null,
+                    "Its CPU, in cores",
+                    String.format(Locale.ROOT, "%.2f", (Usage.cpuSeconds(pid) - cpuBefore) / seconds),
+                    "");
             double rate = (double) (sent.get() - sentBefore) / seconds;
-            scorecard.row(rate >= 0.95 * nodes, "Samples a second that the modelled fleet took meanwhile", Math.round(rate), nodes);
+            scorecard.row(
+                    rate >= 0.95 * nodes,
+                    "Samples a second that the modelled fleet took meanwhile",
+                    Math.round(rate),
+                    nodes);
         }
     }
 
     private static void decide(Publisher publisher, Kafka kafka, Browser browser, int attempt) {
         PodRef pod = new PodRef("uid-" + attempt, "bench", "leaker-" + attempt + "-x", "Deployment/leaker");
-        Decision decision = Records.edited(Records.evict("page-" + attempt, "node-" + attempt, System.currentTimeMillis(), Records.candidate(pod, true)), Decision.class,
-                json -> json.set("causes", JsonMapper.shared().valueToTree(List.of(new Cause(pod, 0, GIB, null, PodState.RUNNING)))));
+        Decision decision = Records.edited(
+                Records.evict(
+                        "page-" + attempt, "node-" + attempt, System.currentTimeMillis(), Records.candidate(pod, true)),
+                Decision.class,
+                json -> json.set(
+                        "causes",
+                        JsonMapper.shared().valueToTree(List.of(new Cause(pod, 0, GIB, null, PodState.RUNNING)))));
         publisher.append(kafka.decisions(), decision.node(), decision, null);
         browser.awaitText("main", pod.path());
     }
 
     private static void time(Scorecard scorecard, String what, IntConsumer attempt) {
-        double[] seconds = IntStream.range(0, TRIES).mapToDouble(number -> {
+        double[] seconds = IntStream.range(0, TRIES)
+                .mapToDouble(number -> {
                     long startNanos = System.nanoTime();
                     attempt.accept(number);
                     return (double) (System.nanoTime() - startNanos) / 1e9;
-                }).sorted().toArray();
-        scorecard.row(seconds[TRIES - 1] <= TARGET_SECONDS, what, String.format(Locale.ROOT, "median %.2f s, slowest of %d %.2f s", seconds[TRIES / 2], TRIES, seconds[TRIES - 1]), "");
+                })
+                .sorted()
+                .toArray();
+        scorecard.row(
+                seconds[TRIES - 1] <= TARGET_SECONDS,
+                what,
+                String.format(
+                        Locale.ROOT,
+                        "median %.2f s, slowest of %d %.2f s",
+                        seconds[TRIES / 2],
+                        TRIES,
+                        seconds[TRIES - 1]),
+                "");
     }
 }

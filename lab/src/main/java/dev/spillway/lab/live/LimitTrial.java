@@ -1,24 +1,25 @@
 package dev.spillway.lab.live;
+
+import static dev.spillway.model.Units.MIB;
+
+import dev.spillway.cli.history.Span;
+import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.QosClass;
+import dev.spillway.model.Result;
+import dev.spillway.model.Units;
 import dev.spillway.policy.Annotations;
-import java.util.ArrayList;
-import java.time.Duration;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.events.v1.Event;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
-import dev.spillway.model.PodRef;
-import dev.spillway.model.QosClass;
-import io.fabric8.kubernetes.api.model.Quantity;
-import dev.spillway.model.Result;
 import java.util.Set;
-import dev.spillway.cli.history.Span;
-import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.Units;
-import static dev.spillway.model.Units.MIB;
-
-import io.fabric8.kubernetes.api.model.events.v1.Event;
 
 /** One run of a pod that outgrows its own limit of 200 MiB, on a node that has room. */
 final class LimitTrial {
@@ -85,7 +86,11 @@ final class LimitTrial {
         // A workload that was evicted in an earlier round would be backed off.
         pod.getMetadata().getOwnerReferences().get(0).setName(chosen.word() + "-" + round);
         pod.getMetadata().setAnnotations(chosen.annotations());
-        pod.getSpec().getContainers().get(0).getResources().setLimits(Map.of("memory", new Quantity(LIMIT_BYTES / MIB + "Mi")));
+        pod.getSpec()
+                .getContainers()
+                .get(0)
+                .getResources()
+                .setLimits(Map.of("memory", new Quantity(LIMIT_BYTES / MIB + "Mi")));
         try {
             pods.create(List.of(pod));
             pods.warm(List.of(workload));
@@ -93,7 +98,10 @@ final class LimitTrial {
             String fenced = "grep -qv max /run/lab/cgroup-" + chosen.pod + "/*.scope/memory.high";
             rig.guest().runChecked(chosen == Case.LIMIT_UNASKED ? "if " + fenced + "; then false; fi" : fenced);
             rig.guest().runChecked(": >/run/lab/go");
-            Tools.await(chosen.word() + " to end", LONGEST, () -> pods.exitCode(chosen.pod).isPresent() || isFull());
+            Tools.await(
+                    chosen.word() + " to end",
+                    LONGEST,
+                    () -> pods.exitCode(chosen.pod).isPresent() || isFull());
             Thread.sleep(RECORDS_MILLIS);
             return judge(pods.readings());
         } finally {
@@ -103,7 +111,9 @@ final class LimitTrial {
 
     private boolean isFull() throws IOException {
         return chosen == Case.LIMIT_CACHE
-                && pods.readings().last(chosen.pod, now -> now.work() >= CACHE_MEBIBYTES).isPresent();
+                && pods.readings()
+                        .last(chosen.pod, now -> now.work() >= CACHE_MEBIBYTES)
+                        .isPresent();
     }
 
     private Verdict judge(Readings readings) throws IOException {
@@ -121,11 +131,12 @@ final class LimitTrial {
                 kills.add(record.value().summary());
             }
         });
-        List<String> events = rig.plane().admin().events().v1().events().inNamespace(NAMESPACE).list().getItems().stream()
-                .filter(event -> uid.equals(event.getRegarding().getUid())
-                        && "spillway.dev/actuator".equals(event.getReportingController()))
-                .map(Event::getReason)
-                .toList();
+        List<String> events =
+                rig.plane().admin().events().v1().events().inNamespace(NAMESPACE).list().getItems().stream()
+                        .filter(event -> uid.equals(event.getRegarding().getUid())
+                                && "spillway.dev/actuator".equals(event.getReportingController()))
+                        .map(Event::getReason)
+                        .toList();
         long limitBytes = readings.all().stream()
                 .filter(now -> now.pod().equals(chosen.pod))
                 .mapToLong(Readings.Reading::wallBytes)
@@ -134,15 +145,21 @@ final class LimitTrial {
         boolean killed = readings.first(chosen.pod, now -> now.oomKills() > 0).isPresent();
         boolean met = switch (chosen) {
             case LIMIT_CACHE ->
-                isFull() && pods.isRunning(chosen.pod) && !killed && limitBytes > CACHE_MEBIBYTES * MIB && limitBytes <= CEILING_BYTES;
+                isFull()
+                        && pods.isRunning(chosen.pod)
+                        && !killed
+                        && limitBytes > CACHE_MEBIBYTES * MIB
+                        && limitBytes <= CEILING_BYTES;
             case LIMIT_LEAK ->
-                limitBytes == CEILING_BYTES && results.contains(Result.EVICTED) && !killed && pods.exitCode(chosen.pod).equals(Optional.of(0));
-            case LIMIT_UNASKED ->
-                events.contains("MemoryLimitAhead") && results.isEmpty() && limitBytes == LIMIT_BYTES;
+                limitBytes == CEILING_BYTES
+                        && results.contains(Result.EVICTED)
+                        && !killed
+                        && pods.exitCode(chosen.pod).equals(Optional.of(0));
+            case LIMIT_UNASKED -> events.contains("MemoryLimitAhead") && results.isEmpty() && limitBytes == LIMIT_BYTES;
         };
         return new Verdict(
                 met,
-                "highest memory.max " + Units.bytes((double) limitBytes) + "; "
-                        + pods.ending(chosen.pod) + "; outcomes " + results + "; Events " + events + "; kills " + kills);
+                "highest memory.max " + Units.bytes((double) limitBytes) + "; " + pods.ending(chosen.pod)
+                        + "; outcomes " + results + "; Events " + events + "; kills " + kills);
     }
 }

@@ -36,14 +36,16 @@ record LiveRig(
         Guest guest = resources.add(new Guest(folder, plane, List.of(guestPort), null, Guest.Kind.LINUX_6_12));
         BrokerProcess broker = resources.add(startBroker(folder, guestPort));
         // With no scheduler, the chart's own pods never run.
-        plane.installChart("--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.remedies=true",
+        plane.installChart(
+                "--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.remedies=true",
                 "--set=policy.ownLimit.resizeNamespaces={" + LimitTrial.NAMESPACE + "}");
         broker.awaitServing();
         Kafka kafka = broker.topics("spillway.", 1);
         Path policy = Files.writeString(
                 folder.resolve("policy.yaml"),
                 "extends: " + policyName + "\nbudgets: {node: {evictions: 100}, cluster: {evictions: 100}}\n"
-                        + "ownLimit: {resizeNamespaces: [%1$s], evictNamespaces: [%1$s]}\n".formatted(LimitTrial.NAMESPACE));
+                        + "ownLimit: {resizeNamespaces: [%1$s], evictNamespaces: [%1$s]}\n"
+                                .formatted(LimitTrial.NAMESPACE));
         Map<String, String> environment = Map.of(
                 "SPILLWAY_BOOTSTRAP_SERVERS", kafka.bootstrapServers(),
                 "KUBECONFIG", plane.kubeconfigOf("actuator").toString(),

@@ -94,22 +94,48 @@ public final class ModelledDay implements History {
             plot = PLOTS.get(number);
             Random random = new Random(number * 7919L);
             String pool = plot.namespace().equals("batch") ? "batch" : "general";
-            model = new ModelNode(pool + "-" + (11 + 3 * number), 2, NUMA_BYTES).facts(new NodeFacts(Map.of("pool", pool), null, null));
+            model = new ModelNode(pool + "-" + (11 + 3 * number), 2, NUMA_BYTES)
+                    .facts(new NodeFacts(Map.of("pool", pool), null, null));
             collector = new ModelCollector(model, POLICY.base(), true);
             model.hostHolds(0, GIB).hostHolds(1, GIB);
-            model.pod("postgres-" + number).in("data").ownedBy("StatefulSet", "postgres").guaranteed(14 * GIB).boundTo(0).holds(0, 11 * GIB).caches(GIB / 4);
+            model.pod("postgres-" + number)
+                    .in("data")
+                    .ownedBy("StatefulSet", "postgres")
+                    .guaranteed(14 * GIB)
+                    .boundTo(0)
+                    .holds(0, 11 * GIB)
+                    .caches(GIB / 4);
             for (String name : List.of("web", "checkout", "images")) {
-                model.pod(name + "-" + Integer.toString(2_000_000 + random.nextInt(50_000_000), 36)).in("shop").ownedBy("Deployment", name).requests(6 * GIB).holds(1, (2000 + random.nextInt(4600)) * MIB).caches(GIB / 2);
+                model.pod(name + "-" + Integer.toString(2_000_000 + random.nextInt(50_000_000), 36))
+                        .in("shop")
+                        .ownedBy("Deployment", name)
+                        .requests(6 * GIB)
+                        .holds(1, (2000 + random.nextInt(4600)) * MIB)
+                        .caches(GIB / 2);
             }
-            suspect = model.pod(plot.workload() + "-" + Integer.toString(2_000_000 + random.nextInt(50_000_000), 36)).in(plot.namespace()).ownedBy("Deployment", plot.workload()).requests(4 * GIB).boundTo(0).holds(0, 3 * GIB);
+            suspect = model.pod(plot.workload() + "-" + Integer.toString(2_000_000 + random.nextInt(50_000_000), 36))
+                    .in(plot.namespace())
+                    .ownedBy("Deployment", plot.workload())
+                    .requests(4 * GIB)
+                    .boundTo(0)
+                    .holds(0, 3 * GIB);
             PodFacts facts = suspect.facts();
             Pod pod = Pods.requesting(Pods.named(facts.namespace(), facts.name(), model.name()), "4Gi", "1", false)
-                    .editMetadata().withUid(facts.uid()).addNewOwnerReference().withController(true).withKind("Deployment").withName(plot.workload()).endOwnerReference().endMetadata().build();
+                    .editMetadata()
+                    .withUid(facts.uid())
+                    .addNewOwnerReference()
+                    .withController(true)
+                    .withKind("Deployment")
+                    .withName(plot.workload())
+                    .endOwnerReference()
+                    .endMetadata()
+                    .build();
             cluster = new MemoryCluster(List.of(pod)) {
                 @Override
                 public Answer evict(PodRef victim, long graceSeconds, boolean dryRun, String decisionId) {
                     if (plot.workload().equals("shard")) {
-                        return new Answer(Result.BLOCKED_BY_PDB, "the disruption budget shard needs 3 healthy pods and has 3");
+                        return new Answer(
+                                Result.BLOCKED_BY_PDB, "the disruption budget shard needs 3 healthy pods and has 3");
                     }
                     model.pods().remove(suspect);
                     return super.evict(victim, graceSeconds, dryRun, decisionId);
@@ -138,7 +164,10 @@ public final class ModelledDay implements History {
                 log(decision);
                 ActuatorContext context = new ActuatorContext(cluster, journal, new Fleet(), () -> POLICY, true);
                 if (decision.kind().asksForAction()) {
-                    (decision.kind().isRemedy() ? RemedyExecutor.execute(context, decision) : DecisionExecutor.execute(context, decision)).block();
+                    (decision.kind().isRemedy()
+                                    ? RemedyExecutor.execute(context, decision)
+                                    : DecisionExecutor.execute(context, decision))
+                            .block();
                 }
             }
         }
@@ -165,7 +194,9 @@ public final class ModelledDay implements History {
 
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        samples.stream().filter(sample -> span.has(sample.timeMillis(), sample.value().node())).forEach(sink);
+        samples.stream()
+                .filter(sample -> span.has(sample.timeMillis(), sample.value().node()))
+                .forEach(sink);
     }
 
     @Override
@@ -175,7 +206,10 @@ public final class ModelledDay implements History {
 
     @Override
     public void outcomes(Span span, Consumer<Logged<Outcome>> sink) {
-        journal.records().stream().filter(outcome -> span.has(outcome.timeMillis(), outcome.value().node())).forEach(sink);
+        journal.records().stream()
+                .filter(outcome ->
+                        span.has(outcome.timeMillis(), outcome.value().node()))
+                .forEach(sink);
     }
 
     @Override

@@ -15,9 +15,17 @@ public final class Alertmanager implements AutoCloseable {
     private final Child server;
 
     public Alertmanager(Path folder) throws IOException {
-        Path config = Files.writeString(folder.resolve("alertmanager.yaml"), "{route: {receiver: nobody}, receivers: [{name: nobody}]}");
-        server = new Child(folder.resolve("alertmanager.log"), Map.of(), List.of(
-                Tools.program("prometheus-alertmanager"), "--config.file=" + config, "--storage.path=" + folder.resolve("alertmanager"), "--cluster.listen-address=", "--web.listen-address=127.0.0.1:" + port));
+        Path config = Files.writeString(
+                folder.resolve("alertmanager.yaml"), "{route: {receiver: nobody}, receivers: [{name: nobody}]}");
+        server = new Child(
+                folder.resolve("alertmanager.log"),
+                Map.of(),
+                List.of(
+                        Tools.program("prometheus-alertmanager"),
+                        "--config.file=" + config,
+                        "--storage.path=" + folder.resolve("alertmanager"),
+                        "--cluster.listen-address=",
+                        "--web.listen-address=127.0.0.1:" + port));
         Tools.await("Alertmanager", () -> Tools.get(port, "/-/ready").statusCode() == 200);
     }
 
@@ -27,7 +35,11 @@ public final class Alertmanager implements AutoCloseable {
 
     /** The labels of each alert that has arrived. */
     public List<JsonNode> labels() throws IOException, InterruptedException {
-        return JsonMapper.shared().readTree(Tools.get(port, "/api/v2/alerts").body()).valueStream().map(alert -> alert.path("labels")).toList();
+        return JsonMapper.shared()
+                .readTree(Tools.get(port, "/api/v2/alerts").body())
+                .valueStream()
+                .map(alert -> alert.path("labels"))
+                .toList();
     }
 
     @Override

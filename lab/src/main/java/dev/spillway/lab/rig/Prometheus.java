@@ -36,7 +36,9 @@ public final class Prometheus implements AutoCloseable {
                 alerting: {alertmanagers: [{static_configs: [{targets: %s}]}]}
                 scrape_configs: [{job_name: spillway, file_sd_configs: [{files: [%s], refresh_interval: 5s}]}]
                 """.formatted(
-                        Tools.ROOT.resolve("k8s/chart/files/alerts.yaml"), alertmanagers.stream().map(each -> "'127.0.0.1:" + each + "'").toList(), targets));
+                Tools.ROOT.resolve("k8s/chart/files/alerts.yaml"),
+                alertmanagers.stream().map(each -> "'127.0.0.1:" + each + "'").toList(),
+                targets));
         server = new Child(
                 folder.resolve("prometheus.log"),
                 Map.of(),

@@ -93,7 +93,8 @@ public final class TopicReader<T> implements AutoCloseable {
         long progressNanos = System.nanoTime();
         while (consumer.position(key(partition)) < toOffset) {
             for (ConsumerRecord<byte[], Supplier<T>> record : consumer.poll(POLL)) {
-                if (record.offset() < toOffset && keys.test(record.key() == null ? "" : new String(record.key(), UTF_8))) {
+                if (record.offset() < toOffset
+                        && keys.test(record.key() == null ? "" : new String(record.key(), UTF_8))) {
                     topic.decode(record, onBad).ifPresent(sink);
                 }
                 progressNanos = System.nanoTime();

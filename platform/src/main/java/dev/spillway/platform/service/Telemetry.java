@@ -40,7 +40,8 @@ public final class Telemetry {
 
     /** A gauge whose series ends when the result is run. */
     public Runnable passingGauge(String name, String help, Supplier<Number> value, String... tags) {
-        Gauge gauge = Gauge.builder(PREFIX + name, value).description(help).tags(tags).register(registry);
+        Gauge gauge =
+                Gauge.builder(PREFIX + name, value).description(help).tags(tags).register(registry);
         return () -> registry.remove(gauge);
     }
 
