@@ -50,7 +50,8 @@ final class CommandGroups implements CommandLine.IModelTransformer {
         for (String name : names) {
             CommandLine.Help command = rest.remove(name);
             if (command != null) {
-                table.addRowValues(name, command.commandSpec().usageMessage().description()[0]);
+                CommandLine.Model.UsageMessageSpec usage = command.commandSpec().usageMessage();
+table.addRowValues(name, (usage.header().length > 0 ? usage.header() : usage.description())[0]);
             }
         }
         return System.lineSeparator() + heading + ":" + System.lineSeparator() + table;

@@ -79,12 +79,18 @@ public final class ReplayCommand implements Callable<Integer> {
         if (!diff && (inputs.size() > 1 || exitCode)) {
             throw new BadInputException("only --diff takes several inputs, or --exit-code");
         }
-        PolicySet chosen = policy == null ? null : PolicyFiles.load(policy);
+        PolicySet chosen = policy == null ? null : loadWithWarnings(policy);
         int worst = inputs.isEmpty() ? replay(null, chosen) : 0;
         for (Path input : inputs) {
             worst = Math.max(worst, replay(input, chosen));
         }
         return worst;
+    }
+
+    private PolicySet loadWithWarnings(String nameOrFile) {
+        PolicyFiles.Checked checked = PolicyFiles.check(nameOrFile);
+        checked.warnings().forEach(warning -> spec.commandLine().getErr().println("warning: " + Table.printable(warning)));
+        return checked.policies();
     }
 
     private int replay(@Nullable Path input, @Nullable PolicySet chosen) throws IOException {
