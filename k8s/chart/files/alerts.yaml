@@ -129,7 +129,7 @@ groups:
           sum by (result) (increase(spillway_actuator_remedy_outcomes_total{dry_run="false",result=~"FORBIDDEN|BUDGET_EXCEEDED|EXPIRED|API_UNAVAILABLE|UNKNOWN|WRONG_NODE"}[15m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: "Holds or moves ended in {{ $labels.result }}. Run spillway audit --kind HOLD,MOVE --result {{ $labels.result }}."
+          summary: "Moves or resizes ended in {{ $labels.result }}. Run spillway audit --kind MOVE,RESIZE --result {{ $labels.result }}."
           runbook_url: "docs/runbook.md#spillwayremediesrefused"
       # A namespace's series begins at 1, which increase() alone would miss. One that was only not scraped for a while is not new.
       - alert: SpillwayNoUsefulVictim

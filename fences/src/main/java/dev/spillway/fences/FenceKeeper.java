@@ -39,6 +39,8 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
     private static final int TOLERANCE_PART = 8;
 
     /**
+     * What is to be written now.
+     *
      * @param limits by UID; a pod that is not listed gets back what it had
      * @param ended the holds that ended with this step
      */
@@ -63,7 +65,7 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
 
         Set<Fence> passing = passing(fences);
         Map<String, PodLimits> limits = new HashMap<>();
-        Map<Room, List<Fence>> heldByScope = new IdentityHashMap<>(0);
+        IdentityHashMap<Room, List<Fence>> heldByScope = new IdentityHashMap<>(0);
         fences.byUid().forEach((uid, fence) -> {
             boolean mayFence = !permit.paused()
                     && permit.objectionTo(fence.pod().facts(), policy).isEmpty();

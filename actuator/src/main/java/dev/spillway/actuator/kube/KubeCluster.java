@@ -27,7 +27,6 @@ import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.Interceptor;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.micrometer.core.instrument.Counter;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -88,10 +87,6 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
                 "actuator.paused",
                 "1 while evictions are paused, or the pause switch cannot be read.",
                 () -> paused ? 1 : 0);
-    }
-
-    public KubernetesSerialization serialization() {
-        return client.getKubernetesSerialization();
     }
 
     /** A client that never retries by itself. */
@@ -190,12 +185,16 @@ public final class KubeCluster implements Cluster, Confirmation, AutoCloseable {
     @Override
     public void announce(Notice notice) {
         Instant now = Instant.now();
-        Events.of(notice, now, pageUrl).forEach(event -> bestEffort("write an Event", () -> client.resource(event).createOr(existing -> event)));
+        Events.of(notice, now, pageUrl)
+                .forEach(event -> bestEffort(
+                        "write an Event", () -> client.resource(event).createOr(existing -> event)));
         PodRef pod = notice.pod();
         if (pod != null) {
-            bestEffort("write an Event on a workload", () -> Workloads.of(client, pod)
-                    .map(workload -> Events.on(workload, notice, now, pageUrl))
-                    .ifPresent(event -> client.resource(event).createOr(existing -> event)));
+            bestEffort(
+                    "write an Event on a workload",
+                    () -> Workloads.of(client, pod)
+                            .map(workload -> Events.on(workload, notice, now, pageUrl))
+                            .ifPresent(event -> client.resource(event).createOr(existing -> event)));
         }
     }
 
