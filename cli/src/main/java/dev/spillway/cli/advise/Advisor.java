@@ -9,6 +9,7 @@ import dev.spillway.model.Sample;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -62,7 +63,7 @@ public final class Advisor {
                             advice.command() != null || patch == null ? advice.command() : patch.toString()));
         }
         Map<String, Suggestion> byKey = new HashMap<>();
-        workloads.forEach((key, workload) -> byKey.compute(key, (same, none) -> found.get(workload)));
+        workloads.forEach((key, workload) -> Optional.ofNullable(found.get(workload)).ifPresent(suggestion -> byKey.put(key, suggestion)));
         return byKey;
     }
 }

@@ -30,6 +30,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -119,21 +120,7 @@ public record FleetStatus(
         Map<String, Map<String, String>> episodes = new HashMap<>();
 
         history.decisions(
-                new Span(Math.max(0, nowMillis - Engine.EPISODE_MEMORY.toMillis()), nowMillis, only), record -> {
-                    Decision decision = record.value();
-                    Map<String, String> open = episodes.computeIfAbsent(decision.node(), node -> new TreeMap<>());
-                    if (decision.kind() == Kind.RELIEVED) {
-                        open.remove(decision.scope());
-                        if (open.isEmpty()) {
-                            causes.remove(decision.node());
-                        }
-                    } else if (decision.episode() != null) {
-                        open.put(
-                                decision.scope(),
-                                decision.scope() + " " + decision.rule() + " " + decision.episodeId());
-                        Words.cause(decision).ifPresent(cause -> causes.put(decision.node(), cause));
-                    }
-                });
+                new Span(Math.max(0, nowMillis - Engine.EPISODE_MEMORY.toMillis()), nowMillis, only), record -> track(record.value(), episodes, causes));
         Function<String, List<String>> episodesOf =
                 node -> List.copyOf(episodes.getOrDefault(node, Map.of()).values());
         history.samples(
@@ -158,13 +145,31 @@ public record FleetStatus(
                 Times.format(nowMillis),
                 lines.values().stream().sorted(WORST_FIRST).toList(),
                 budgets(policies.base().budgets(), ledger.claims(), nowMillis),
-                policies.enforcesNowhere()
-                        ? policies.base()
+                policies.enforcesNowhere() ? whyNowhere(policies) : null);
+    }
+
+    /** Keeps each node's open episodes by scope, and its latest cause. */
+    private static void track(Decision decision, Map<String, Map<String, String>> episodes, Map<String, String> causes) {
+                    Map<String, String> open = episodes.computeIfAbsent(decision.node(), node -> new TreeMap<>());
+                    if (decision.kind() == Kind.RELIEVED) {
+                        open.remove(decision.scope());
+                        if (open.isEmpty()) {
+                            causes.remove(decision.node());
+                        }
+                    } else if (decision.episode() != null) {
+                        open.put(
+                                decision.scope(),
+                                decision.scope() + " " + decision.rule() + " " + decision.episodeId());
+                        Words.cause(decision).ifPresent(cause -> causes.put(decision.node(), cause));
+                    }
+    }
+
+    private static String whyNowhere(PolicySet policies) {
+        return policies.base()
                                 .enforcement()
                                 .emptyKey()
                                 .map(key -> "enforcement." + key + " is empty")
-                                .orElse("enforcement.enabled is false")
-                        : null);
+                                .orElse("enforcement.enabled is false");
     }
 
     /** Without the silent nodes that the cluster no longer has, and with its nodes that never reported, of those or, with none, of all. */
@@ -243,12 +248,12 @@ public record FleetStatus(
                 remedies,
                 pods == null && earlier != null ? earlier.remedySupport() : sample.remedies(),
                 false,
-                sample.holds().stream()
-                        .filter(hold -> hold.end() == null)
-                        .map(hold -> hold.pod().path())
-                        .findFirst()
-                        .orElse(cause),
+                heldPod(sample).orElse(cause),
                 secondsLeft);
+    }
+
+    private static Optional<String> heldPod(Sample sample) {
+        return sample.holds().stream().filter(hold -> hold.end() == null).map(hold -> hold.pod().path()).findFirst();
     }
 
     /** Those that the node itself says are in force. */

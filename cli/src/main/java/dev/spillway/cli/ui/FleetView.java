@@ -1,5 +1,6 @@
 package dev.spillway.cli.ui;
 
+import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.cli.text.Words;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
     static final int MAX_ROWS = 100;
     private static final double TIGHT_SHARE = 0.05;
+    private static final long TIGHT_SECONDS = 300;
     private static final long WARNING_HOLDS_MILLIS = 2 * 3_600_000;
 
     /** The gravest first. */
@@ -93,7 +96,7 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         if (warning(node, fleet, source).isPresent()) {
             return State.WARNED;
         }
-        return node.roomShare() < TIGHT_SHARE ? State.TIGHT : State.CALM;
+        return node.roomShare() < TIGHT_SHARE || requireNonNullElse(node.secondsLeft(), Long.MAX_VALUE) < TIGHT_SECONDS ? State.TIGHT : State.CALM;
     }
 
     static Row row(NodeNow node, FleetState fleet, Source source) {
@@ -107,11 +110,7 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
                         .flatMap(row -> Words.cause(row.decision()).stream())
                         .reduce((earlier, later) -> later)))
                 .or(() -> warning.flatMap(Words::cause))
-                .or(() -> node.pods().stream()
-                        .filter(use -> state == State.TIGHT && use.borrowedBytes() > 0)
-                        .max(Comparator.comparingLong(PodUse::borrowedBytes)
-                                .thenComparing(use -> use.pod().uid()))
-                        .map(use -> use.pod().path()))
+                .or(() -> state == State.TIGHT ? suspect(node) : Optional.empty())
                 .orElse(null);
         Long secondsLeft = warning.stream()
                 .flatMap(latest -> latest.readings().stream())
@@ -146,9 +145,18 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
                 node.lastMillis());
     }
 
+    /** While headroom falls, the pod that grows most. Otherwise, the one that has borrowed most. */
+    private static Optional<String> suspect(NodeNow node) {
+        ToLongFunction<PodUse> bytes = node.secondsLeft() == null ? PodUse::borrowedBytes : PodUse::grownBytes;
+        return node.pods().stream()
+                .filter(use -> bytes.applyAsLong(use) >= MIB)
+                .max(Comparator.comparingLong(bytes).thenComparing(use -> use.pod().uid()))
+                .map(use -> use.pod().path());
+    }
+
     private static String unfenced(NodeNow node) {
         return node.fencing() == Support.ASSUMED
-                ? "this is a dry run"
+                ? "this is a dry run or a recording"
                 : node.fencing().text();
     }
 

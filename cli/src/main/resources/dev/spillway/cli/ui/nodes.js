@@ -9,7 +9,7 @@ const STATES = {
   SHORT: ["Short", "warn", "An incident is open"],
   SILENT: ["Silent", "bad", "No report for 15 s"],
   WARNED: ["Warned", "note", "Such as a slow leak"],
-  TIGHT: ["Tight", "note", "Under 5% left to lend"],
+  TIGHT: ["Tight", "note", "Little room, or falling fast"],
   CALM: ["Calm", "good", "Nothing to do"],
 };
 

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class StatusCommandTest {
 
@@ -66,5 +67,13 @@ class StatusCommandTest {
                         .path("enforcesNowhere")
                         .stringValue(null))
                 .isEqualTo(why);
+    }
+
+    @Test
+    void statusNamesTheCauseAndTheTimeLeft() {
+        JsonNode node = spillway("status", "--bundle", Inputs.ARCHIVE, "--until=1970-01-01T00:00:36Z", "-o=json").json().get(0).at("/nodes/0");
+
+        assertThat(node.path("cause").asString()).isEqualTo("lab/leaker");
+        assertThat(node.path("secondsLeft").asInt()).isBetween(15, 35);
     }
 }

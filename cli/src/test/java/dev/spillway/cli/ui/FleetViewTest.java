@@ -1,6 +1,7 @@
 package dev.spillway.cli.ui;
 
 import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.model.Logged;
@@ -78,5 +79,18 @@ class FleetViewTest {
         assertThat(Banner.of(fleet, new Source(Source.State.LIVE, "", 100_000, evicts))
                         .mode())
                 .isEqualTo(mode);
+    }
+
+    @Test
+    void aNodeThatFallsFastNamesThePodThatGrowsAndNotTheLargest() {
+        ModelNode node = new ModelNode("a", 2, 16 * GIB).remedies(RemedySupport.READY);
+        node.pod("large").in("apps").boundTo(0).holds(0, 6 * GIB);
+        node.pod("leaker").in("apps").boundTo(0).holds(0, GIB).grows(100 * MIB);
+        for (int second = 0; second < 12; second++) {
+            node.advance(1000);
+            fleet.addSample(new Logged<>(0, second, 100_000, node.sample(true)));
+        }
+
+        assertThat(FleetView.of(fleet, live, Query.of("fleet", "")).rows()).map(row -> row.state() + " " + row.cause()).containsExactly("TIGHT apps/leaker");
     }
 }

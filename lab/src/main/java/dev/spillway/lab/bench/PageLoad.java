@@ -22,6 +22,7 @@ import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.kafka.Publisher;
 import dev.spillway.platform.service.Resources;
 import dev.spillway.testkit.Records;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -51,20 +52,7 @@ final class PageLoad {
         Kafka kafka = broker.topics("page.", 12);
         int port = Ports.free();
         try (Resources resources = new Resources()) {
-            Child server = resources.add(new Child(
-                    folder.resolve("ui.log"),
-                    Map.of("MALLOC_ARENA_MAX", "1"),
-                    List.of(
-                            Tools.JAVA,
-                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/jvm.options"),
-                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/ui.options"),
-                            "-cp",
-                            System.getProperty("java.class.path"),
-                            Spillway.class.getName(),
-                            "ui",
-                            "--bootstrap-servers=" + kafka.bootstrapServers(),
-                            "--topic-prefix=page.",
-                            "--http=127.0.0.1:" + port)));
+            Child server = resources.add(serve(folder, kafka, port));
             long pid = server.process().pid();
             Set<String> whole = ConcurrentHashMap.newKeySet();
             AtomicLong sent = new AtomicLong();
@@ -115,6 +103,23 @@ final class PageLoad {
                     Math.round(rate),
                     nodes);
         }
+    }
+
+    private static Child serve(Path folder, Kafka kafka, int port) throws IOException {
+        return new Child(
+                    folder.resolve("ui.log"),
+                    Map.of("MALLOC_ARENA_MAX", "1"),
+                    List.of(
+                            Tools.JAVA,
+                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/jvm.options"),
+                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/ui.options"),
+                            "-cp",
+                            System.getProperty("java.class.path"),
+                            Spillway.class.getName(),
+                            "ui",
+                            "--bootstrap-servers=" + kafka.bootstrapServers(),
+                            "--topic-prefix=page.",
+                            "--http=127.0.0.1:" + port));
     }
 
     private static void decide(Publisher publisher, Kafka kafka, Browser browser, int attempt) {

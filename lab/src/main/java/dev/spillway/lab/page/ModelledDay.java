@@ -119,6 +119,10 @@ public final class ModelledDay implements History {
                     .requests(4 * GIB)
                     .boundTo(0)
                     .holds(0, 3 * GIB);
+            cluster = cluster();
+        }
+
+        private MemoryCluster cluster() {
             PodFacts facts = suspect.facts();
             Pod pod = Pods.requesting(Pods.named(facts.namespace(), facts.name(), model.name()), "4Gi", "1", false)
                     .editMetadata()
@@ -130,7 +134,7 @@ public final class ModelledDay implements History {
                     .endOwnerReference()
                     .endMetadata()
                     .build();
-            cluster = new MemoryCluster(List.of(pod)) {
+            return new MemoryCluster(List.of(pod)) {
                 @Override
                 public Answer evict(PodRef victim, long graceSeconds, boolean dryRun, String decisionId) {
                     if (plot.workload().equals("shard")) {
