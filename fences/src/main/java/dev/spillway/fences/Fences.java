@@ -39,7 +39,7 @@ public record Fences(List<Room> rooms, Map<String, Fence> byUid) {
                 .toList();
         List<Room> rooms = Rooms.of(sample, pods, policy);
         Map<String, Fence> byUid = new HashMap<>();
-        Map<Room, List<Fence>> over = new IdentityHashMap<>(0);
+        IdentityHashMap<Room, List<Fence>> over = new IdentityHashMap<>(0);
         for (PodSample pod : pods) {
             Fence fence = tightest(pod, rooms, earlierBytes);
             if (fence != null) {

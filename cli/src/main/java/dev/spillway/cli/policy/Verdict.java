@@ -42,7 +42,7 @@ record Verdict(
     }
 
     private boolean counts(Decision decision) {
-        return kind != null || names != null
+        return (kind != null || names != null)
                 ? decision.kind() == requireNonNullElse(kind, Kind.EVICT)
                 : STEPS.contains(decision.kind());
     }

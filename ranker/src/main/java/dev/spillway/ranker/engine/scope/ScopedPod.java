@@ -31,6 +31,8 @@ public record ScopedPod(
         double stallShare) {
 
     /**
+     * How a pod stands at its fence.
+     *
      * @param hold null where it is not held, and would not be
      * @param wantsMore true when it has grown or stalled since it got there, within {@code remedies.hold.patience}
      */
