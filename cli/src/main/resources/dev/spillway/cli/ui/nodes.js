@@ -21,7 +21,7 @@ function StateTag({ state }) {
 /** @param {{row: FleetRow}} props */
 function Doing({ row }) {
   return html`${row.doing} ${row.state === "SILENT" && `Its last report was at ${timeOf(row.lastMillis)}.`}
-    ${row.incident && html` <a href=${href("incident", { id: row.incident })}>See the incident</a>`}`;
+    ${row.incident && html` <a class="whole" href=${href("incident", { id: row.incident })}>See the incident</a>`}`;
 }
 
 /** @param {{row: FleetRow}} props */

@@ -27,6 +27,7 @@ public final class Pictures {
         try (UiPipeline pipeline = UiPipeline.ofStored(new ModelledDay(END_MILLIS), Span.ALL, "A modelled fleet");
                 PageServer server = new PageServer("127.0.0.1:0", Set.of(), pipeline);
                 Browser browser = new Browser()) {
+            browser.resize(880);
             browser.open(server.url());
             browser.find("main td");
             if (args.length == 0) {
