@@ -122,15 +122,14 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
                 false,
                 0L,
                 1000 * fencedSeconds);
-        Decision decision = Engine.step(
+        List<Decision> decisions = Engine.step(
                         PolicyFiles.parse(allowing(""), "policy"),
                         NodeState.EMPTY,
                         new Logged<>(
                                 0, 0, journal.nowMillis(), model.sample(true).withLimits(List.of(report))))
-                .decisions()
-                .get(0);
+                .decisions();
         Codec<Decision> codec = new Codec<>(RecordType.DECISION, "decisions", null);
-        return codec.decode(codec.encode(decision));
+        return codec.decode(codec.encode(decisions.get(decisions.size() - 1)));
     }
 
     private Outcome carryOut(Decision decision) {
@@ -328,6 +327,16 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
                 .extracting(Outcome::graceSeconds)
                 .isEqualTo(300L);
         assertThat(terminating()).containsExactly("asked");
+    }
+
+    @Test
+    void anEvictionThatWaitedBehindAResizeIsDropped() throws Exception {
+        grantTheRight();
+        Pod pod = start(limited("a", false).editMetadata().addToAnnotations(Annotations.AT_LIMIT, "evict").endMetadata());
+
+        assertThat(resize(pod).result()).isEqualTo(Result.RESIZED);
+        assertThat(results(decide(pod, 20))).containsExactly(Result.ALREADY_COVERED);
+        assertThat(terminating()).isEmpty();
     }
 
     @Test

@@ -1,4 +1,5 @@
 package dev.spillway.ranker;
+import dev.spillway.ranker.engine.Story;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,10 +55,10 @@ class RankerPipelineTest implements Inbox<Sample>, PartitionJudge.Log {
     private Runnable onDiscard = () -> {};
     private long committed;
 
-    /** Its seventh sample completes the trend. */
+    /** Its seventh sample shows it past its fence. */
     @BeforeEach
     void leak() {
-        node.pod("leaker").boundTo(0).holds(0, 45 * GIB).grows(GIB);
+        Story.leakAtTheReserve(node);
         append(9);
     }
 

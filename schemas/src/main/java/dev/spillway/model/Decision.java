@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param remedies The node's remedies after this decision; empty unless it concerns one.
  * @param causes The pods behind it, protected ones too, and those that it expects to go.
  * @param pool The policy's pool that the node is in; null for none.
- * @param resize For RESIZE, the step.
+ * @param resize For RESIZE, the step. For an EVICT at a limit, the step that would make it needless.
  */
 public record Decision(
         String id,

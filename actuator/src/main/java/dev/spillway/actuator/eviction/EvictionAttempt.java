@@ -1,4 +1,5 @@
 package dev.spillway.actuator.eviction;
+import dev.spillway.model.Units;
 
 import static java.util.Objects.requireNonNull;
 
@@ -160,7 +161,8 @@ final class EvictionAttempt {
                     return mandate.objectionTo(pod, found);
                 })
                 .or(() -> requireConsent(requireNonNull(live).facts()))
-                .or(() -> chooseGrace(requireNonNull(live).facts()));
+                .or(() -> requireSameLimit(requireNonNull(live)))
+.or(() -> chooseGrace(requireNonNull(live).facts()));
     }
 
     /** An eviction at a container's own limit helps no other pod, so only its owner can ask for it. */
@@ -171,6 +173,14 @@ final class EvictionAttempt {
                         .objectionToEviction(facts, policy.protections())
                         .map(why -> new Refusal(Result.PROTECTED, why, true))
                 : Optional.empty();
+    }
+
+    /** A higher limit ends the need, unless the kubelet says that it will not grant it. */
+    private Optional<Refusal> requireSameLimit(Cluster.LivePod found) {
+        return Optional.ofNullable(decision.resize())
+                .flatMap(step -> Optional.ofNullable(found.limited().get(step.container()))
+                        .filter(container -> container.limitBytes() > step.fromBytes() && container.pending() == null))
+                .map(container -> new Refusal(Result.ALREADY_COVERED, "its limit has been raised to " + Units.bytes((double) container.limitBytes()) + " since", true));
     }
 
     /** A fence or a limit keeps the node safe, so a pod at either gets its whole grace period, for as long as a hold may last. */

@@ -19,7 +19,7 @@ public enum Assessment {
     COULD_NOT_HELP("Could not help", "Harm came, and an obstacle kept Spillway from evicting the cause."),
     MISSED("Missed", "An OOM kill came with no episode before it."),
     NO_HARM("No harm", "No harm came, and no pod would have been evicted."),
-    OWN_LIMIT("Own limit", "A pod was killed at its own limit, which is no shortage."),
+    OWN_LIMIT("Own limit", "A pod was killed or evicted at its own limit, which is no shortage."),
     OPEN("Open", "It was not over when the records ended."),
     UNKNOWN("Unknown", "Someone else deleted the cause, or the record is too old to say what became of it.");
 

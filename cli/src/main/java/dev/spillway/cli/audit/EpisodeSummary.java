@@ -1,4 +1,8 @@
 package dev.spillway.cli.audit;
+import dev.spillway.model.Candidate;
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,7 +30,7 @@ public final class EpisodeSummary {
     private static final long LINGER_MILLIS = 120_000;
 
     /**
-     * One episode, or one OOM kill outside any. From {@code victims} on, it speaks of the whole incident.
+     * One episode, or one OOM kill or eviction outside any. From {@code victims} on, it speaks of the whole incident.
      *
      * @param victims the pods that were evicted, are presumed to be, or in dry-run would have been
      * @param secondsToEnding from the first decision to the kill or the relief
@@ -117,7 +121,7 @@ public final class EpisodeSummary {
 
     private final Map<String, Map<String, Tally>> episodesByNode = new HashMap<>();
 
-    private final List<Line> loneKills = new ArrayList<>();
+    private final List<Line> outsideEpisodes = new ArrayList<>();
 
     /** Takes every row in order, and reports the episodes in which some row is {@code selected}. Returns the id of the row's incident, if it has one. */
     public Optional<String> add(AuditRow row, boolean selected) {
@@ -135,6 +139,9 @@ public final class EpisodeSummary {
             if (holder.isPresent()) {
                 return holder.map(Incident::id);
             }
+        }
+        if (decision.rule() == Rule.AT_LIMIT) {
+            return addEvictionAtLimit(row, selected);
         }
         if (decision.kind() == Kind.WARN || decision.episode() == null) {
             return Optional.empty();
@@ -154,6 +161,18 @@ public final class EpisodeSummary {
                     requireNonNullElse(tally.endUptimeMillis, decision.origin().uptimeMillis());
         }
         return Optional.of(tally.incident.id());
+    }
+
+    private Optional<String> addEvictionAtLimit(AuditRow row, boolean selected) {
+        Decision decision = row.decision();
+        List<PodRef> pods = decision.candidates().stream().map(Candidate::pod).toList();
+        Optional<Outcome> eviction = row.outcomes().stream().map(Logged::value)
+                .filter(outcome -> outcome.result() == Result.EVICTED || outcome.result() == Result.PRESUMED_EVICTED).findFirst();
+        eviction.filter(any -> selected).ifPresent(outcome -> outsideEpisodes.add(new Line(
+                decision.id(), Times.format(decision.origin().timeMillis()), decision.node(), decision.scope(), decision.rule(),
+                pods.stream().map(PodRef::path).toList(), outcome.dryRun(), null, decision.id(), Assessment.OWN_LIMIT, decision.summary(), false,
+                new Costs(0, outcome.dryRun() ? 0 : 1, 0), null, null, pods, decision.pool())));
+        return eviction.map(any -> decision.id());
     }
 
     private static String place(String node, ScopeId scope) {
@@ -184,7 +203,7 @@ public final class EpisodeSummary {
         during.stream().map(tally -> tally.incident).distinct().forEach(incident -> incident.addKill(kill));
         if (during.isEmpty() && selected) {
             boolean atWall = kill.rule() == Rule.OOM_KILL_AT_WALL;
-            loneKills.add(new Line(
+            outsideEpisodes.add(new Line(
                     kill.id(),
                     Times.format(timeMillis),
                     kill.node(),
@@ -209,7 +228,7 @@ public final class EpisodeSummary {
     }
 
     public List<Line> lines() {
-        return Stream.concat(selected().map(Tally::line), loneKills.stream())
+        return Stream.concat(selected().map(Tally::line), outsideEpisodes.stream())
                 .sorted(Comparator.comparing(Line::time).thenComparing(Line::id))
                 .toList();
     }

@@ -37,7 +37,6 @@ final class Incident {
     private final HoldTimes holds = new HoldTimes();
     private final Set<PodState> statesAtRelief = EnumSet.noneOf(PodState.class);
     private boolean fatesRecorded = true;
-    private boolean ownLimitOnly = true;
     private boolean proven;
     private boolean exited;
     private boolean moved;
@@ -68,7 +67,6 @@ final class Incident {
                 .map(Candidate::pod)
                 .forEach(causes::add);
         holds.add(decision);
-        ownLimitOnly &= decision.rule().isOfOwnLimit();
         if (decision.kind() == Kind.RELIEVED) {
             openEpisodes--;
             // The first engine did not say what had become of the causes.
@@ -161,8 +159,8 @@ final class Incident {
         boolean ofItsCause = kill.oomKilled().stream().anyMatch(causes::contains);
         return switch (kill.rule()) {
             case OOM_KILL_AT_WALL -> ofItsCause;
-            case OOM_KILL_AT_LIMIT -> ofItsCause && ownLimitOnly;
-            default -> !ownLimitOnly;
+            case OOM_KILL_AT_LIMIT -> false;
+            default -> true;
         };
     }
 
@@ -183,11 +181,11 @@ final class Incident {
         if (isOpen()) {
             return Assessment.OPEN;
         }
-        if (!evicted.isEmpty()) {
-            return proven ? Assessment.STOPPED : Assessment.UNPROVEN;
-        }
         if (wallKills > 0) {
             return Assessment.CONTAINED;
+        }
+        if (!evicted.isEmpty()) {
+            return proven ? Assessment.STOPPED : Assessment.UNPROVEN;
         }
         if (thrashingUptimeMillis != null) {
             return afterHarm(acted);
@@ -218,7 +216,7 @@ final class Incident {
         String who = causes.isEmpty()
                 ? "Memory ran short on " + where
                 : names(causes)
-                        + (ownLimitOnly ? " came close to its own limit on " : " left too little memory on ")
+                        + " left too little memory on "
                         + where;
         List<String> deeds = new ArrayList<>();
         if (holds.pods().stream().anyMatch(holds::isOpen) && evicted.isEmpty() && wallKills == 0 && isOpen()) {

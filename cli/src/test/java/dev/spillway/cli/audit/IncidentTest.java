@@ -182,6 +182,28 @@ class IncidentTest {
     }
 
     @Test
+    void anEvictedPodThatDiesAtItsWallWasContainedAndNotStopped() {
+        add(Kind.HOLD, 10, Result.HELD);
+        add(Kind.EVICT, 30, Result.EVICTED);
+        rule = Rule.OOM_KILL_AT_WALL;
+        add(Kind.OOM_KILL, 35);
+        add(Kind.RELEASE, 35, Result.RELEASED);
+        add(Kind.RELIEVED, 45);
+
+        assertThat(line().assessment()).isEqualTo(Assessment.CONTAINED);
+    }
+
+    @Test
+    void anEvictionAtALimitIsACost() {
+        rule = Rule.AT_LIMIT;
+        add(Kind.EVICT, 10, Result.BLOCKED_BY_PDB);
+        add(Kind.EVICT, 30, Result.EVICTED);
+
+        assertThat(line().assessment()).isEqualTo(Assessment.OWN_LIMIT);
+        assertThat(line().costs()).isEqualTo(new Costs(0, 1, 0));
+    }
+
+    @Test
     void aReplacementThatReturnedAndWasRefusedNamesItsObstacle() {
         add(Kind.EVICT, 10, Result.EVICTED);
         pod = REPLACEMENT;
@@ -240,15 +262,5 @@ class IncidentTest {
         assertThat(line().assessment()).isEqualTo(Assessment.OPEN);
     }
 
-    @Test
-    void aKillAtTheLimitFollowsOnlyAnEvictionForThatLimit() {
-        dryRun = true;
-        rule = Rule.AT_LIMIT;
-        add(Kind.EVICT, 10, Result.EVICTED);
-        rule = Rule.OOM_KILL_AT_LIMIT;
-        add(Kind.OOM_KILL, 20);
 
-        assertThat(line().assessment()).isEqualTo(Assessment.FORESEEN);
-        assertThat(line().story()).startsWith("apps/a came close to its own limit");
-    }
 }

@@ -77,6 +77,11 @@ public final class Cgroups {
 
     /** {@code containerIds} are the workload containers. The sandbox is not among them, so its cpuset is left out. */
     public PodReading read(String uid, List<String> containerIds) {
+        return read(uid, containerIds, false);
+    }
+
+    /** A pod's figures usually serve for its only container. They also hold what earlier ones left, so {@code exact} reads its own. */
+    public PodReading read(String uid, List<String> containerIds, boolean exact) {
         String path = pathsByUid.get(uid);
         if (path == null) {
             return new PodReading(List.of(), List.of());
@@ -97,7 +102,7 @@ public final class Cgroups {
         PodReading reading = layout.v2()
                 ? readV2(path, containers, NumaStat.v2(numaStat), cpusets)
                 : readV1(pod, containers, NumaStat.v1(numaStat, pageSizeBytes), cpusets);
-        return containers.size() < 2
+        return containers.size() < 2 && !exact
                 ? reading
                 : new PodReading(
                         reading.usage(),

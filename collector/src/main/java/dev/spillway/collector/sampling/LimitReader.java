@@ -41,7 +41,7 @@ final class LimitReader {
         MemorySource grew = sources.leader(true);
         List<LimitWatch.Usage> containers = new ArrayList<>();
         pod.containerNamesById().forEach((id, name) -> {
-            Map<MemoryKind, Long> kinds = pod.containers().size() == 1
+            Map<MemoryKind, Long> kinds = pod.containers().size() == 1 && !OwnLimit.isAskedFor(pod.facts())
                     ? reading.heldBytesByKind()
                     : reading.heldBytesByContainerId().get(id);
             long limitBytes = limitBytes(pod, name);

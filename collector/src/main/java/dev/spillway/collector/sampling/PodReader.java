@@ -1,4 +1,5 @@
 package dev.spillway.collector.sampling;
+import dev.spillway.policy.OwnLimit;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -77,7 +78,7 @@ final class PodReader {
         List<PodSample> section = new ArrayList<>();
         Map<Integer, Long> protectedCacheBytes = new HashMap<>();
         for (WatchedPod pod : active) {
-            Cgroups.PodReading reading = cgroups.read(pod.cgroupUid(), pod.containerIds());
+            Cgroups.PodReading reading = cgroups.read(pod.cgroupUid(), pod.containerIds(), OwnLimit.isAskedFor(pod.facts()));
             reading.protectedCacheBytes().forEach((id, bytes) -> protectedCacheBytes.merge(id, bytes, Long::sum));
             section.add(join(reading, host, pod, remedies.inForce(pod.facts().uid())));
             reports.addAll(limits.read(

@@ -100,10 +100,9 @@ class LimitFenceTest {
     }
 
     private void use(long heapMebibytes, long cacheMebibytes) {
+        String stat = "anon %d\nfile %d\ninactive_file %2$d\n".formatted(heapMebibytes * MIB, cacheMebibytes * MIB);
         root.write(POD + "/memory.current", (heapMebibytes + cacheMebibytes) * MIB + "\n")
-                .write(
-                        POD + "/memory.stat",
-                        "anon %d\nfile %d\ninactive_file %2$d\n".formatted(heapMebibytes * MIB, cacheMebibytes * MIB));
+                .write(POD + "/memory.stat", stat).write(POD + "/" + containerId + "/memory.stat", stat);
     }
 
     /** The container's memory.high, that many seconds later. */
@@ -165,6 +164,15 @@ class LimitFenceTest {
         deletionGraceSeconds = 30L;
         assertThat(fenceAfter(2)).isEqualTo("1168Mi");
         assertThat(fenceAfter(1)).isEqualTo("max");
+    }
+
+    @Test
+    void whatAnInitContainerLeftInThePodIsNotHeldAgainstTheContainer() throws IOException {
+        use(400, 0);
+        root.write(POD + "/memory.stat", "anon %d\nfile %d\nshmem %2$d\n".formatted(400 * MIB, 600 * MIB));
+        fenceAfter(11);
+
+        assertThat(sampler.next(root.files(), 0).limits()).isEmpty();
     }
 
     @Test

@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine;
+import static dev.spillway.model.Units.MIB;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -160,5 +161,11 @@ public final class Story {
                 .filter(each -> each.pod().name().equals(name))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** On a NUMA node of 64 GiB, this pod is past its fence in its seventh second, and can grow for half a minute more. */
+    public static void leakAtTheReserve(ModelNode node) {
+        long headroomBytes = node.sample(false).numaNodes().get(0).headroomBytes();
+        node.pod("leaker").boundTo(0).holds(0, headroomBytes - 760 * MIB).grows(18 * MIB);
     }
 }

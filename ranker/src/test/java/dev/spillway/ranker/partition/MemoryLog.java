@@ -1,4 +1,5 @@
 package dev.spillway.ranker.partition;
+import dev.spillway.ranker.engine.Story;
 
 import static dev.spillway.model.Units.GIB;
 
@@ -19,7 +20,7 @@ final class MemoryLog implements PartitionJudge.Log {
     /** A node whose seventh sample completes the trend of a leak. */
     static ModelNode leaking(String name) {
         ModelNode node = new ModelNode(name, 2, 64 * GIB);
-        node.pod("leaker").boundTo(0).holds(0, 45 * GIB).grows(GIB / 2);
+        Story.leakAtTheReserve(node);
         return node;
     }
 

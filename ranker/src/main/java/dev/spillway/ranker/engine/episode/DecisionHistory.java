@@ -1,4 +1,5 @@
 package dev.spillway.ranker.engine.episode;
+import dev.spillway.model.Resize;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,8 +43,14 @@ public record DecisionHistory(
 
     record Open(ScopeId scope, Rule rule, Origin origin, Episode episode, List<Cause> causes) {}
 
-    /** What a warning is of: a pod, in whatever scope, or else the scope. */
+    /** What a warning is of: a pod, in whatever scope, or else the scope. A resize is of one container of a pod. */
     record Subject(Rule rule, String uidOrScope) {
+        static Subject of(Decision decision) {
+            Subject whole = of(decision.rule(), ScopeId.of(decision), decision.candidates());
+            Resize step = decision.kind() == Kind.RESIZE ? decision.resize() : null;
+            return step == null ? whole : new Subject(whole.rule(), whole.uidOrScope() + "/" + step.container());
+        }
+
         static Subject of(Rule rule, ScopeId scope, List<Candidate> pods) {
             return new Subject(
                     rule, pods.isEmpty() ? scope.label() : pods.get(0).pod().uid());
@@ -54,12 +61,11 @@ public record DecisionHistory(
     record Warned(Origin origin, @Nullable Long secondsLeft) {}
 
     public DecisionHistory with(Decision decision) {
-        ScopeId scope = ScopeId.of(decision);
         // A resize or an eviction at a limit has no episode either, and is paced as a warning is.
         if (decision.kind() == Kind.WARN || decision.rule().isOfOwnLimit()) {
             Map<Subject, Warned> next = new HashMap<>(warnings);
             next.put(
-                    Subject.of(decision.rule(), scope, decision.candidates()),
+                    Subject.of(decision),
                     new Warned(decision.origin(), secondsLeft(decision.readings())));
             return new DecisionHistory(episodes, Map.copyOf(next), remedies, remediesOrigin);
         }

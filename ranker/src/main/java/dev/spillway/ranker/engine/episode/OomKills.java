@@ -44,11 +44,9 @@ public final class OomKills {
         List<PodSample> killed = rose(current, PodTable.OOM_KILLS);
         List<Scope> scopes = Scope.all(node, List.of());
         Optional<Hold> walled = current.sample().holds().stream()
-                .filter(hold -> hold.wallBytes() != null
-                        && killed.stream()
-                                .anyMatch(pod ->
-                                        pod.facts().uid().equals(hold.pod().uid())))
-                .findFirst();
+                .filter(hold -> killed.stream().anyMatch(pod -> isWallOf(pod, hold)))
+                .findFirst()
+                .filter(any -> killed.stream().allMatch(pod -> current.sample().holds().stream().anyMatch(hold -> isWallOf(pod, hold))));
         boolean atLimit = !killed.isEmpty()
                 && killed.stream().allMatch(OomKills::hasLimit)
                 && rose(current, PodTable.LIMIT_EVENTS).containsAll(killed)
@@ -79,6 +77,10 @@ public final class OomKills {
                 List.copyOf(readings),
                 List.of());
         return Optional.of(Decisions.notice(current, Kind.OOM_KILL, ScopeId.MACHINE, text, pods, List.of(), null));
+    }
+
+    private static boolean isWallOf(PodSample pod, Hold hold) {
+        return hold.wallBytes() != null && hold.pod().uid().equals(pod.facts().uid());
     }
 
     private static List<LimitReport> reportsOf(List<PodSample> killed, WindowedSample current) {

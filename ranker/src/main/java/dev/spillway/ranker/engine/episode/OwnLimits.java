@@ -97,22 +97,20 @@ public final class OwnLimits {
         long fencedMillis = requireNonNullElse(report.fencedMillis(), 0L);
         if (noEviction.isEmpty() && fencedMillis >= (noResize.isEmpty() ? RESIZE_PATIENCE_MILLIS : AT_FENCE_MILLIS)) {
             if (isDue(Rule.AT_LIMIT, facts.uid(), fencedMillis)) {
+                // Earlier requests may have met a pause or a dry run. If this one is taken, the actuator drops the eviction.
+                if (noResize.isEmpty()) {
+                    askForResize(pod, report, step);
+                }
                 emit(
                         Kind.EVICT,
                         pod,
                         report,
-                        "is at its limit, where its owner has asked for an eviction." + notRaised,
-                        null);
+                        "is at its limit, where its owner has asked for an eviction." + notRaised, step);
             }
         } else if (noResize.isEmpty() && nearMillis != null) {
             promisedBytes += step.toBytes() - step.fromBytes();
-            if (isDue(Rule.NEAR_LIMIT, facts.uid(), nearMillis)) {
-                emit(
-                        Kind.RESIZE,
-                        pod,
-                        report,
-                        "is near its limit, which is to be raised to " + Units.bytes((double) step.toBytes()) + ".",
-                        step);
+            if (isDue(Rule.NEAR_LIMIT, facts.uid() + "/" + report.container(), nearMillis)) {
+askForResize(pod, report, step);
             }
         } else if (rule.warn() && report.onCourse() && isNews(report)) {
             String notEvicted = noEviction
@@ -129,6 +127,10 @@ public final class OwnLimits {
         }
     }
 
+    private void askForResize(PodSample pod, LimitReport report, Resize step) {
+        emit(Kind.RESIZE, pod, report, "is near its limit, which is to be raised to " + Units.bytes((double) step.toBytes()) + ".", step);
+    }
+
     /** A resize rewrites the pod's memory.max, which would take down a held pod's wall. */
     private Optional<String> lackOfRoom(String uid, Resize step) {
         boolean held = current.sample().holds().stream()
@@ -140,8 +142,8 @@ public final class OwnLimits {
         return fits && !held ? Optional.empty() : Optional.of("its node has no room to lend");
     }
 
-    private boolean isDue(Rule asked, String uid, long neededMillis) {
-        DecisionHistory.Warned last = history.warnings().get(new DecisionHistory.Subject(asked, uid));
+    private boolean isDue(Rule asked, String subject, long neededMillis) {
+        DecisionHistory.Warned last = history.warnings().get(new DecisionHistory.Subject(asked, subject));
         if (last == null) {
             return true;
         }
@@ -190,7 +192,7 @@ public final class OwnLimits {
                 pod.binding(),
                 holding));
         Decision decision = new Decision(
-                Decisions.id(sample.node(), String.valueOf(sample.bootId()), sample.uptimeMillis(), ref.uid(), kind),
+                Decisions.id(sample.node(), String.valueOf(sample.bootId()), sample.uptimeMillis(), ref.uid() + "/" + report.container(), kind),
                 kind,
                 sample.node(),
                 null,

@@ -1,4 +1,6 @@
 package dev.spillway.ranker.engine.episode;
+import dev.spillway.model.Hold;
+import java.util.List;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -100,5 +102,23 @@ class OomKillsTest {
                 .extracting(Decision::summary)
                 .asString()
                 .contains("the kernel killed");
+    }
+
+    @Test
+    void aWallIsNotCreditedWhenANeighbourDiesToo() {
+        Story story = new Story();
+        ModelPod walled = story.node.pod("walled").holds(0, GIB).refaults(0, true);
+        ModelPod neighbour = story.node.pod("neighbour").holds(0, GIB).refaults(0, true);
+        Hold hold = new Hold(walled.facts().ref(), 0, false, GIB, 2 * GIB, story.node.uptimeMillis(), null, null);
+        story.run(2);
+        walled.oomKill();
+        neighbour.oomKill();
+        story.node.oomKill();
+        story.run(1, 1000, sample -> sample.withHolds(List.of(hold)));
+
+        assertThat(story.of(Kind.OOM_KILL)).singleElement().satisfies(kill -> {
+            assertThat(kill.oomKilled()).hasSize(2);
+            assertThat(kill.rule()).isNotEqualTo(Rule.OOM_KILL_AT_WALL);
+        });
     }
 }

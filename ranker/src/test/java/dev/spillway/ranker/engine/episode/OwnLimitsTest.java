@@ -142,6 +142,25 @@ class OwnLimitsTest {
     }
 
     @Test
+    void belowTheCeilingEveryEvictionComesBehindAFreshResize() {
+        pod.annotated(Annotations.MEMORY_CEILING, "2Gi").annotated(Annotations.AT_LIMIT, "evict");
+        atItsFence(100);
+
+        assertThat(secondsOf(Kind.EVICT)).hasSizeGreaterThan(1).isSubsetOf(secondsOf(Kind.RESIZE));
+        assertThat(story.decisions.get(story.decisions.size() - 1).kind()).isEqualTo(Kind.EVICT);
+    }
+
+    @Test
+    void twoContainersOfOnePodAreResizedEachInItsOwnTime() {
+        pod.annotated(Annotations.MEMORY_CEILING, "2Gi");
+        LimitReport other = new LimitReport(pod.uid(), "proxy", 100 * MIB, 94 * MIB, 0, 0, null, false, false, 0L, 0L);
+        story.run(1, 1000, sample -> sample.withLimits(List.of(report(false, 0L), other)));
+
+        assertThat(story.of(Kind.RESIZE)).extracting(decision -> decision.resize().container()).containsExactly("main", "proxy");
+        assertThat(story.decisions).extracting(Decision::id).doesNotHaveDuplicates();
+    }
+
+    @Test
     void anEvictionNeedsTheOperatorsConsentToo() {
         pod.in("other").annotated(Annotations.AT_LIMIT, "evict");
         atItsFence(30);
