@@ -135,6 +135,22 @@ class PageTest {
         first.close();
         browser.awaitText("#stale", "cannot be read", "What you see is from");
         resources.add(new EmbeddedBroker(folder, port, Map.of()));
+        recordEviction(publisher, kafka, node, pod);
+
+        browser.awaitText("#app", hostile + " left too little memory", "evicted it", "Enforcing", "Live, ");
+        assertThat(browser.text("#stale")).isEmpty();
+        go("a.story", "incident", "Ranking", hostile);
+        go("nav a[href^='#/value']", "value", "shop/Deployment/cart");
+        assertThat(browser.text("#evictions")).isEqualTo("1");
+        assertThat(browser.driver().findElements(org.openqa.selenium.By.tagName("img")))
+                .isEmpty();
+        assertThat(browser.errors()).isEmpty();
+
+        resources.close();
+        browser.awaitText("#stale", "server does not answer");
+    }
+
+    private static void recordEviction(Publisher publisher, Kafka kafka, ModelNode node, PodRef pod) {
         publisher.append(
                 kafka.decisions(),
                 node.name(),
@@ -161,17 +177,5 @@ class PageTest {
                         null,
                         null),
                 null);
-
-        browser.awaitText("#app", hostile + " left too little memory", "evicted it", "Enforcing", "Live, ");
-        assertThat(browser.text("#stale")).isEmpty();
-        go("a.story", "incident", "Ranking", hostile);
-        go("nav a[href^='#/value']", "value", "shop/Deployment/cart");
-        assertThat(browser.text("#evictions")).isEqualTo("1");
-        assertThat(browser.driver().findElements(org.openqa.selenium.By.tagName("img")))
-                .isEmpty();
-        assertThat(browser.errors()).isEmpty();
-
-        resources.close();
-        browser.awaitText("#stale", "server does not answer");
     }
 }
