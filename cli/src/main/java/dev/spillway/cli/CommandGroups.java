@@ -51,7 +51,7 @@ final class CommandGroups implements CommandLine.IModelTransformer {
             CommandLine.Help command = rest.remove(name);
             if (command != null) {
                 CommandLine.Model.UsageMessageSpec usage = command.commandSpec().usageMessage();
-table.addRowValues(name, (usage.header().length > 0 ? usage.header() : usage.description())[0]);
+                table.addRowValues(name, (usage.header().length > 0 ? usage.header() : usage.description())[0]);
             }
         }
         return System.lineSeparator() + heading + ":" + System.lineSeparator() + table;

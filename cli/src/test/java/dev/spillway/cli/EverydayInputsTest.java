@@ -88,7 +88,7 @@ class EverydayInputsTest {
         Path bundle = folder.resolve("trace.zip");
         assertSucceeded(spillway("export", "--bundle", Inputs.ARCHIVE, "--out", bundle), "Wrote");
 
-        assertSucceeded(spillway("replay", bundle, "--verify"), "MATCH: 7 decisions");
+        assertSucceeded(spillway("replay", bundle, "--verify"), "MATCH: 6 decisions");
     }
 
     @Test

@@ -78,4 +78,10 @@ public record Fence(PodSample pod, Room room, long roomBytes, long keptBytes, bo
     public boolean isSlightlyOver() {
         return overBytes() <= room.slackBytes() && !room.isCritical();
     }
+
+    /** True for a heap that is only somewhat past its usual peak. It will probably fall by itself, so even a scope in danger gives it time. */
+    public boolean isNearUsualPeak() {
+        long usualBytes = pod.habits() == null ? 0 : pod.habits().usualPeakBytes();
+        return usualBytes > 0 && pod.footprintBytes() <= usualBytes + room.reserveBytes() / 2;
+    }
 }

@@ -104,7 +104,9 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
                                         (long) ((double) leftBytes
                                                 * (double) fence.overBytes()
                                                 / (double) Math.max(1, overBytes)),
-                                        own.size());
+                                        own.size(),
+                                        lifted.hasLasted(
+                                                policy.remedies().hold().patience(), uptimeMillis));
                 held.put(uid, walled);
                 limits.put(uid, ofHeld(walled, fence, policy, uptimeMillis));
             }
@@ -138,7 +140,9 @@ public record FenceKeeper(Map<String, Held> heldByUid) {
     }
 
     private static boolean needsWall(Held held, Fence fence, Policy policy, long uptimeMillis) {
-        return !fence.isSlightlyOver()
+        boolean mayFall = fence.isNearUsualPeak()
+                && !held.hasLasted(policy.remedies().hold().patience(), uptimeMillis);
+        return !(fence.isSlightlyOver() || mayFall)
                 || held.hold().wallBytes() != null
                 || held.hasLasted(policy.remedies().hold().maxDuration(), uptimeMillis);
     }

@@ -71,13 +71,17 @@ record Held(Hold hold, long allowanceBytes, int lifts, long oomKills) {
                 oomKills);
     }
 
-    /** A wall never closes in to less than the pod's part of the slack, or another's growth could kill a pod that stands still. */
-    Held withWall(Fence fence, long shareBytes, int sharers) {
+    /** A wall never closes in to less than the pod's part of the slack, or another's growth could kill a pod that stands still.
+     * An overdue pod's wall does not move out again, since what its neighbours needed once they will need again. */
+    Held withWall(Fence fence, long shareBytes, int sharers, boolean overdue) {
         long slackBytes = fence.room().slackBytes() / sharers;
         long residentBytes = requireNonNull(fence.pod().usage()).heldBytes();
         long nearestBytes = Math.min(residentBytes + slackBytes, requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE));
         long aboveFenceBytes = highBytes(fence.pod()) + slackBytes / 2;
-        return withWall(Math.max(residentBytes + shareBytes, Math.max(nearestBytes, aboveFenceBytes)));
+        long farthestBytes =
+                overdue && lifts == 0 ? requireNonNullElse(hold.wallBytes(), Long.MAX_VALUE) : Long.MAX_VALUE;
+        return withWall(
+                Math.max(Math.min(residentBytes + shareBytes, farthestBytes), Math.max(nearestBytes, aboveFenceBytes)));
     }
 
     Held withWall(@Nullable Long bytes) {

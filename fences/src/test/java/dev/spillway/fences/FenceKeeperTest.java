@@ -78,6 +78,16 @@ class FenceKeeperTest {
     }
 
     @Test
+    void theWallOfAPodThatOutstaysItsPatienceDoesNotMoveOutAgain() {
+        leaker.stalls(0.9);
+        hold();
+        rig.run(10).node.hostHolds(0, 760 * MIB);
+        rig.run(2).node.hostHolds(0, 0);
+
+        assertThat(rig.run(2).limits("leaker").wallBytes()).isEqualTo(4310 * MIB);
+    }
+
+    @Test
     void aPodThatGrowsInTmpfsGetsNoWall() {
         rig.run(1);
         leaker.holds(0, 4210 * MIB).grows(1);

@@ -127,7 +127,7 @@ class OperatorViewsTest {
                         .out())
                 .contains("lab/leaker");
         assertThat(Fixtures.spillway("replay", data.toString(), "--verify").out())
-                .startsWith("MATCH: 7 decisions");
+                .startsWith("MATCH: 6 decisions");
         assertThat(Fixtures.spillway("status", "--bundle", data.toString()).out())
                 .contains("guest");
     }

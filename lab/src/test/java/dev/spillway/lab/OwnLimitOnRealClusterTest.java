@@ -332,7 +332,10 @@ class OwnLimitOnRealClusterTest extends ActuatorRig {
     @Test
     void anEvictionThatWaitedBehindAResizeIsDropped() throws Exception {
         grantTheRight();
-        Pod pod = start(limited("a", false).editMetadata().addToAnnotations(Annotations.AT_LIMIT, "evict").endMetadata());
+        Pod pod = start(limited("a", false)
+                .editMetadata()
+                .addToAnnotations(Annotations.AT_LIMIT, "evict")
+                .endMetadata());
 
         assertThat(resize(pod).result()).isEqualTo(Result.RESIZED);
         assertThat(results(decide(pod, 20))).containsExactly(Result.ALREADY_COVERED);

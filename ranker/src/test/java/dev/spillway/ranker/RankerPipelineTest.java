@@ -1,5 +1,4 @@
 package dev.spillway.ranker;
-import dev.spillway.ranker.engine.Story;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +14,7 @@ import dev.spillway.platform.kafka.Outbox;
 import dev.spillway.platform.service.Telemetry;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.ranker.engine.Story;
 import dev.spillway.ranker.partition.PartitionJudge;
 import dev.spillway.testkit.ModelNode;
 import dev.spillway.wire.BadRecordException;

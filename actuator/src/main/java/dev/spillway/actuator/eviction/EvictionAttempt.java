@@ -1,5 +1,4 @@
 package dev.spillway.actuator.eviction;
-import dev.spillway.model.Units;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import dev.spillway.model.Outcome;
 import dev.spillway.model.PodFacts;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Result;
+import dev.spillway.model.Units;
 import dev.spillway.policy.GraceCaps;
 import dev.spillway.policy.Guards;
 import dev.spillway.policy.Policy;
@@ -162,7 +162,7 @@ final class EvictionAttempt {
                 })
                 .or(() -> requireConsent(requireNonNull(live).facts()))
                 .or(() -> requireSameLimit(requireNonNull(live)))
-.or(() -> chooseGrace(requireNonNull(live).facts()));
+                .or(() -> chooseGrace(requireNonNull(live).facts()));
     }
 
     /** An eviction at a container's own limit helps no other pod, so only its owner can ask for it. */
@@ -180,7 +180,10 @@ final class EvictionAttempt {
         return Optional.ofNullable(decision.resize())
                 .flatMap(step -> Optional.ofNullable(found.limited().get(step.container()))
                         .filter(container -> container.limitBytes() > step.fromBytes() && container.pending() == null))
-                .map(container -> new Refusal(Result.ALREADY_COVERED, "its limit has been raised to " + Units.bytes((double) container.limitBytes()) + " since", true));
+                .map(container -> new Refusal(
+                        Result.ALREADY_COVERED,
+                        "its limit has been raised to " + Units.bytes((double) container.limitBytes()) + " since",
+                        true));
     }
 
     /** A fence or a limit keeps the node safe, so a pod at either gets its whole grace period, for as long as a hold may last. */

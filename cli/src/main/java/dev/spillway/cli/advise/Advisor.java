@@ -63,7 +63,8 @@ public final class Advisor {
                             advice.command() != null || patch == null ? advice.command() : patch.toString()));
         }
         Map<String, Suggestion> byKey = new HashMap<>();
-        workloads.forEach((key, workload) -> Optional.ofNullable(found.get(workload)).ifPresent(suggestion -> byKey.put(key, suggestion)));
+        workloads.forEach((key, workload) ->
+                Optional.ofNullable(found.get(workload)).ifPresent(suggestion -> byKey.put(key, suggestion)));
         return byKey;
     }
 }

@@ -1,16 +1,16 @@
 package dev.spillway.cli.audit;
-import dev.spillway.model.Candidate;
-import dev.spillway.model.Logged;
-import dev.spillway.model.Outcome;
-import dev.spillway.model.Result;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.cli.text.Times;
+import dev.spillway.model.Candidate;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
 import dev.spillway.model.Origin;
+import dev.spillway.model.Outcome;
 import dev.spillway.model.PodRef;
+import dev.spillway.model.Result;
 import dev.spillway.model.Rule;
 import dev.spillway.model.ScopeId;
 import dev.spillway.ranker.engine.Engine;
@@ -166,12 +166,29 @@ public final class EpisodeSummary {
     private Optional<String> addEvictionAtLimit(AuditRow row, boolean selected) {
         Decision decision = row.decision();
         List<PodRef> pods = decision.candidates().stream().map(Candidate::pod).toList();
-        Optional<Outcome> eviction = row.outcomes().stream().map(Logged::value)
-                .filter(outcome -> outcome.result() == Result.EVICTED || outcome.result() == Result.PRESUMED_EVICTED).findFirst();
-        eviction.filter(any -> selected).ifPresent(outcome -> outsideEpisodes.add(new Line(
-                decision.id(), Times.format(decision.origin().timeMillis()), decision.node(), decision.scope(), decision.rule(),
-                pods.stream().map(PodRef::path).toList(), outcome.dryRun(), null, decision.id(), Assessment.OWN_LIMIT, decision.summary(), false,
-                new Costs(0, outcome.dryRun() ? 0 : 1, 0), null, null, pods, decision.pool())));
+        Optional<Outcome> eviction = row.outcomes().stream()
+                .map(Logged::value)
+                .filter(outcome -> outcome.result() == Result.EVICTED || outcome.result() == Result.PRESUMED_EVICTED)
+                .findFirst();
+        eviction.filter(any -> selected)
+                .ifPresent(outcome -> outsideEpisodes.add(new Line(
+                        decision.id(),
+                        Times.format(decision.origin().timeMillis()),
+                        decision.node(),
+                        decision.scope(),
+                        decision.rule(),
+                        pods.stream().map(PodRef::path).toList(),
+                        outcome.dryRun(),
+                        null,
+                        decision.id(),
+                        Assessment.OWN_LIMIT,
+                        decision.summary(),
+                        false,
+                        new Costs(0, outcome.dryRun() ? 0 : 1, 0),
+                        null,
+                        null,
+                        pods,
+                        decision.pool())));
         return eviction.map(any -> decision.id());
     }
 

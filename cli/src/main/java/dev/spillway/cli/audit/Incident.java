@@ -215,9 +215,7 @@ final class Incident {
     String story(String where) {
         String who = causes.isEmpty()
                 ? "Memory ran short on " + where
-                : names(causes)
-                        + " left too little memory on "
-                        + where;
+                : names(causes) + " left too little memory on " + where;
         List<String> deeds = new ArrayList<>();
         if (holds.pods().stream().anyMatch(holds::isOpen) && evicted.isEmpty() && wallKills == 0 && isOpen()) {
             deeds.add("is holding " + named(holds.pods()));

@@ -89,7 +89,8 @@ public final class ReplayCommand implements Callable<Integer> {
 
     private PolicySet loadWithWarnings(String nameOrFile) {
         PolicyFiles.Checked checked = PolicyFiles.check(nameOrFile);
-        checked.warnings().forEach(warning -> spec.commandLine().getErr().println("warning: " + Table.printable(warning)));
+        checked.warnings()
+                .forEach(warning -> spec.commandLine().getErr().println("warning: " + Table.printable(warning)));
         return checked.policies();
     }
 

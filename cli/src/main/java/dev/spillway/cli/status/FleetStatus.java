@@ -120,7 +120,8 @@ public record FleetStatus(
         Map<String, Map<String, String>> episodes = new HashMap<>();
 
         history.decisions(
-                new Span(Math.max(0, nowMillis - Engine.EPISODE_MEMORY.toMillis()), nowMillis, only), record -> track(record.value(), episodes, causes));
+                new Span(Math.max(0, nowMillis - Engine.EPISODE_MEMORY.toMillis()), nowMillis, only),
+                record -> track(record.value(), episodes, causes));
         Function<String, List<String>> episodesOf =
                 node -> List.copyOf(episodes.getOrDefault(node, Map.of()).values());
         history.samples(
@@ -149,27 +150,26 @@ public record FleetStatus(
     }
 
     /** Keeps each node's open episodes by scope, and its latest cause. */
-    private static void track(Decision decision, Map<String, Map<String, String>> episodes, Map<String, String> causes) {
-                    Map<String, String> open = episodes.computeIfAbsent(decision.node(), node -> new TreeMap<>());
-                    if (decision.kind() == Kind.RELIEVED) {
-                        open.remove(decision.scope());
-                        if (open.isEmpty()) {
-                            causes.remove(decision.node());
-                        }
-                    } else if (decision.episode() != null) {
-                        open.put(
-                                decision.scope(),
-                                decision.scope() + " " + decision.rule() + " " + decision.episodeId());
-                        Words.cause(decision).ifPresent(cause -> causes.put(decision.node(), cause));
-                    }
+    private static void track(
+            Decision decision, Map<String, Map<String, String>> episodes, Map<String, String> causes) {
+        Map<String, String> open = episodes.computeIfAbsent(decision.node(), node -> new TreeMap<>());
+        if (decision.kind() == Kind.RELIEVED) {
+            open.remove(decision.scope());
+            if (open.isEmpty()) {
+                causes.remove(decision.node());
+            }
+        } else if (decision.episode() != null) {
+            open.put(decision.scope(), decision.scope() + " " + decision.rule() + " " + decision.episodeId());
+            Words.cause(decision).ifPresent(cause -> causes.put(decision.node(), cause));
+        }
     }
 
     private static String whyNowhere(PolicySet policies) {
         return policies.base()
-                                .enforcement()
-                                .emptyKey()
-                                .map(key -> "enforcement." + key + " is empty")
-                                .orElse("enforcement.enabled is false");
+                .enforcement()
+                .emptyKey()
+                .map(key -> "enforcement." + key + " is empty")
+                .orElse("enforcement.enabled is false");
     }
 
     /** Without the silent nodes that the cluster no longer has, and with its nodes that never reported, of those or, with none, of all. */
@@ -253,7 +253,10 @@ public record FleetStatus(
     }
 
     private static Optional<String> heldPod(Sample sample) {
-        return sample.holds().stream().filter(hold -> hold.end() == null).map(hold -> hold.pod().path()).findFirst();
+        return sample.holds().stream()
+                .filter(hold -> hold.end() == null)
+                .map(hold -> hold.pod().path())
+                .findFirst();
     }
 
     /** Those that the node itself says are in force. */

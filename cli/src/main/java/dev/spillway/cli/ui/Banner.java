@@ -43,7 +43,9 @@ record Banner(
                 .collect(Collectors.groupingBy(NodeNow::fencing, Collectors.counting()));
         long fenced = fencing.getOrDefault(Support.READY, 0L);
         Mode mode = modeOf(fleet, fencing, source.evicts() != null ? source.evicts() : fleet.evicts());
-        String fences = fenced == 0 ? "No node keeps fences. " : "Fences are in force on " + fenced + " of " + fleet.nodes().size() + " nodes. ";
+        String fences = fenced == 0
+                ? "No node keeps fences. "
+                : "Fences are in force on " + fenced + " of " + fleet.nodes().size() + " nodes. ";
         String text = switch (mode) {
             case DRY_RUN -> "Spillway only records what it would do.";
             case FENCES_ONLY -> fences + "Nobody is evicted.";

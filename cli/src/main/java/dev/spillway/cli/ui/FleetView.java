@@ -96,7 +96,9 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         if (warning(node, fleet, source).isPresent()) {
             return State.WARNED;
         }
-        return node.roomShare() < TIGHT_SHARE || requireNonNullElse(node.secondsLeft(), Long.MAX_VALUE) < TIGHT_SECONDS ? State.TIGHT : State.CALM;
+        return node.roomShare() < TIGHT_SHARE || requireNonNullElse(node.secondsLeft(), Long.MAX_VALUE) < TIGHT_SECONDS
+                ? State.TIGHT
+                : State.CALM;
     }
 
     static Row row(NodeNow node, FleetState fleet, Source source) {
@@ -150,7 +152,8 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         ToLongFunction<PodUse> bytes = node.secondsLeft() == null ? PodUse::borrowedBytes : PodUse::grownBytes;
         return node.pods().stream()
                 .filter(use -> bytes.applyAsLong(use) >= MIB)
-                .max(Comparator.comparingLong(bytes).thenComparing(use -> use.pod().uid()))
+                .max(Comparator.comparingLong(bytes)
+                        .thenComparing(use -> use.pod().uid()))
                 .map(use -> use.pod().path());
     }
 

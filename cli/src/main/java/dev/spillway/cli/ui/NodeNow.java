@@ -84,7 +84,8 @@ final class NodeNow {
                     before == null ? pod.facts().ref() : before.pod(),
                     Fence.owedBytes(pod),
                     pod.footprintBytes(),
-                    Math.max(peakBytes, before == null ? 0 : before.peakBytes()), before == null ? 0 : before.grownBytes() * 3 / 4 + pod.footprintBytes() - before.usedBytes()));
+                    Math.max(peakBytes, before == null ? 0 : before.peakBytes()),
+                    before == null ? 0 : before.grownBytes() * 3 / 4 + pod.footprintBytes() - before.usedBytes()));
         });
         return uses;
     }

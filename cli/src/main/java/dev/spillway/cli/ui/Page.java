@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.github.mustachejava.DefaultMustacheFactory;
+import dev.spillway.cli.text.Table;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -11,14 +12,36 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
 
 /**
  * The one HTML page, with its libraries, scripts and styles inside it. Its content security policy allows exactly those, by their
  * hashes. A saved copy also holds its views' data, and may connect to nothing.
  */
 final class Page {
+    /** Control characters in a name could reorder the text around it, so they are left out. */
+    static final JsonMapper JSON = JsonMapper.builder()
+            .addModule(new SimpleModule()
+                    .addSerializer(String.class, new ValueSerializer<String>() {
+                        @Override
+                        public void serialize(String text, JsonGenerator out, SerializationContext context) {
+                            out.writeString(text.lines().map(Table::printable).collect(Collectors.joining("\n")));
+                        }
+                    })
+                    .addKeySerializer(String.class, new ValueSerializer<String>() {
+                        @Override
+                        public void serialize(String key, JsonGenerator out, SerializationContext context) {
+                            out.writeName(Table.printable(key));
+                        }
+                    }))
+            .build();
+
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final String PREACT = "/META-INF/resources/_static/htm/3.1.1/preact/standalone.umd.js";
     private static final String SCRIPT = joined(
@@ -47,7 +70,7 @@ final class Page {
 
     static byte[] saved(Object data) {
         // No text in the data can then end its element.
-        String json = JsonMapper.shared().writeValueAsString(data).replace("<", "\\u003c");
+        String json = JSON.writeValueAsString(data).replace("<", "\\u003c");
         return fill(Map.of("script", SCRIPT, "style", STYLE, "policy", SAVED_POLICY, "data", json));
     }
 

@@ -26,7 +26,6 @@ import java.util.zip.GZIPOutputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.scheduler.Scheduler;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Serves the page at /, and each view at /api/VIEW. A request with {@code after=VERSION} waits, without a thread, until there is
@@ -114,11 +113,7 @@ public final class PageServer implements AutoCloseable {
         pipeline.changeFrom(value.apply("after").matches("\\d{1,18}") ? Long.parseLong(value.apply("after")) : -1)
                 .take(LONGEST_WAIT, Threads.timers())
                 .then(Threads.call(threads, () -> {
-                    send(
-                            exchange,
-                            200,
-                            "application/json",
-                            JsonMapper.shared().writeValueAsBytes(pipeline.answer(query)));
+                    send(exchange, 200, "application/json", Page.JSON.writeValueAsBytes(pipeline.answer(query)));
                     return true;
                 }))
                 .doFinally(signal -> {

@@ -160,7 +160,8 @@ public final class UiPipeline implements AutoCloseable {
             throw new InterruptException(e);
         }
         synchronized (fleet) {
-            fleet.forgetNodesSilentSince(Math.min(System.currentTimeMillis(), fleet.newestMillis()) - FORGET_AFTER.toMillis());
+            fleet.forgetNodesSilentSince(
+                    Math.min(System.currentTimeMillis(), fleet.newestMillis()) - FORGET_AFTER.toMillis());
         }
     }
 

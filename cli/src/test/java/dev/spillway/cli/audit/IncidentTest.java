@@ -261,6 +261,4 @@ class IncidentTest {
 
         assertThat(line().assessment()).isEqualTo(Assessment.OPEN);
     }
-
-
 }

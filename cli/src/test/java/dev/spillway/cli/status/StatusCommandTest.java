@@ -71,7 +71,10 @@ class StatusCommandTest {
 
     @Test
     void statusNamesTheCauseAndTheTimeLeft() {
-        JsonNode node = spillway("status", "--bundle", Inputs.ARCHIVE, "--until=1970-01-01T00:00:36Z", "-o=json").json().get(0).at("/nodes/0");
+        JsonNode node = spillway("status", "--bundle", Inputs.ARCHIVE, "--until=1970-01-01T00:00:36Z", "-o=json")
+                .json()
+                .get(0)
+                .at("/nodes/0");
 
         assertThat(node.path("cause").asString()).isEqualTo("lab/leaker");
         assertThat(node.path("secondsLeft").asInt()).isBetween(15, 35);

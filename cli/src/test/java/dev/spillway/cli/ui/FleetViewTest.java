@@ -91,6 +91,8 @@ class FleetViewTest {
             fleet.addSample(new Logged<>(0, second, 100_000, node.sample(true)));
         }
 
-        assertThat(FleetView.of(fleet, live, Query.of("fleet", "")).rows()).map(row -> row.state() + " " + row.cause()).containsExactly("TIGHT apps/leaker");
+        assertThat(FleetView.of(fleet, live, Query.of("fleet", "")).rows())
+                .map(row -> row.state() + " " + row.cause())
+                .containsExactly("TIGHT apps/leaker");
     }
 }

@@ -1,5 +1,4 @@
 package dev.spillway.collector.sampling;
-import dev.spillway.policy.OwnLimit;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -20,6 +19,7 @@ import dev.spillway.model.PodSample;
 import dev.spillway.model.PodUsage;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Annotations;
+import dev.spillway.policy.OwnLimit;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -78,7 +78,8 @@ final class PodReader {
         List<PodSample> section = new ArrayList<>();
         Map<Integer, Long> protectedCacheBytes = new HashMap<>();
         for (WatchedPod pod : active) {
-            Cgroups.PodReading reading = cgroups.read(pod.cgroupUid(), pod.containerIds(), OwnLimit.isAskedFor(pod.facts()));
+            Cgroups.PodReading reading =
+                    cgroups.read(pod.cgroupUid(), pod.containerIds(), OwnLimit.isAskedFor(pod.facts()));
             reading.protectedCacheBytes().forEach((id, bytes) -> protectedCacheBytes.merge(id, bytes, Long::sum));
             section.add(join(reading, host, pod, remedies.inForce(pod.facts().uid())));
             reports.addAll(limits.read(

@@ -102,7 +102,8 @@ class LimitFenceTest {
     private void use(long heapMebibytes, long cacheMebibytes) {
         String stat = "anon %d\nfile %d\ninactive_file %2$d\n".formatted(heapMebibytes * MIB, cacheMebibytes * MIB);
         root.write(POD + "/memory.current", (heapMebibytes + cacheMebibytes) * MIB + "\n")
-                .write(POD + "/memory.stat", stat).write(POD + "/" + containerId + "/memory.stat", stat);
+                .write(POD + "/memory.stat", stat)
+                .write(POD + "/" + containerId + "/memory.stat", stat);
     }
 
     /** The container's memory.high, that many seconds later. */

@@ -107,19 +107,19 @@ final class PageLoad {
 
     private static Child serve(Path folder, Kafka kafka, int port) throws IOException {
         return new Child(
-                    folder.resolve("ui.log"),
-                    Map.of("MALLOC_ARENA_MAX", "1"),
-                    List.of(
-                            Tools.JAVA,
-                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/jvm.options"),
-                            "@" + Tools.ROOT.resolve("cli/src/main/jib/app/ui.options"),
-                            "-cp",
-                            System.getProperty("java.class.path"),
-                            Spillway.class.getName(),
-                            "ui",
-                            "--bootstrap-servers=" + kafka.bootstrapServers(),
-                            "--topic-prefix=page.",
-                            "--http=127.0.0.1:" + port));
+                folder.resolve("ui.log"),
+                Map.of("MALLOC_ARENA_MAX", "1"),
+                List.of(
+                        Tools.JAVA,
+                        "@" + Tools.ROOT.resolve("cli/src/main/jib/app/jvm.options"),
+                        "@" + Tools.ROOT.resolve("cli/src/main/jib/app/ui.options"),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Spillway.class.getName(),
+                        "ui",
+                        "--bootstrap-servers=" + kafka.bootstrapServers(),
+                        "--topic-prefix=page.",
+                        "--http=127.0.0.1:" + port));
     }
 
     private static void decide(Publisher publisher, Kafka kafka, Browser browser, int attempt) {

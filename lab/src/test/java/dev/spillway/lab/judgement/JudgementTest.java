@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A few of the seeds that lab/judgement scores. */
 class JudgementTest {
@@ -16,6 +18,12 @@ class JudgementTest {
         assertThat(scores).extracting(RandomNode.Score::trouble).contains(RandomNode.Trouble.values());
         assertThat(scores).allMatch(RandomNode.Score::isRight);
         assertThat(Judgement.heldShare(scores)).isLessThan(0.001);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {118, 122, 152})
+    void aLargeHeapThatOvershootsItsUsualPeakDoesNotPayForALeakThatCannotBeEvicted(long seed) {
+        assertThat(RandomNode.run(seed).wrongVictims()).isEmpty();
     }
 
     @Test

@@ -1,7 +1,7 @@
 package dev.spillway.ranker.engine;
-import static dev.spillway.model.Units.MIB;
 
 import static dev.spillway.model.Units.GIB;
+import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.fences.FenceKeeper;

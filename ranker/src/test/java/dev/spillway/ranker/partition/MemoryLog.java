@@ -1,5 +1,4 @@
 package dev.spillway.ranker.partition;
-import dev.spillway.ranker.engine.Story;
 
 import static dev.spillway.model.Units.GIB;
 
@@ -7,6 +6,7 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Sample;
+import dev.spillway.ranker.engine.Story;
 import dev.spillway.testkit.ModelNode;
 import java.util.ArrayList;
 import java.util.List;

@@ -64,6 +64,7 @@ public final class Stuck implements Detector {
         long heldMillis = scope.current().millisSince(hold.sinceUptimeMillis());
         return pod.pressesOnFence()
                 && (heldMillis >= scope.policy().remedies().hold().patience().toMillis()
-                        || scope.room().isCritical());
+                        || (scope.room().isCritical()
+                                && !requireNonNull(pod.atFence()).nearUsualPeak()));
     }
 }

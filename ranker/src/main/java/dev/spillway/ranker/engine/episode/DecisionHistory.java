@@ -1,5 +1,4 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.model.Resize;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +10,7 @@ import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Origin;
 import dev.spillway.model.Reading;
+import dev.spillway.model.Resize;
 import dev.spillway.model.Rule;
 import dev.spillway.model.Sample;
 import dev.spillway.model.ScopeId;
@@ -64,9 +64,7 @@ public record DecisionHistory(
         // A resize or an eviction at a limit has no episode either, and is paced as a warning is.
         if (decision.kind() == Kind.WARN || decision.rule().isOfOwnLimit()) {
             Map<Subject, Warned> next = new HashMap<>(warnings);
-            next.put(
-                    Subject.of(decision),
-                    new Warned(decision.origin(), secondsLeft(decision.readings())));
+            next.put(Subject.of(decision), new Warned(decision.origin(), secondsLeft(decision.readings())));
             return new DecisionHistory(episodes, Map.copyOf(next), remedies, remediesOrigin);
         }
         return (decision.kind().isRemedy()

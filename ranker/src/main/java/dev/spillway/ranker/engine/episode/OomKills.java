@@ -46,7 +46,8 @@ public final class OomKills {
         Optional<Hold> walled = current.sample().holds().stream()
                 .filter(hold -> killed.stream().anyMatch(pod -> isWallOf(pod, hold)))
                 .findFirst()
-                .filter(any -> killed.stream().allMatch(pod -> current.sample().holds().stream().anyMatch(hold -> isWallOf(pod, hold))));
+                .filter(any -> killed.stream()
+                        .allMatch(pod -> current.sample().holds().stream().anyMatch(hold -> isWallOf(pod, hold))));
         boolean atLimit = !killed.isEmpty()
                 && killed.stream().allMatch(OomKills::hasLimit)
                 && rose(current, PodTable.LIMIT_EVENTS).containsAll(killed)

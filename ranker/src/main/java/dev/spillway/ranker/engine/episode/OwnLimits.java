@@ -97,7 +97,8 @@ public final class OwnLimits {
         long fencedMillis = requireNonNullElse(report.fencedMillis(), 0L);
         if (noEviction.isEmpty() && fencedMillis >= (noResize.isEmpty() ? RESIZE_PATIENCE_MILLIS : AT_FENCE_MILLIS)) {
             if (isDue(Rule.AT_LIMIT, facts.uid(), fencedMillis)) {
-                // Earlier requests may have met a pause or a dry run. If this one is taken, the actuator drops the eviction.
+                // Earlier requests may have met a pause or a dry run. If this one is taken, the actuator drops the
+                // eviction.
                 if (noResize.isEmpty()) {
                     askForResize(pod, report, step);
                 }
@@ -105,12 +106,13 @@ public final class OwnLimits {
                         Kind.EVICT,
                         pod,
                         report,
-                        "is at its limit, where its owner has asked for an eviction." + notRaised, step);
+                        "is at its limit, where its owner has asked for an eviction." + notRaised,
+                        step);
             }
         } else if (noResize.isEmpty() && nearMillis != null) {
             promisedBytes += step.toBytes() - step.fromBytes();
             if (isDue(Rule.NEAR_LIMIT, facts.uid() + "/" + report.container(), nearMillis)) {
-askForResize(pod, report, step);
+                askForResize(pod, report, step);
             }
         } else if (rule.warn() && report.onCourse() && isNews(report)) {
             String notEvicted = noEviction
@@ -128,7 +130,12 @@ askForResize(pod, report, step);
     }
 
     private void askForResize(PodSample pod, LimitReport report, Resize step) {
-        emit(Kind.RESIZE, pod, report, "is near its limit, which is to be raised to " + Units.bytes((double) step.toBytes()) + ".", step);
+        emit(
+                Kind.RESIZE,
+                pod,
+                report,
+                "is near its limit, which is to be raised to " + Units.bytes((double) step.toBytes()) + ".",
+                step);
     }
 
     /** A resize rewrites the pod's memory.max, which would take down a held pod's wall. */
@@ -192,7 +199,12 @@ askForResize(pod, report, step);
                 pod.binding(),
                 holding));
         Decision decision = new Decision(
-                Decisions.id(sample.node(), String.valueOf(sample.bootId()), sample.uptimeMillis(), ref.uid() + "/" + report.container(), kind),
+                Decisions.id(
+                        sample.node(),
+                        String.valueOf(sample.bootId()),
+                        sample.uptimeMillis(),
+                        ref.uid() + "/" + report.container(),
+                        kind),
                 kind,
                 sample.node(),
                 null,

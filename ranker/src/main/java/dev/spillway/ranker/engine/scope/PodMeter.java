@@ -127,7 +127,8 @@ final class PodMeter {
         return new ScopedPod.AtFence(
                 hold == null ? fence.heldAtBytes() : hold.bytes(),
                 hold,
-                wantsMore && isConfirmed(pod, fence) && (hold != null || !fence.isSlightlyOver()));
+                wantsMore && isConfirmed(pod, fence) && (hold != null || !fence.isSlightlyOver()),
+                fence.isNearUsualPeak());
     }
 
     /** One false reading of headroom must not be enough. So it was past its place in the sample before too, or its own growth explains the fall since. */

@@ -35,7 +35,9 @@ public final class Ranking {
         return keys.stream()
                 .flatMap(key -> figures(key).stream())
                 .map(Comparator::comparingLong)
-                .reduce(Comparator::thenComparing).map(order -> order.thenComparing(Entry::pod, BY_IDENTITY)).orElse(Comparator.comparing(Entry::pod, BY_IDENTITY));
+                .reduce(Comparator::thenComparing)
+                .map(order -> order.thenComparing(Entry::pod, BY_IDENTITY))
+                .orElse(Comparator.comparing(Entry::pod, BY_IDENTITY));
     }
 
     @SuppressWarnings("EnumOrdinal") // The classes are declared in the order in which they are evicted.

@@ -35,8 +35,9 @@ public record ScopedPod(
      *
      * @param hold null where it is not held, and would not be
      * @param wantsMore true when it has grown or stalled since it got there, within {@code remedies.hold.patience}
+     * @param nearUsualPeak true for a heap that will probably fall by itself
      */
-    public record AtFence(long fenceBytes, @Nullable Remedy hold, boolean wantsMore) {}
+    public record AtFence(long fenceBytes, @Nullable Remedy hold, boolean wantsMore, boolean nearUsualPeak) {}
 
     public PodFacts facts() {
         return sample.facts();

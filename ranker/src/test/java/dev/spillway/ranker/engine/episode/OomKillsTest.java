@@ -1,12 +1,11 @@
 package dev.spillway.ranker.engine.episode;
-import dev.spillway.model.Hold;
-import java.util.List;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.model.Decision;
+import dev.spillway.model.Hold;
 import dev.spillway.model.Kind;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.Reading;
@@ -15,6 +14,7 @@ import dev.spillway.ranker.engine.Scene;
 import dev.spillway.ranker.engine.Story;
 import dev.spillway.ranker.engine.scope.NodePods;
 import dev.spillway.testkit.ModelPod;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

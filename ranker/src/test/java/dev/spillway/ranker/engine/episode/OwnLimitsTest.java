@@ -156,7 +156,9 @@ class OwnLimitsTest {
         LimitReport other = new LimitReport(pod.uid(), "proxy", 100 * MIB, 94 * MIB, 0, 0, null, false, false, 0L, 0L);
         story.run(1, 1000, sample -> sample.withLimits(List.of(report(false, 0L), other)));
 
-        assertThat(story.of(Kind.RESIZE)).extracting(decision -> decision.resize().container()).containsExactly("main", "proxy");
+        assertThat(story.of(Kind.RESIZE))
+                .extracting(decision -> decision.resize().container())
+                .containsExactly("main", "proxy");
         assertThat(story.decisions).extracting(Decision::id).doesNotHaveDuplicates();
     }
 
