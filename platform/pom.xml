@@ -60,10 +60,24 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludes>ProbeServerTest</excludes>
+            </configuration>
+          </execution>
           <!-- The JDK reads ProbeServer's time limits once, so no other test's HTTP server may come first. -->
-          <reuseForks>false</reuseForks>
-        </configuration>
+          <execution>
+            <id>probe-server</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>ProbeServerTest</includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
