@@ -121,6 +121,11 @@
       <!-- On a module's test class path, it fails any blocking call on a thread that must not block. -->
       <dependency>
         <groupId>io.projectreactor.tools</groupId>
+        <artifactId>blockhound</artifactId>
+        <version>1.0.15.RELEASE</version>
+      </dependency>
+      <dependency>
+        <groupId>io.projectreactor.tools</groupId>
         <artifactId>blockhound-junit-platform</artifactId>
         <version>1.0.15.RELEASE</version>
       </dependency>

@@ -46,7 +46,7 @@
     </dependency>
     <dependency>
       <groupId>io.projectreactor.tools</groupId>
-      <artifactId>blockhound-junit-platform</artifactId>
+      <artifactId>blockhound</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import reactor.blockhound.BlockHound;
 
 /** One broker and one control plane for all the tests of a JVM. Tests keep apart by topic prefix and namespace. */
 final class Fixtures {
@@ -31,6 +32,11 @@ final class Fixtures {
     private static ControlPlane plane;
     private static Browser browser;
     private static String installNotes;
+
+    // Its JUnit listener would also start in Maven's own JVM, which shares the tests out between the forks.
+    static {
+        BlockHound.install();
+    }
 
     private Fixtures() {}
 

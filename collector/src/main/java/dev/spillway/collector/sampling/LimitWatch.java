@@ -172,9 +172,7 @@ public final class LimitWatch {
             return new LimitReport(
                     uid,
                     usage.container(),
-                    limitBytes,
-                    limitBytes,
-                    rise.bytes(),
+                    limitBytes, limitBytes, Math.min(rise.bytes(), limitBytes),
                     rise.millis(),
                     usage.grew(),
                     false,

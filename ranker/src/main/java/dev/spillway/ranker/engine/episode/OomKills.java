@@ -41,7 +41,8 @@ public final class OomKills {
         if (!(kills > 0)) {
             return Optional.empty();
         }
-        List<PodSample> killed = rose(current, PodTable.OOM_KILLS);
+        int sections = sectionsToLookBack(current);
+List<PodSample> killed = rose(current, PodTable.OOM_KILLS, sections);
         List<Scope> scopes = Scope.all(node, List.of());
         Optional<Hold> walled = current.sample().holds().stream()
                 .filter(hold -> killed.stream().anyMatch(pod -> isWallOf(pod, hold)))
@@ -50,7 +51,7 @@ public final class OomKills {
                         .allMatch(pod -> current.sample().holds().stream().anyMatch(hold -> isWallOf(pod, hold))));
         boolean atLimit = !killed.isEmpty()
                 && killed.stream().allMatch(OomKills::hasLimit)
-                && rose(current, PodTable.LIMIT_EVENTS).containsAll(killed)
+                && rose(current, PodTable.LIMIT_EVENTS, sections).containsAll(killed)
                 && scopes.stream().noneMatch(OomKills::wasAtWatermarks);
         List<PodRef> pods = killed.stream().map(pod -> pod.facts().ref()).toList();
         String where =
@@ -111,8 +112,16 @@ public final class OomKills {
                         <= (double) scope.room().slackBytes();
     }
 
-    /** The pods whose counter rose since the previous pod section. */
-    private static List<PodSample> rose(WindowedSample current, int column) {
+    /** The machine's count is read before the pods', so a kill between the two shows in its pod one sample early. */
+    private static int sectionsToLookBack(WindowedSample current) {
+        List<PodTable> tables = current.window().podTables();
+        int size = tables.size();
+        boolean uncounted = size > 2 && tables.get(size - 2).numa().oomKills() == tables.get(size - 3).numa().oomKills();
+        return uncounted && rose(current, PodTable.OOM_KILLS, 1).isEmpty() ? 2 : 1;
+    }
+
+    /** The pods whose counter rose within that many pod sections. */
+    private static List<PodSample> rose(WindowedSample current, int column, int sections) {
         List<PodTable> tables = current.window().podTables();
         if (tables.size() < 2) {
             return List.of();
@@ -120,7 +129,7 @@ public final class OomKills {
 
         return current.pods().stream()
                 .map(new PodHistories(tables)::of)
-                .filter(pod -> pod.now(column) > pod.at(tables.size() - 2, column))
+                .filter(pod -> pod.now(column) > pod.at(tables.size() - 1 - sections, column))
                 .map(PodHistory::sample)
                 .sorted(Ranking.BY_IDENTITY)
                 .toList();

@@ -64,6 +64,18 @@ class OomKillsTest {
     }
 
     @Test
+    void aKillBetweenTheReadingsOfTheMachineAndThePodsNamesItsPodOnce() {
+        ModelPod pod = scene.pod("a", 1000);
+        scene.run(2);
+        pod.oomKill();
+        scene.run(1).node.oomKill();
+
+        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().oomKilled()).extracting(PodRef::name).containsExactly("a");
+        scene.node.oomKill();
+        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().oomKilled()).isEmpty();
+    }
+
+    @Test
     void aKillOutsideThePodsNamesNone() {
         scene.run(1).node.oomKill();
         assertThat(OomKills.find(new NodePods(scene.run(1).current()))
