@@ -172,7 +172,9 @@ public final class LimitWatch {
             return new LimitReport(
                     uid,
                     usage.container(),
-                    limitBytes, limitBytes, Math.min(rise.bytes(), limitBytes),
+                    limitBytes,
+                    limitBytes,
+                    Math.min(rise.bytes(), limitBytes),
                     rise.millis(),
                     usage.grew(),
                     false,

@@ -42,7 +42,7 @@ public final class OomKills {
             return Optional.empty();
         }
         int sections = sectionsToLookBack(current);
-List<PodSample> killed = rose(current, PodTable.OOM_KILLS, sections);
+        List<PodSample> killed = rose(current, PodTable.OOM_KILLS, sections);
         List<Scope> scopes = Scope.all(node, List.of());
         Optional<Hold> walled = current.sample().holds().stream()
                 .filter(hold -> killed.stream().anyMatch(pod -> isWallOf(pod, hold)))
@@ -116,7 +116,9 @@ List<PodSample> killed = rose(current, PodTable.OOM_KILLS, sections);
     private static int sectionsToLookBack(WindowedSample current) {
         List<PodTable> tables = current.window().podTables();
         int size = tables.size();
-        boolean uncounted = size > 2 && tables.get(size - 2).numa().oomKills() == tables.get(size - 3).numa().oomKills();
+        boolean uncounted = size > 2
+                && tables.get(size - 2).numa().oomKills()
+                        == tables.get(size - 3).numa().oomKills();
         return uncounted && rose(current, PodTable.OOM_KILLS, 1).isEmpty() ? 2 : 1;
     }
 

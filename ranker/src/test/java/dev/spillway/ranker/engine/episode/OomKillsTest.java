@@ -70,9 +70,16 @@ class OomKillsTest {
         pod.oomKill();
         scene.run(1).node.oomKill();
 
-        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().oomKilled()).extracting(PodRef::name).containsExactly("a");
+        assertThat(OomKills.find(new NodePods(scene.run(1).current()))
+                        .orElseThrow()
+                        .oomKilled())
+                .extracting(PodRef::name)
+                .containsExactly("a");
         scene.node.oomKill();
-        assertThat(OomKills.find(new NodePods(scene.run(1).current())).orElseThrow().oomKilled()).isEmpty();
+        assertThat(OomKills.find(new NodePods(scene.run(1).current()))
+                        .orElseThrow()
+                        .oomKilled())
+                .isEmpty();
     }
 
     @Test
