@@ -49,7 +49,7 @@ class RegistryTest {
         List<String> command = registryCommand(port);
         try (Resources resources = new Resources()) {
             ModelNode node = new ModelNode("n", 2, 64 * GIB);
-            node.pod("leaker").boundTo(0).holds(0, 45 * GIB).grows(GIB);
+            node.pod("leaker").boundTo(0).holds(0, 58 * GIB).grows(GIB);
             resources
                     .add(new Publisher(plain, Duration.ofSeconds(20)))
                     .append(plain.samples(), "n", node.sample(true), null);
