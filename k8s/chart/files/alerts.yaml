@@ -126,7 +126,7 @@ groups:
           runbook_url: "docs/runbook.md#spillwayremedyfailing"
       - alert: SpillwayRemediesRefused
         expr: >-
-          sum by (result) (increase(spillway_actuator_remedy_outcomes_total{dry_run="false",result=~"FORBIDDEN|BUDGET_EXCEEDED|EXPIRED|API_UNAVAILABLE|UNKNOWN|WRONG_NODE"}[15m])) > 0
+          sum by (result) (increase(spillway_actuator_remedy_outcomes_total{dry_run="false",result=~"FORBIDDEN|BUDGET_EXCEEDED|EXPIRED|API_UNAVAILABLE|UNKNOWN|WRONG_NODE|RESIZE_DEFERRED|RESIZE_INFEASIBLE|OVER_QUOTA"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Moves or resizes ended in {{ $labels.result }}. Run spillway audit --kind MOVE,RESIZE --result {{ $labels.result }}."

@@ -13,17 +13,22 @@ import org.junit.jupiter.api.Test;
 
 class RefusalAlertsTest {
     @Test
-    void everyRefusalOfAnEvictionHasAnAlert() throws IOException {
-        List<String> alerted = Pattern.compile("spillway_actuator_outcomes_total\\{[^}]*result=~?\"([^\"]*)\"")
+    void everyRefusalOfAnEvictionOrAResizeHasAnAlert() throws IOException {
+        List<Result> ofResizes = List.of(Result.RESIZE_DEFERRED, Result.RESIZE_INFEASIBLE, Result.OVER_QUOTA);
+
+        assertThat(alertedBy("spillway_actuator_remedy_outcomes_total")).containsAll(ofResizes);
+        assertThat(alertedBy("spillway_actuator_outcomes_total"))
+                .containsAll(Stream.of(Result.values())
+                        .filter(result -> result.isRefusal() && !ofResizes.contains(result))
+                        .toList());
+    }
+
+    private static List<Result> alertedBy(String metric) throws IOException {
+        return Pattern.compile(metric + "\\{[^}]*result=~?\"([^\"]*)\"")
                 .matcher(Files.readString(Tools.ROOT.resolve("k8s/chart/files/alerts.yaml")))
                 .results()
                 .flatMap(match -> Stream.of(match.group(1).split("\\|", -1)))
+                .flatMap(name -> Stream.of(Result.values()).filter(result -> result.name().equals(name)))
                 .toList();
-
-        assertThat(alerted)
-                .containsAll(Stream.of(Result.values())
-                        .filter(Result::isRefusal)
-                        .map(Result::name)
-                        .toList());
     }
 }

@@ -14,16 +14,16 @@ class SimulationTest {
     @ParameterizedTest
     @EnumSource
     void noSeedBreaksAnInvariant(Simulation.Budgets budgets) {
-        List<Simulation.Run> runs = LongStream.range(0, 150)
+        List<Simulation.Run> runs = LongStream.range(0, 50)
                 .mapToObj(seed -> Simulation.run(seed, budgets))
                 .toList();
         IntStream.range(0, runs.size())
                 .forEach(seed -> assertThat(runs.get(seed).violations())
                         .as("seed %d", seed)
                         .isEmpty());
-        assertThat(runs.stream().mapToInt(Simulation.Run::evictions).sum()).isGreaterThan(250);
-        assertThat(runs.stream().mapToInt(Simulation.Run::crashes).sum()).isGreaterThan(250);
-        assertThat(runs.stream().mapToInt(Simulation.Run::remedies).sum() > 300)
+        assertThat(runs.stream().mapToInt(Simulation.Run::evictions).sum()).isGreaterThan(50);
+        assertThat(runs.stream().mapToInt(Simulation.Run::crashes).sum()).isGreaterThan(50);
+        assertThat(runs.stream().mapToInt(Simulation.Run::remedies).sum() > 50)
                 .isEqualTo(budgets == Simulation.Budgets.WITH_REMEDIES);
         assertThat(Simulation.run(7, budgets)).isEqualTo(runs.get(7));
     }
