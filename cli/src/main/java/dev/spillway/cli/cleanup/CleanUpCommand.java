@@ -30,6 +30,9 @@ import picocli.CommandLine.Spec;
 public final class CleanUpCommand implements Callable<Integer> {
     private static final Duration POLL_PERIOD = Duration.ofSeconds(2);
 
+    /** A working kubelet has reported a pod's end by this long after its grace period. */
+    private static final Duration OVERDUE_AFTER = Duration.ofMinutes(1);
+
     @Option(
             names = "--wait",
             paramLabel = "DURATION",
@@ -103,7 +106,7 @@ public final class CleanUpCommand implements Callable<Integer> {
         return client.pods().inNamespace(namespace.name()).withLabels(labelsOf(part)).list().getItems().stream()
                 .filter(pod -> !pod.isMarkedForDeletion()
                         || Instant.parse(pod.getMetadata().getDeletionTimestamp())
-                                .isAfter(Instant.now()));
+                                .plus(OVERDUE_AFTER).isAfter(Instant.now()));
     }
 
     private static void awaitGone(Instant deadline, Supplier<Stream<? extends HasMetadata>> objects)
