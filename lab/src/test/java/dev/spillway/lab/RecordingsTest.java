@@ -22,7 +22,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,6 +53,7 @@ class RecordingsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"stories.py", "crowded.py"})
+    @Timeout(value = 15, unit = TimeUnit.MINUTES)
     void everyVerdictOnTheStoriesIsMet(String script) throws Exception {
         Path stories = Tools.scratch(script.replace(".py", ""));
         Child.run(

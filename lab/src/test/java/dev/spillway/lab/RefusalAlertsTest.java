@@ -28,7 +28,8 @@ class RefusalAlertsTest {
                 .matcher(Files.readString(Tools.ROOT.resolve("k8s/chart/files/alerts.yaml")))
                 .results()
                 .flatMap(match -> Stream.of(match.group(1).split("\\|", -1)))
-                .flatMap(name -> Stream.of(Result.values()).filter(result -> result.name().equals(name)))
+                .flatMap(name -> Stream.of(Result.values())
+                        .filter(result -> result.name().equals(name)))
                 .toList();
     }
 }

@@ -106,7 +106,8 @@ public final class CleanUpCommand implements Callable<Integer> {
         return client.pods().inNamespace(namespace.name()).withLabels(labelsOf(part)).list().getItems().stream()
                 .filter(pod -> !pod.isMarkedForDeletion()
                         || Instant.parse(pod.getMetadata().getDeletionTimestamp())
-                                .plus(OVERDUE_AFTER).isAfter(Instant.now()));
+                                .plus(OVERDUE_AFTER)
+                                .isAfter(Instant.now()));
     }
 
     private static void awaitGone(Instant deadline, Supplier<Stream<? extends HasMetadata>> objects)
