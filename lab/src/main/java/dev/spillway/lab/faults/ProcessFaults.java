@@ -133,8 +133,8 @@ final class ProcessFaults {
         PodFacts bystander = node.model().pods().get(4).facts();
         plane.run(Pods.named("apps", bystander.name(), node.model().name()).build());
         load.change(() -> node.leak(leaker, uid));
-        // The decision falls due about five seconds into the leak.
-        Thread.sleep(4_000);
+        // The decision falls due about four seconds into the leak, so the fault comes first.
+        Thread.sleep(2_000);
         fault.strike();
         awaitEviction(name, "apps", leaker, System.nanoTime());
         load.change(() -> node.model().pods().removeIf(pod -> pod.facts().uid().equals(uid)));
