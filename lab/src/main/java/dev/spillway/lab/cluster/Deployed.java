@@ -1,6 +1,6 @@
 package dev.spillway.lab.cluster;
 
-import dev.spillway.lab.live.Guest;
+import dev.spillway.lab.guest.Guest;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.options.Commands;
@@ -32,7 +32,7 @@ public final class Deployed implements Callable<Integer> {
     public Integer call() throws Exception {
         Path folder = Tools.scratch("cluster");
         System.err.println("Building the guest and the images. Logs are in " + folder);
-        Guest.Kind.LINUX_6_12_WITH_QUICK_VOLUMES.build();
+        Guest.build();
         String script = Tools.ROOT.resolve("lab/guest/images").toString();
         Child.run(
                 Map.of(),

@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
-import dev.spillway.lab.live.Guest;
+import dev.spillway.lab.guest.Guest;
+import dev.spillway.lab.guest.GuestPods;
 import dev.spillway.lab.rig.Authority;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Prometheus;
@@ -34,13 +35,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The steps of lab/cluster, each of which adds rows to one table. The upgrade and the rollback are those of docs/deploy.md. */
 final class Drill {
     private static final String NEW = "image.tag=new";
-    private static final String REMEDIES = ",collector.remedies=true,policy.extends=gentle";
+    private static final String REMEDIES = ",collector.remedies=true";
 
     private final Scorecard scorecard = new Scorecard();
     private final long startNanos = System.nanoTime();
@@ -57,9 +58,6 @@ final class Drill {
     private final Guest guest;
     private final Leaks leaks;
 
-    /** True from a start of the services until they have evicted, or one leak has been repeated. */
-    private boolean cold;
-
     Drill(Path folder, Resources resources) throws IOException, InterruptedException, ExecutionException {
         this.folder = folder;
         this.resources = resources;
@@ -72,18 +70,15 @@ final class Drill {
         brokers = new Brokers(folder.resolve("brokers"), authority, nextAuthority, resources);
         guest = resources.add(new Guest(
                 folder,
-                plane,
-                brokers.guestPorts(),
-                folder.resolve("images.tar"),
-                Guest.Kind.LINUX_6_12_WITH_QUICK_VOLUMES));
+                Stream.concat(Stream.of(plane.port()), brokers.guestPorts().stream())
+                        .toList(),
+                Guest.Threads.SINGLE));
         webhook = resources.add(new Webhook(folder, authority, plane));
         release = new Release(folder, plane, brokers);
         release.issueCredentials(authority, authority.certificate());
-        Tools.await(
-                "the guest's kubelet",
-                Duration.ofMinutes(12),
-                () -> plane.admin().nodes().withName("guest").isReady());
-        leaks = new Leaks(plane, guest, () -> outcomes);
+        // A changed ConfigMap or Secret would otherwise take over a minute to reach a pod.
+        guest.join(plane, "syncFrequency: 15s\n", folder.resolve("images.tar"));
+        leaks = new Leaks(plane, guest, resources.add(new GuestPods(plane, guest)), () -> outcomes);
         scorecard.heading("Step", "Seen", "At");
     }
 
@@ -105,7 +100,11 @@ final class Drill {
         refuseABadPolicy();
         release.apply(Tools.ROOT, NEW + REMEDIES);
         showStartedPods("Upgrade");
-        leak("A leak where the previous release spent the budget", "before-upgrade", Result.BUDGET_EXCEEDED);
+        leak(
+                "A leak where the previous release spent the budget",
+                "before-upgrade",
+                Result.HELD,
+                Result.BUDGET_EXCEEDED);
     }
 
     private void followOutcomes() {
@@ -250,18 +249,9 @@ final class Drill {
                 StandardOpenOption.APPEND);
     }
 
-    /**
-     * Where the eviction is to be refused, the kernel may get there first. Under emulation, a fresh actuator can spend a
-     * decision's whole life on loading classes. Such a leak gets a row without a verdict, and is repeated, once for each start.
-     */
+    /** Where the eviction is to be refused, the kernel may kill the leaker. Only a fence can stop a leak that is not slow. */
     private void leak(String step, String namespace, Result... expected) throws IOException {
-        Leaks.Report report = leaks.leakIn(namespace);
-        if (cold && report.ranOutOfTime()) {
-            cold = false;
-            row(null, step + ", too soon after the start", report.text());
-            report = leaks.leakIn(namespace);
-        }
-        cold &= !report.results().contains(Result.EVICTED);
+        Leaks.Report report = leaks.leakIn(namespace, List.of(expected).contains(Result.HELD) ? 30 : 5);
         boolean evicts = List.of(expected).contains(Result.EVICTED);
         row(
                 report.results().containsAll(List.of(expected))
@@ -271,7 +261,6 @@ final class Drill {
     }
 
     private void showStartedPods(String step) throws IOException {
-        cold = true;
         keepLogs();
         row(
                 release.restarts() == 0,
@@ -287,7 +276,7 @@ final class Drill {
                         + " ready, " + release.restarts() + " restarts");
     }
 
-    private void row(@Nullable Boolean met, String step, String seen) {
+    private void row(boolean met, String step, String seen) {
         scorecard.row(
                 met,
                 step,

@@ -88,9 +88,9 @@ final class Release {
         settle("rollback", "spillway", "1");
     }
 
-    /** The time allows for a Job's retries: a JVM in the emulated guest can take five minutes to start, and has been seen to crash. */
+    /** A JVM in the emulated guest can take many minutes to start. */
     private void settle(String... command) throws IOException, InterruptedException {
-        plane.helm(Stream.concat(Stream.of(command), Stream.of("--wait", "--wait-for-jobs", "--timeout=25m")));
+        plane.helm(Stream.concat(Stream.of(command), Stream.of("--wait", "--wait-for-jobs", "--timeout=35m")));
         Tools.await("the replaced pods to go", Duration.ofMinutes(3), () -> pods().size() == SERVICES.size());
     }
 

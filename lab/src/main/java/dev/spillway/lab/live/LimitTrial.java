@@ -3,6 +3,10 @@ package dev.spillway.lab.live;
 import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.cli.history.Span;
+import dev.spillway.lab.guest.GuestPods;
+import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.guest.Readings;
+import dev.spillway.lab.guest.Workload;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.PodRef;
 import dev.spillway.model.QosClass;
@@ -23,9 +27,6 @@ import java.util.Set;
 
 /** One run of a pod that outgrows its own limit of 200 MiB, on a node that has room. */
 final class LimitTrial {
-    /** The lab's policy and its chart allow resizes and evictions here. */
-    static final String NAMESPACE = "limits";
-
     private static final long LIMIT_BYTES = 200 * MIB;
     private static final long CEILING_BYTES = 400 * MIB;
     private static final int CACHE_MEBIBYTES = 300;
@@ -67,13 +68,13 @@ final class LimitTrial {
     /** Whether the target is met, and what was seen. */
     record Verdict(boolean met, String text) {}
 
-    private final LiveRig rig;
+    private final GuestRig rig;
     private final GuestPods pods;
     private final Case chosen;
     private final int round;
     private final Span span = new Span(System.currentTimeMillis(), Span.ALL.toMillis(), Set.of());
 
-    LimitTrial(LiveRig rig, Case chosen, int round) {
+    LimitTrial(GuestRig rig, Case chosen, int round) {
         this.round = round;
         this.rig = rig;
         this.chosen = chosen;
@@ -82,7 +83,7 @@ final class LimitTrial {
 
     Verdict run() throws IOException, InterruptedException {
         Workload workload = Workload.of(chosen.pod, QosClass.BURSTABLE, 64, "", chosen.load);
-        Pod pod = workload.pod(NAMESPACE, "");
+        Pod pod = workload.pod(GuestRig.LIMITS_NAMESPACE, "");
         // A workload that was evicted in an earlier round would be backed off.
         pod.getMetadata().getOwnerReferences().get(0).setName(chosen.word() + "-" + round);
         pod.getMetadata().setAnnotations(chosen.annotations());
@@ -131,12 +132,20 @@ final class LimitTrial {
                 kills.add(record.value().summary());
             }
         });
-        List<String> events =
-                rig.plane().admin().events().v1().events().inNamespace(NAMESPACE).list().getItems().stream()
-                        .filter(event -> uid.equals(event.getRegarding().getUid())
-                                && "spillway.dev/actuator".equals(event.getReportingController()))
-                        .map(Event::getReason)
-                        .toList();
+        List<String> events = rig
+                .plane()
+                .admin()
+                .events()
+                .v1()
+                .events()
+                .inNamespace(GuestRig.LIMITS_NAMESPACE)
+                .list()
+                .getItems()
+                .stream()
+                .filter(event -> uid.equals(event.getRegarding().getUid())
+                        && "spillway.dev/actuator".equals(event.getReportingController()))
+                .map(Event::getReason)
+                .toList();
         long limitBytes = readings.all().stream()
                 .filter(now -> now.pod().equals(chosen.pod))
                 .mapToLong(Readings.Reading::wallBytes)

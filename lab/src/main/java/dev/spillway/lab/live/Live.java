@@ -3,6 +3,8 @@ package dev.spillway.lab.live;
 import dev.spillway.cli.Spillway;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
+import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.guest.Workload;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
@@ -70,9 +72,8 @@ public final class Live implements Callable<Integer> {
         Path folder = Tools.scratch("live");
         Path results = folder.resolve("results.md");
         System.err.println("Starting the guest. Logs are in " + folder + ", and each row is added to " + results);
-        Guest.Kind.LINUX_6_12.build();
         try (Resources resources = new Resources().closedOnExit()) {
-            LiveRig rig = LiveRig.start(folder, policy, resources);
+            GuestRig rig = GuestRig.start(folder, policy, resources);
             scorecard.heading("Scenario", "Round", "Wait for the host", "Slower neighbour", "Seen");
             Map<String, Double> usualSpeeds = speedsWithoutSpillway(rig, rounds.get(0), results);
             if (!quick && rounds.get(0).contains(Scenario.CONTROL)) {
@@ -91,7 +92,7 @@ public final class Live implements Callable<Integer> {
     }
 
     /** Round 0 is without Spillway. It has no target, and shows that the lab can see harm. */
-    private void run(LiveRig rig, Scenario scenario, int round, Map<String, Double> usualSpeeds, Path results)
+    private void run(GuestRig rig, Scenario scenario, int round, Map<String, Double> usualSpeeds, Path results)
             throws IOException, InterruptedException {
         Trial trial = new Trial(rig, scenario, scenario.name() + "-" + round);
         String name = round == 0 ? scenario.name() + " without Spillway" : scenario.name();
@@ -103,15 +104,15 @@ public final class Live implements Callable<Integer> {
                     met,
                     name,
                     round,
-                    Report.percent(trial.hostWaitShare()),
-                    Report.percent(report.neighbourSpeed()),
+                    Scorecard.percent(trial.hostWaitShare()),
+                    Scorecard.percent(report.neighbourSpeed()),
                     report.text(scenario));
         } catch (IOException | ConditionTimeoutException e) {
             row(results, false, name, round, "", "", "the run broke down: " + e.getMessage());
         }
     }
 
-    private void runLimits(LiveRig rig, int round, Path results) throws IOException, InterruptedException {
+    private void runLimits(GuestRig rig, int round, Path results) throws IOException, InterruptedException {
         for (LimitTrial.Case each : LimitTrial.Case.values()) {
             if (!quick && (only.isEmpty() || only.contains(each.word()))) {
                 rig.collector().start();
@@ -154,7 +155,7 @@ public final class Live implements Callable<Integer> {
     }
 
     /** Measured once, before the collector first starts. The neighbours' speeds are those on a calm node, which comes last. */
-    private Map<String, Double> speedsWithoutSpillway(LiveRig rig, List<Scenario> scenarios, Path results)
+    private Map<String, Double> speedsWithoutSpillway(GuestRig rig, List<Scenario> scenarios, Path results)
             throws IOException, InterruptedException {
         Map<String, Double> speeds = new HashMap<>();
         for (Scenario scenario : Stream.concat(
@@ -169,7 +170,7 @@ public final class Live implements Callable<Integer> {
                     null,
                     scenario.name() + " without Spillway",
                     0,
-                    Report.percent(trial.hostWaitShare()),
+                    Scorecard.percent(trial.hostWaitShare()),
                     "",
                     "reads or MiB a second: " + measured);
         }
@@ -177,7 +178,7 @@ public final class Live implements Callable<Integer> {
     }
 
     /** Covers all that has run so far, and the time between runs. */
-    private void audit(LiveRig rig, int round, Path results) throws IOException, InterruptedException {
+    private void audit(GuestRig rig, int round, Path results) throws IOException, InterruptedException {
         List<String> leakers = Scenario.ALL.stream()
                 .flatMap(each -> each.leakers().stream())
                 .map(Workload::name)

@@ -1,5 +1,8 @@
 package dev.spillway.lab.live;
 
+import static dev.spillway.lab.rig.Scorecard.percent;
+import static dev.spillway.lab.rig.Scorecard.seconds;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -105,13 +108,5 @@ record Report(
                 .flatMap(parts -> parts)
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("; "));
-    }
-
-    static String percent(double share) {
-        return String.format(Locale.ROOT, "%.1f%%", 100 * share);
-    }
-
-    static String seconds(double seconds) {
-        return String.format(Locale.ROOT, "%.1f s", seconds);
     }
 }

@@ -1,5 +1,7 @@
 package dev.spillway.lab.live;
 
+import dev.spillway.lab.guest.HeapLoad;
+import dev.spillway.lab.guest.Workload;
 import dev.spillway.model.QosClass;
 import java.util.List;
 import java.util.stream.Stream;
@@ -56,11 +58,6 @@ record Scenario(
                     .contains(this);
         }
     }
-
-    /** They run throughout, within their requests. */
-    static final List<Workload> NEIGHBOURS = List.of(
-            Workload.of("db", QosClass.GUARANTEED, 450, "0", "serve 250 /data/db 100"),
-            Workload.of("web", QosClass.BURSTABLE, 200, "0", "serve 100 /data/web 40"));
 
     private static final Workload LEAKER = pod("leaker", "leak 0 0 60 4000");
     private static final Workload SPIKE = pod("leaker", "spike 1 2000 small");

@@ -1,10 +1,18 @@
 package dev.spillway.lab.live;
 
+import static dev.spillway.lab.guest.Workload.names;
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.cli.history.Span;
-import dev.spillway.lab.live.Readings.Reading;
+import dev.spillway.lab.guest.CollectorPod;
+import dev.spillway.lab.guest.Guest;
+import dev.spillway.lab.guest.GuestPods;
+import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.guest.Neighbours;
+import dev.spillway.lab.guest.Readings;
+import dev.spillway.lab.guest.Readings.Reading;
+import dev.spillway.lab.guest.Workload;
 import dev.spillway.lab.live.Scenario.Twist;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Kind;
@@ -27,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of one scenario. What it reports comes from the guest's kernel and the API server, except for Spillway's own records. */
 final class Trial {
-    static final String NEIGHBOURS_NAMESPACE = "neighbours";
 
     /** Neighbours' speed is taken over at least this long, however soon the leakers end. */
     private static final int SHORTEST_SECONDS = 10;
@@ -36,10 +43,7 @@ final class Trial {
     private static final int HELD_SECONDS_FOR_PROBE_TO_FAIL = 20;
     private static final int NEAR_FENCE_MEBIBYTES = 6;
 
-    /** More than the neighbours leave of their NUMA node, and less than they leave of the machine. */
-    private static final int BOUND_FENCE_MEBIBYTES = 1_100;
-
-    private final LiveRig rig;
+    private final GuestRig rig;
     private final GuestPods pods;
     private final Scenario scenario;
     private final String namespace;
@@ -51,7 +55,7 @@ final class Trial {
     /** When systemd was told to reload, or the collector was signalled. */
     private @Nullable Double twistSeconds;
 
-    Trial(LiveRig rig, Scenario scenario, String namespace) {
+    Trial(GuestRig rig, Scenario scenario, String namespace) {
         this.rig = rig;
         this.pods = rig.pods();
         this.scenario = scenario;
@@ -78,13 +82,13 @@ final class Trial {
     Report run(Map<String, Double> usualSpeeds) throws IOException, InterruptedException {
         try {
             if (scenario.twist() == Twist.MEMORY_QOS) {
-                restartKubeletAndNeighbours(Guest.Kind.LINUX_6_12_WITH_MEMORY_QOS);
+                restartKubeletAndNeighbours(Guest.MEMORY_QOS);
             }
             return report(play(), usualSpeeds);
         } finally {
             pods.remove(names(scenario.pods()));
             switch (scenario.twist()) {
-                case MEMORY_QOS -> restartKubeletAndNeighbours(Guest.Kind.LINUX_6_12);
+                case MEMORY_QOS -> restartKubeletAndNeighbours("");
                 case COLLECTOR_KILLED -> pods.remove(List.of(CollectorPod.NAME));
                 case COLLECTOR_STOPPED -> rig.collector().signal("CONT");
                 default -> {}
@@ -97,9 +101,9 @@ final class Trial {
         return hostWaitShare;
     }
 
-    private void restartKubeletAndNeighbours(Guest.Kind kind) throws IOException {
-        pods.remove(names(Scenario.NEIGHBOURS));
-        rig.guest().restartKubeletAs(kind);
+    private void restartKubeletAndNeighbours(String settings) throws IOException {
+        pods.remove(names(Neighbours.ALL));
+        rig.guest().restartKubelet(settings);
     }
 
     private Readings play() throws IOException, InterruptedException {
@@ -127,40 +131,19 @@ final class Trial {
         }
     }
 
-    /** Also replaces a neighbour that an earlier run cost its life. */
     private void startPods() throws IOException, InterruptedException {
-        List<Workload> workloads = new ArrayList<>(scenario.pods());
-        List<Pod> created = new ArrayList<>();
-        for (Workload workload : workloads) {
+        Neighbours.startBeside(pods, scenario.pods(), workload -> {
             Pod pod = workload.pod(namespace, scenario.twist() == Twist.PROBE ? "/load probe" : "");
             if (scenario.twist().sparesEviction()) {
                 pod.getMetadata().setAnnotations(Map.of("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"));
             }
-            created.add(pod);
-        }
-        for (Workload neighbour : Scenario.NEIGHBOURS) {
-            if (!pods.isRunning(neighbour.name())) {
-                pods.remove(List.of(neighbour.name()));
-                workloads.add(neighbour);
-                created.add(neighbour.pod(NEIGHBOURS_NAMESPACE, ""));
-            }
-        }
-        pods.create(created);
-        pods.warm(workloads);
+            return pod;
+        });
         if (guarded) {
-            scenario.pods().forEach(this::awaitFence);
+            scenario.pods().forEach(rig.collector()::awaitFence);
         }
         // The kubelet is still tidying up after the last run.
         Thread.sleep(1_000);
-    }
-
-    /** A kubelet binds a pod before it starts. The lab does so afterwards, and the collector must read it again to see that. */
-    private void awaitFence(Workload pod) {
-        long mostBytes = pod.mems().isEmpty() ? Long.MAX_VALUE : BOUND_FENCE_MEBIBYTES * MIB;
-        Tools.await("the fence of " + pod.name(), () -> {
-            long bytes = pods.readings().last(pod.name()).orElseThrow().fenceBytes();
-            return bytes > 0 && bytes < mostBytes;
-        });
     }
 
     /** In two steps, since the fence moves a little as the pod grows. */
@@ -249,7 +232,7 @@ final class Trial {
         if (guarded && scenario.twist() != Twist.COLLECTOR_KILLED && !pods.isRunning(CollectorPod.NAME)) {
             harmed.add(CollectorPod.NAME);
         }
-        double neighbourSpeed = names(Scenario.NEIGHBOURS).stream()
+        double neighbourSpeed = names(Neighbours.ALL).stream()
                 .mapToDouble(pod -> speed(readings, pod) / requireNonNull(usualSpeeds.get(pod)))
                 .min()
                 .orElseThrow();
@@ -284,7 +267,7 @@ final class Trial {
 
     /** Neighbours were at work already. The others start from nothing, and a stream's first moments are its fastest. */
     private double speed(Readings readings, String pod) {
-        return names(Scenario.NEIGHBOURS).contains(pod)
+        return names(Neighbours.ALL).contains(pod)
                 ? readings.workPerSecond(pod)
                 : readings.last(pod).map(Reading::work).orElse(0L) / (readings.endSeconds() - startSeconds);
     }
@@ -313,7 +296,7 @@ final class Trial {
                 .toList();
     }
 
-    static List<PodRef> evictions(LiveRig rig, Span span) {
+    static List<PodRef> evictions(GuestRig rig, Span span) {
         List<PodRef> evicted = new ArrayList<>();
         rig.history().outcomes(span, outcome -> {
             if (outcome.value().result() == Result.EVICTED) {
@@ -328,11 +311,6 @@ final class Trial {
     }
 
     private List<Workload> watched() {
-        return Stream.concat(Scenario.NEIGHBOURS.stream(), scenario.pods().stream())
-                .toList();
-    }
-
-    private static List<String> names(List<Workload> workloads) {
-        return workloads.stream().map(Workload::name).toList();
+        return Stream.concat(Neighbours.ALL.stream(), scenario.pods().stream()).toList();
     }
 }

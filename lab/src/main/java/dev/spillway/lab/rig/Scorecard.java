@@ -1,6 +1,7 @@
 package dev.spillway.lab.rig;
 
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -29,5 +30,13 @@ public final class Scorecard {
 
     public int exitCode() {
         return missed ? 1 : 0;
+    }
+
+    public static String percent(double share) {
+        return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+    }
+
+    public static String seconds(double seconds) {
+        return String.format(Locale.ROOT, "%.1f s", seconds);
     }
 }

@@ -1,4 +1,4 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,45 +7,48 @@ import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.ServiceProcess;
-import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.service.Resources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
 /** The guest, and what runs outside it: a broker, a control plane with the chart's accounts, a ranker and an enforcing actuator. */
-record LiveRig(
+public record GuestRig(
         ControlPlane plane,
         BrokerProcess broker,
         KafkaHistory history,
         Guest guest,
         GuestPods pods,
         CollectorPod collector) {
+    /** The policy and the chart allow resizes and evictions at a limit here. */
+    public static final String LIMITS_NAMESPACE = "limits";
+
     /** The guest needs both of this machine's cores, so these JVMs spend none on optimising. */
     private static final List<String> FRUGAL = List.of("-Xmx512m", "-XX:TieredStopAtLevel=1");
 
     /** The collector is not started. The policy is that built-in one, less the budgets that sixty runs on one node would spend. */
-    static LiveRig start(Path folder, String policyName, Resources resources) throws IOException, InterruptedException {
+    public static GuestRig start(Path folder, String policyName, Resources resources)
+            throws IOException, InterruptedException {
+        Guest.build();
         int guestPort = Ports.free();
         ControlPlane plane = resources.add(new ControlPlane(folder)).withControllers("disruption");
-        Guest guest = resources.add(new Guest(folder, plane, List.of(guestPort), null, Guest.Kind.LINUX_6_12));
+        Guest guest = resources.add(new Guest(folder, List.of(plane.port(), guestPort), Guest.Threads.MULTI));
         BrokerProcess broker = resources.add(startBroker(folder, guestPort));
         // With no scheduler, the chart's own pods never run.
         plane.installChart(
                 "--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.remedies=true",
-                "--set=policy.ownLimit.resizeNamespaces={" + LimitTrial.NAMESPACE + "}");
+                "--set=policy.ownLimit.resizeNamespaces={" + LIMITS_NAMESPACE + "}");
         broker.awaitServing();
         Kafka kafka = broker.topics("spillway.", 1);
         Path policy = Files.writeString(
                 folder.resolve("policy.yaml"),
                 "extends: " + policyName + "\nbudgets: {node: {evictions: 100}, cluster: {evictions: 100}}\n"
                         + "ownLimit: {resizeNamespaces: [%1$s], evictNamespaces: [%1$s]}\n"
-                                .formatted(LimitTrial.NAMESPACE));
+                                .formatted(LIMITS_NAMESPACE));
         Map<String, String> environment = Map.of(
                 "SPILLWAY_BOOTSTRAP_SERVERS", kafka.bootstrapServers(),
                 "KUBECONFIG", plane.kubeconfigOf("actuator").toString(),
@@ -59,15 +62,12 @@ record LiveRig(
 
         CollectorPod.install(guest, policy);
         installHeapLoad(guest);
-        Tools.await(
-                "the guest's kubelet",
-                Duration.ofMinutes(10),
-                () -> plane.admin().nodes().withName("guest").isReady());
+        guest.join(plane, "");
         GuestPods pods = resources.add(new GuestPods(plane, guest));
         KafkaHistory history = new KafkaHistory(kafka);
-        plane.namespace(Trial.NEIGHBOURS_NAMESPACE, "privileged");
-        plane.namespace(LimitTrial.NAMESPACE, "privileged");
-        return new LiveRig(
+        plane.namespace(Neighbours.NAMESPACE, "privileged");
+        plane.namespace(LIMITS_NAMESPACE, "privileged");
+        return new GuestRig(
                 plane, broker, history, guest, pods, new CollectorPod(guest, pods, history, plane.port(), guestPort));
     }
 

@@ -1,9 +1,10 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.spillway.lab.rig.ControlPlane;
+import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -20,8 +21,8 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Starts and removes the guest's pods, and follows them in the API server and in the kernel. One pod at a time has each name. */
-final class GuestPods implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+public final class GuestPods implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(6);
 
     /** A deletion or an eviction, as it was first seen. */
     private record Stop(long nanos, long graceSeconds) {}
@@ -36,7 +37,7 @@ final class GuestPods implements AutoCloseable {
     private final Map<String, Long> exitNanosByUid = new ConcurrentHashMap<>();
     private long forgottenBytes;
 
-    GuestPods(ControlPlane plane, Guest guest) throws IOException {
+    public GuestPods(ControlPlane plane, Guest guest) throws IOException {
         this.plane = plane;
         this.guest = guest;
         readingsFile = Files.createFile(guest.shared().resolve("readings.txt"));
@@ -76,7 +77,7 @@ final class GuestPods implements AutoCloseable {
     }
 
     /** Returns when they all run. */
-    void create(List<Pod> pods) throws IOException {
+    public void create(List<Pod> pods) throws IOException {
         List<String> names =
                 pods.stream().map(pod -> pod.getMetadata().getName()).toList();
         for (Pod pod : pods) {
@@ -96,12 +97,12 @@ final class GuestPods implements AutoCloseable {
     }
 
     /** Binds them and lets them warm up. Bound pods share a CPU unless they are neighbours, as a large node has CPUs to spare. */
-    void warm(List<Workload> workloads) throws IOException {
+    public void warm(List<Workload> workloads) throws IOException {
         StringBuilder script = new StringBuilder();
         for (Workload workload : workloads) {
             Pod pod = get(workload.name());
             if (!workload.mems().isEmpty()) {
-                String cpus = Scenario.NEIGHBOURS.contains(workload) ? "0" : "1";
+                String cpus = Neighbours.ALL.contains(workload) ? "0" : "1";
                 script.append(Guest.setting(pod, "AllowedMemoryNodes=" + workload.mems() + " AllowedCPUs=" + cpus));
             }
             script.append("ln -s /sys/fs/cgroup/kubepods.slice/%s*pod%s.slice /run/lab/cgroup-%s\n"
@@ -115,13 +116,14 @@ final class GuestPods implements AutoCloseable {
         for (Workload workload : workloads) {
             Tools.await(
                     workload.name() + " to be warm",
+                    PATIENCE,
                     () -> readings().last(workload.name()).orElseThrow().work() >= 0);
         }
         guest.runChecked("rm /run/lab/pinned");
     }
 
     /** Kills them and drops their page cache, so that the next run starts as this one did. The kubelet tidies up meanwhile. */
-    void remove(List<String> names) throws IOException {
+    public void remove(List<String> names) throws IOException {
         guest.run("dmesg -c >>/out/dmesg.txt; cd /run/lab; rm -f go pinned; for name in " + String.join(" ", names)
                 + """
                 ; do
@@ -138,22 +140,22 @@ final class GuestPods implements AutoCloseable {
         }
     }
 
-    void deleteGracefully(String name) {
+    public void deleteGracefully(String name) {
         plane.admin().resource(get(name)).delete();
     }
 
-    boolean isRunning(String name) {
+    public boolean isRunning(String name) {
         return uidsByName.containsKey(name)
                 && "Running".equals(get(name).getStatus().getPhase())
                 && get(name).getMetadata().getDeletionTimestamp() == null
                 && exitCode(name).isEmpty();
     }
 
-    Optional<Integer> exitCode(String name) {
+    public Optional<Integer> exitCode(String name) {
         return exitOf(get(name)).map(ContainerStateTerminated::getExitCode);
     }
 
-    String ending(String name) {
+    public String ending(String name) {
         Pod pod = get(name);
         Stop stop = stopsByUid.get(uid(name));
         Long exitNanos = exitNanosByUid.get(uid(name));
@@ -165,11 +167,11 @@ final class GuestPods implements AutoCloseable {
                 : ", by the kubelet: " + pod.getStatus().getReason();
         return stop == null || exitNanos == null || exitNanos < stop.nanos()
                 ? exit + kubelet
-                : exit + " after " + Report.seconds((exitNanos - stop.nanos()) / 1e9) + " of its " + stop.graceSeconds()
-                        + " s";
+                : exit + " after " + Scorecard.seconds((exitNanos - stop.nanos()) / 1e9) + " of its "
+                        + stop.graceSeconds() + " s";
     }
 
-    String uid(String name) {
+    public String uid(String name) {
         return requireNonNull(uidsByName.get(name), name);
     }
 
@@ -178,7 +180,7 @@ final class GuestPods implements AutoCloseable {
     }
 
     /** Those since the last pods were bound. */
-    Readings readings() throws IOException {
+    public Readings readings() throws IOException {
         return Readings.parse(unforgottenText());
     }
 

@@ -1,4 +1,4 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

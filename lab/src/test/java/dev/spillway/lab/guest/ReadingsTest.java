@@ -1,8 +1,8 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spillway.lab.live.Readings.Reading;
+import dev.spillway.lab.guest.Readings.Reading;
 import org.junit.jupiter.api.Test;
 
 class ReadingsTest {

@@ -1,4 +1,4 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
 
 import dev.spillway.model.QosClass;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -69,5 +69,9 @@ public record Workload(String name, QosClass qosClass, int requestMebibytes, Str
 
     private static String words(String command) {
         return Serialization.asJson(List.of(command.split(" ", -1)));
+    }
+
+    public static List<String> names(List<Workload> workloads) {
+        return workloads.stream().map(Workload::name).toList();
     }
 }

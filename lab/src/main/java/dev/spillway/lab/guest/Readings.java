@@ -1,13 +1,13 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** What the guest's kernel said of the pods over some time, as lab/guest/watch.c printed it. Times are the guest's uptime. */
-record Readings(List<Reading> all) {
+public record Readings(List<Reading> all) {
     /** A limit of "max" is -1, and so is the work of a pod that is not warm yet. */
-    record Reading(
+    public record Reading(
             double seconds,
             String pod,
             long work,
@@ -32,74 +32,74 @@ record Readings(List<Reading> all) {
                     numbers[5]);
         }
 
-        boolean metFence() {
+        public boolean metFence() {
             return fenceEvents > 0;
         }
 
         /** For a pod with no limit of its own. */
-        boolean isFencedAndWalled() {
+        public boolean isFencedAndWalled() {
             return fenceBytes >= 0 && wallBytes >= 0;
         }
     }
 
     /** A last line that is still being written is left out. */
-    static Readings parse(String text) {
+    public static Readings parse(String text) {
         return new Readings(text.substring(0, text.lastIndexOf('\n') + 1)
                 .lines()
                 .map(Reading::parse)
                 .toList());
     }
 
-    double endSeconds() {
+    public double endSeconds() {
         return all.isEmpty() ? 0 : all.get(all.size() - 1).seconds();
     }
 
-    Readings since(double seconds) {
+    public Readings since(double seconds) {
         return new Readings(
                 all.stream().filter(reading -> reading.seconds() >= seconds).toList());
     }
 
-    Optional<Reading> first(String pod, Predicate<Reading> test) {
+    public Optional<Reading> first(String pod, Predicate<Reading> test) {
         return all.stream()
                 .filter(reading -> reading.pod().equals(pod))
                 .filter(test)
                 .findFirst();
     }
 
-    Optional<Reading> last(String pod, Predicate<Reading> test) {
+    public Optional<Reading> last(String pod, Predicate<Reading> test) {
         return all.stream()
                 .filter(reading -> reading.pod().equals(pod))
                 .filter(test)
                 .reduce((earlier, later) -> later);
     }
 
-    Optional<Reading> last(String pod) {
+    public Optional<Reading> last(String pod) {
         return last(pod, reading -> true);
     }
 
     /** A pod that went away did nothing from then on. */
-    double workPerSecond(String pod) {
+    public double workPerSecond(String pod) {
         return first(pod, reading -> reading.seconds() < endSeconds())
                 .map(first -> (last(pod).orElseThrow().work() - first.work()) / (endSeconds() - first.seconds()))
                 .orElse(0.0);
     }
 
     /** How often the kernel found the pod over its fence in this time. */
-    long fenceEvents(String pod) {
+    public long fenceEvents(String pod) {
         return first(pod, reading -> true)
                 .map(first -> last(pod).orElseThrow().fenceEvents() - first.fenceEvents())
                 .orElse(0L);
     }
 
     /** From when the test first failed until it held for good, if it holds at the end. */
-    Optional<Double> lapseSeconds(String pod, Predicate<Reading> test) {
+    public Optional<Double> lapseSeconds(String pod, Predicate<Reading> test) {
         return settledSeconds(pod, test)
                 .map(settled -> settled
                         - first(pod, test.negate()).map(Reading::seconds).orElse(settled));
     }
 
     /** When the test began to hold for good, if it holds at the end. */
-    Optional<Double> settledSeconds(String pod, Predicate<Reading> test) {
+    public Optional<Double> settledSeconds(String pod, Predicate<Reading> test) {
         double failedSeconds = last(pod, test.negate()).map(Reading::seconds).orElse(-1.0);
         return first(pod, reading -> reading.seconds() > failedSeconds).map(Reading::seconds);
     }

@@ -1,4 +1,4 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,17 +14,18 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The QEMU guest: Debian with Linux 6.12 and systemd, whose kubelet has joined the control plane as the node "guest". The kubelet and
+ * The QEMU guest: Debian with Linux 6.12 and systemd, whose kubelet joins a control plane as the node "guest". The kubelet and
  * containerd use the systemd cgroup driver. Eviction thresholds are the kubelet's defaults, and the kernel's settings are Debian's, less NUMA balancing.
  */
 public final class Guest implements AutoCloseable {
     private static final Path IMAGE = Tools.HOME.resolve("systemd-guest");
     private static final int CPUS = 2;
+    private static final Duration PATIENCE = Duration.ofMinutes(15);
     private static final String KUBELET = """
             apiVersion: kubelet.config.k8s.io/v1beta1
             kind: KubeletConfiguration
@@ -34,60 +35,67 @@ public final class Guest implements AutoCloseable {
             cgroupDriver: systemd
             containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
             makeIPTablesUtilChains: false
+            failSwapOn: false
             """;
 
-    /** How the kubelet is set up. */
-    public enum Kind {
-        LINUX_6_12(""),
-        LINUX_6_12_WITH_MEMORY_QOS("featureGates: {MemoryQoS: true}\n"),
-        /** A changed ConfigMap or Secret would otherwise take over a minute to reach a pod. */
-        LINUX_6_12_WITH_QUICK_VOLUMES("syncFrequency: 15s\n");
+    public static final String MEMORY_QOS = "featureGates: {MemoryQoS: true}\n";
 
-        private final String kubelet;
+    /** How QEMU runs the guest's two CPUs. */
+    public enum Threads {
+        /** The faster, and the one to measure on. */
+        MULTI,
+        /**
+         * QEMU 7.2 can go on running old code on one CPU after the other has patched it, which is what a JVM does as it warms up.
+         * The JVM then crashes, and as a container's first process it exits with 127. With one thread, that cannot happen.
+         */
+        SINGLE
+    }
 
-        Kind(String settings) {
-            kubelet = KUBELET + settings;
-        }
-
-        public void build() throws IOException, InterruptedException {
-            Child.run(
-                    Map.of(),
-                    Tools.ROOT.resolve("lab/guest/build").toString(),
-                    IMAGE.toString(),
-                    Tools.HOME.resolve("bin").toString());
-        }
+    public static void build() throws IOException, InterruptedException {
+        Child.run(
+                Map.of(),
+                Tools.ROOT.resolve("lab/guest/build").toString(),
+                IMAGE.toString(),
+                Tools.HOME.resolve("bin").toString());
     }
 
     private final Path shared;
     private final Child qemu;
 
-    /** The guest imports that archive of images, if there is one, as it boots. */
-    public Guest(Path folder, ControlPlane plane, List<Integer> kafkaPorts, @Nullable Path images, Kind kind)
-            throws IOException {
+    /** It can reach those loopback ports of this machine. It has no kubelet until it joins a control plane. */
+    public Guest(Path folder, List<Integer> ports, Threads threads) throws IOException {
         shared = Files.createTempDirectory(folder, "guest-");
-        Files.copy(IMAGE.resolve("load.tar"), shared.resolve("load.tar"));
-        if (images != null) {
-            Files.createLink(shared.resolve("spillway.tar"), images);
-        }
-        Files.copy(plane.kubeletKubeconfig(), shared.resolve("kubeconfig"));
-        Files.writeString(shared.resolve("kubelet.yaml"), kind.kubelet);
         qemu = new Child(
                 shared.resolve("qemu.log"),
-                Map.of(),
-                Stream.concat(
-                                Stream.of(Tools.ROOT.resolve("lab/guest/boot"), IMAGE, shared, plane.port()),
-                                kafkaPorts.stream())
+                Map.of("THREADS", threads.name().toLowerCase(Locale.ROOT)),
+                Stream.concat(Stream.of(Tools.ROOT.resolve("lab/guest/boot"), IMAGE, shared), ports.stream())
                         .map(String::valueOf)
                         .toList());
     }
 
+    /** Imports the workloads' image and those archives, and starts the kubelet with those settings. Returns when the node is ready. */
+    public void join(ControlPlane plane, String kubeletSettings, Path... images) throws IOException {
+        Files.copy(IMAGE.resolve("load.tar"), shared.resolve("load.tar"));
+        for (Path archive : images) {
+            Files.createLink(shared.resolve(archive.getFileName()), archive);
+        }
+        Files.copy(plane.kubeletKubeconfig(), shared.resolve("kubeconfig"));
+        Files.writeString(shared.resolve("kubelet.yaml"), KUBELET + kubeletSettings);
+        runChecked(
+                "systemctl start containerd; for image in /out/*.tar; do ctr -n k8s.io images import $image; done; systemctl start kubelet");
+        Tools.await(
+                "the guest's kubelet",
+                PATIENCE,
+                () -> plane.admin().nodes().withName("guest").isReady());
+    }
+
     /** What the guest sees as /out. */
-    Path shared() {
+    public Path shared() {
         return shared;
     }
 
     /** How long each of the guest's CPUs has waited for a core of this machine since it booted, on average. */
-    double hostWaitSeconds() throws IOException {
+    public double hostWaitSeconds() throws IOException {
         long nanos = 0;
         try (Stream<Path> threads = Files.list(Path.of("/proc/" + qemu.process().pid() + "/task"))) {
             for (Path thread : threads.toList()) {
@@ -109,8 +117,8 @@ public final class Guest implements AutoCloseable {
         }
     }
 
-    void restartKubeletAs(Kind kind) throws IOException {
-        Files.writeString(shared.resolve("kubelet.yaml"), kind.kubelet);
+    public void restartKubelet(String settings) throws IOException {
+        Files.writeString(shared.resolve("kubelet.yaml"), KUBELET + settings);
         // A kubelet without MemoryQoS would leave these as one with it set them.
         runChecked("""
                 systemctl stop kubelet
@@ -129,11 +137,6 @@ public final class Guest implements AutoCloseable {
         return local;
     }
 
-    /** The shell command that binds a pod's first container to those NUMA nodes. */
-    public static String binding(Pod pod, String mems) {
-        return setting(pod, "AllowedMemoryNodes=" + mems);
-    }
-
     /** The shell command that sets properties of a pod's first container. systemd would undo a write to its cgroup. */
     static String setting(Pod pod, String properties) {
         String id =
@@ -142,7 +145,7 @@ public final class Guest implements AutoCloseable {
     }
 
     /** Like {@link #run}, but throws as soon as a command fails. */
-    String runChecked(String script) throws IOException {
+    public String runChecked(String script) throws IOException {
         String output = run("set -e\n" + script + "\necho done");
         if (!output.endsWith("done\n")) {
             throw new IOException("in the guest, `" + script.strip() + "` failed: " + output.strip());
@@ -151,7 +154,7 @@ public final class Guest implements AutoCloseable {
     }
 
     /** Returns the guest's uptime, in seconds, as the script began. */
-    double runAndTime(String script) throws IOException {
+    public double runAndTime(String script) throws IOException {
         return Double.parseDouble(runChecked("read -r uptime _ </proc/uptime\n" + script + "\necho $uptime"));
     }
 
@@ -160,7 +163,7 @@ public final class Guest implements AutoCloseable {
         Path result = shared.resolve("job.out");
         Files.deleteIfExists(result);
         WholeFile.replace(shared.resolve("job.sh"), out -> out.write(script.getBytes(UTF_8)));
-        Tools.await("the guest's job", Duration.ofMinutes(6), () -> Files.exists(result));
+        Tools.await("the guest's job", PATIENCE, () -> Files.exists(result));
         return Files.readString(result);
     }
 

@@ -1,4 +1,6 @@
-package dev.spillway.lab.live;
+package dev.spillway.lab.guest;
+
+import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
@@ -19,8 +21,8 @@ import org.apache.commons.io.file.PathUtils;
  * This checkout's collector in the guest, with the script that lifts its fences beside it. The pod has the chart's account, priority,
  * resources and mounts. It runs from files and not from an image, which the guest would take minutes to import, and only the lab restarts it.
  */
-final class CollectorPod {
-    static final String NAME = "collector";
+public final class CollectorPod {
+    public static final String NAME = "collector";
 
     private static final String POD = """
             apiVersion: v1
@@ -74,6 +76,9 @@ final class CollectorPod {
     /** By then the JVM has loaded what it needs, and listed the pods. */
     private static final int WARM_SAMPLES = 10;
 
+    /** More than the neighbours leave of their NUMA node, and less than they leave of the machine. */
+    private static final long BOUND_FENCE_BYTES = 1_100 * MIB;
+
     private final Guest guest;
     private final GuestPods pods;
     private final KafkaHistory history;
@@ -88,7 +93,7 @@ final class CollectorPod {
     }
 
     /** Puts its files on the guest's disk, from where a starving node has to read them back. */
-    static void install(Guest guest, Path policy) throws IOException {
+    public static void install(Guest guest, Path policy) throws IOException {
         Path folder = Files.createDirectories(guest.shared().resolve("spillway"));
         PathUtils.copyDirectory(Tools.ROOT.resolve("collector/target/lib"), folder.resolve("lib"));
         PathUtils.copyFileToDirectory(
@@ -100,7 +105,7 @@ final class CollectorPod {
     }
 
     /** Does nothing while it runs. */
-    void start() throws IOException {
+    public void start() throws IOException {
         if (pods.isRunning(NAME)) {
             return;
         }
@@ -119,7 +124,16 @@ final class CollectorPod {
     }
 
     /** As in KILL, STOP or CONT. Returns the guest's uptime. */
-    double signal(String name) throws IOException {
+    public double signal(String name) throws IOException {
         return guest.runAndTime("kill -" + name + " $(pidof java)");
+    }
+
+    /** A kubelet binds a pod before it starts. The lab does so afterwards, and the collector must read it again to see that. */
+    public void awaitFence(Workload workload) {
+        long mostBytes = workload.mems().isEmpty() ? Long.MAX_VALUE : BOUND_FENCE_BYTES;
+        Tools.await("the fence of " + workload.name(), () -> {
+            long bytes = pods.readings().last(workload.name()).orElseThrow().fenceBytes();
+            return bytes > 0 && bytes < mostBytes;
+        });
     }
 }
