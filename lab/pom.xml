@@ -54,6 +54,11 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.knowm.xchart</groupId>
+      <artifactId>xchart</artifactId>
+      <version>3.8.8</version>
+    </dependency>
   </dependencies>
 
   <build>

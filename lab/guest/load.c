@@ -1,9 +1,10 @@
 // Guest workloads. Each counts its work in /run/lab/progress-$NAME, the ground truth for "who suffered".
 //   load leak START_MIB DELAY_S MIB_PER_S MAX_MIB   anonymous memory that grows, in small pages
-//   load saver MIB_PER_S                            likewise. On SIGTERM it builds 20 MiB, writes them to disk, and only then exits 0
+//   load saver MIB_PER_S MAX_MIB                    likewise. On SIGTERM it builds 20 MiB, writes them to disk, and only then exits 0
 //   load spike THREADS MIB small|huge               takes memory as fast as it can
 //   load cache START_MIB MIB_PER_S MAX_MIB          memcached that warms to MAX_MIB, and is then overwritten at the same rate
 //   load snapshots MIB MIB_PER_S PERIOD_S           Redis with a steady data set, which is overwritten while BGSAVE runs
+//   load peaks PORT BASE_MIB PEAK_MIB START_TURN    Redis that takes a batch every 16 s, keeps it for 2 s and drops it; ten turns a second
 //   load jobs MIB_PER_S MIB                         one process after another, each of which takes MIB and exits
 //   load swing LOW_MIB HIGH_MIB MIB_PER_S           a heap that rises and is collected
 //   load read FILE, load write FILE                 streams through the page cache, as fast as it can
@@ -69,7 +70,7 @@ static void take_ballast(void) {
   fclose(file);
 }
 static void await_go(void) {
-  for (count(0); access("/run/lab/go", F_OK); usleep(50000)) take_ballast();
+  for (count(0); !stopping && access("/run/lab/go", F_OK); usleep(50000)) take_ballast();
 }
 static void quit(int sig) { _exit(0); }
 static void stop(int sig) { stopping = 1; }
@@ -106,11 +107,12 @@ static void leak(long first, int delay, double rate, long most) {
   sleep(delay);
   for (long n = first; n < most && !stopping; pace(rate)) { take(1); count(++n); }
 }
-static void saver(double rate) {
+static void saver(double rate, long most) {
   signal(SIGTERM, stop);
-  leak(0, 0, rate, 4000);
+  leak(0, 0, rate, most);
+  while (!stopping) usleep(50000);
   int fd = open("/tmp/state", O_WRONLY | O_CREAT, 0644);
-  must(stopping && write(fd, take(20), 20 * MIB) == 20 * MIB && !fsync(fd), "saving");
+  must(write(fd, take(20), 20 * MIB) == 20 * MIB && !fsync(fd), "saving");
   _exit(0);
 }
 static void spike(int threads, long mib, int huge) {
@@ -135,6 +137,18 @@ static void snapshots(long mib, double rate, int period) {
     redis_set(n % mib);
     count(++n);
     if (now() > due && *ask(sprintf(block, "BGSAVE\r\n"), "") == '+') due = now() + period; // refused while the last one runs
+  }
+}
+static void peaks(char *port, long base, long peak, long first) {
+  start(atoi(port), (char *[]){"/bin/redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", 0});
+  for (long n = 0; n < base; n++) redis_set(n);
+  ask(sprintf(block, "SELECT 1\r\n"), "+");
+  await_go();
+  for (long n = 0, keys = 0;; count(++n), pace(10)) {
+    long turn = (first + n) % 160;
+    if (turn < 40) for (long i = 0; i < (peak - base) / 40; i++) redis_set(keys++);
+    else if (turn != 60) ask(sprintf(block, "DBSIZE\r\n"), ":");
+    else { ask(sprintf(block, "FLUSHDB\r\n"), "+"); ask(sprintf(block, "MEMORY PURGE\r\n"), "+"); }
   }
 }
 static void jobs(double rate, long mib) {
@@ -179,10 +193,11 @@ int main(int argc, char **v) {
   if (IS("probe", 0)) return !take(4);
   while (argc > 1 && access("/run/lab/pinned", F_OK)) usleep(50000);
   if (IS("leak", 4)) leak(atol(v[2]), atoi(v[3]), atof(v[4]), atol(v[5]));
-  else if (IS("saver", 1)) saver(atof(v[2]));
+  else if (IS("saver", 2)) saver(atof(v[2]), atol(v[3]));
   else if (IS("spike", 3)) spike(atoi(v[2]), atol(v[3]), !strcmp(v[4], "huge"));
   else if (IS("cache", 3)) cache(atol(v[2]), atof(v[3]), atol(v[4]));
   else if (IS("snapshots", 3)) snapshots(atol(v[2]), atof(v[3]), atoi(v[4]));
+  else if (IS("peaks", 4)) peaks(v[2], atol(v[3]), atol(v[4]), atol(v[5]));
   else if (IS("jobs", 2)) jobs(atof(v[2]), atol(v[3]));
   else if (IS("swing", 3)) swing(atol(v[2]), atol(v[3]), atof(v[4]));
   else if (IS("read", 1) || IS("write", 1)) stream(v[2], IS("write", 1));

@@ -1,4 +1,5 @@
 package dev.spillway.lab.guest;
+import java.util.function.Predicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -151,6 +152,17 @@ public final class GuestPods implements AutoCloseable {
                 && exitCode(name).isEmpty();
     }
 
+    /** True if it ended, was evicted or lost a process to the kernel. */
+    public boolean wasHarmed(String name, Readings readings) {
+        return !isRunning(name) || readings.first(name, now -> now.oomKills() > 0).isPresent();
+    }
+
+    /** Has a leak that has not begun take that much memory now. */
+    public void addBallast(String name, long mebibytes) throws IOException {
+        guest.run("cd /run/lab; echo %d >ballast-%s; timeout 20 sh -c 'while [ -e ballast-%2$s ]; do sleep 0.2; done'"
+                .formatted(mebibytes, name));
+    }
+
     public Optional<Integer> exitCode(String name) {
         return exitOf(get(name)).map(ContainerStateTerminated::getExitCode);
     }
@@ -182,6 +194,15 @@ public final class GuestPods implements AutoCloseable {
     /** Those since the last pods were bound. */
     public Readings readings() throws IOException {
         return Readings.parse(unforgottenText());
+    }
+
+    /** Returns the readings since that uptime, when they pass the test or span that many seconds. */
+    public Readings awaitReadings(double startSeconds, int seconds, Predicate<Readings> test) throws IOException {
+        Tools.await("the guest's readings", Duration.ofSeconds(seconds + 120L), () -> {
+            Readings readings = readings().since(startSeconds);
+            return readings.endSeconds() >= startSeconds + seconds || test.test(readings);
+        });
+        return readings().since(startSeconds);
     }
 
     private void forgetReadings() throws IOException {

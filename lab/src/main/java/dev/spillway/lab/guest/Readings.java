@@ -1,4 +1,5 @@
 package dev.spillway.lab.guest;
+import java.util.stream.Collectors;
 
 import java.util.List;
 import java.util.Optional;
@@ -82,6 +83,18 @@ public record Readings(List<Reading> all) {
         return first(pod, reading -> reading.seconds() < endSeconds())
                 .map(first -> (last(pod).orElseThrow().work() - first.work()) / (endSeconds() - first.seconds()))
                 .orElse(0.0);
+    }
+
+    /** The longest time in which the pod finished no work. */
+    public double longestStallSeconds(String pod) {
+        return all.stream()
+                .filter(reading -> reading.pod().equals(pod))
+                .collect(Collectors.groupingBy(Reading::work, Collectors.summarizingDouble(Reading::seconds)))
+                .values()
+                .stream()
+                .mapToDouble(times -> times.getMax() - times.getMin())
+                .max()
+                .orElse(0);
     }
 
     /** How often the kernel found the pod over its fence in this time. */

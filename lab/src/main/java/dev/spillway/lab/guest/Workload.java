@@ -4,14 +4,16 @@ import dev.spillway.model.QosClass;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.Serialization;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * One pod in the guest, with a grace period of 30 s. It names an owner, since a bare pod is never evicted.
  *
+ * @param limitMebibytes 0 for none
  * @param mems the NUMA nodes that it is bound to; empty for none
  * @param load the arguments of lab/guest/load.c, or after "java", those of a JVM
  */
-public record Workload(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
+public record Workload(String name, QosClass qosClass, int requestMebibytes, int limitMebibytes, String mems, String load) {
     static final String JAVA = "/usr/local/java/bin/java";
 
     private static final String POD = """
@@ -46,18 +48,35 @@ public record Workload(String name, QosClass qosClass, int requestMebibytes, Str
             """;
 
     public static Workload of(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
-        return new Workload(name, qosClass, requestMebibytes, mems, load);
+        return new Workload(name, qosClass, requestMebibytes, qosClass == QosClass.GUARANTEED ? requestMebibytes : 0, mems, load);
     }
 
     public static Workload batch(String name, String mems, String load) {
         return of(name, QosClass.BEST_EFFORT, 0, mems, load);
     }
 
+    /** The work that it is asked to do each second, for the loads that serve requests. */
+    public OptionalInt pace() {
+        return switch (load.substring(0, load.indexOf(' '))) {
+            case "serve" -> OptionalInt.of(2_000);
+            case "peaks" -> OptionalInt.of(10);
+            default -> OptionalInt.empty();
+        };
+    }
+
+    public Workload unbound() {
+        return new Workload(name, qosClass, requestMebibytes, limitMebibytes, "", load);
+    }
+
+    public Workload limitedTo(int mebibytes) {
+        return new Workload(name, qosClass, requestMebibytes, mebibytes, mems, load);
+    }
+
     /** {@code probe} is the command of an exec liveness probe, or empty for none. */
     public Pod pod(String namespace, String probe) {
         String resources = switch (qosClass) {
             case GUARANTEED -> "{limits: {cpu: 1, memory: " + requestMebibytes + "Mi}}";
-            case BURSTABLE -> "{requests: {cpu: 100m, memory: " + requestMebibytes + "Mi}}";
+            case BURSTABLE -> "{requests: {cpu: 50m, memory: " + requestMebibytes + "Mi}" + (limitMebibytes > 0 ? ", limits: {memory: " + limitMebibytes + "Mi}}" : "}");
             default -> "{}";
         };
         String command = load.startsWith("java ") ? JAVA + load.substring("java".length()) : "/load " + load;

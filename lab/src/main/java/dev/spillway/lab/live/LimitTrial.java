@@ -82,16 +82,11 @@ final class LimitTrial {
     }
 
     Verdict run() throws IOException, InterruptedException {
-        Workload workload = Workload.of(chosen.pod, QosClass.BURSTABLE, 64, "", chosen.load);
+        Workload workload = Workload.of(chosen.pod, QosClass.BURSTABLE, 64, "", chosen.load).limitedTo((int) (LIMIT_BYTES / MIB));
         Pod pod = workload.pod(GuestRig.LIMITS_NAMESPACE, "");
         // A workload that was evicted in an earlier round would be backed off.
         pod.getMetadata().getOwnerReferences().get(0).setName(chosen.word() + "-" + round);
         pod.getMetadata().setAnnotations(chosen.annotations());
-        pod.getSpec()
-                .getContainers()
-                .get(0)
-                .getResources()
-                .setLimits(Map.of("memory", new Quantity(LIMIT_BYTES / MIB + "Mi")));
         try {
             pods.create(List.of(pod));
             pods.warm(List.of(workload));

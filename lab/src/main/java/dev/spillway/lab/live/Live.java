@@ -1,4 +1,6 @@
 package dev.spillway.lab.live;
+import java.util.stream.IntStream;
+import dev.spillway.lab.guest.Rounds;
 
 import dev.spillway.cli.Spillway;
 import dev.spillway.cli.history.BundleWriter;
@@ -127,31 +129,19 @@ public final class Live implements Callable<Integer> {
     }
 
     private List<List<Scenario>> rounds() {
-        int count = runs != null ? runs : quick ? 1 : 3;
-        if (count < 1) {
-            throw new BadInputException("--runs must be at least 1");
-        }
-        if (quick && !only.isEmpty()) {
-            throw new BadInputException("give either --quick or --only");
-        }
-        List<String> names = Stream.concat(
-                        Scenario.ALL.stream().map(Scenario::name),
-                        Stream.of(LimitTrial.Case.values()).map(LimitTrial.Case::word))
+        Rounds rounds = Rounds.of(
+                quick,
+                runs,
+                only,
+                QUICK,
+                Stream.concat(
+                                Scenario.ALL.stream().map(Scenario::name),
+                                Stream.of(LimitTrial.Case.values()).map(LimitTrial.Case::word))
+                        .toList());
+        return IntStream.rangeClosed(1, rounds.count())
+                .mapToObj(round -> (rounds.chosen().isEmpty() && round < rounds.count() ? Scenario.REPEATED : Scenario.ALL)
+                        .stream().filter(each -> rounds.includes(each.name())).toList())
                 .toList();
-        for (String name : only) {
-            if (!names.contains(name)) {
-                throw new BadInputException("--only " + name + " matches none of: " + String.join(", ", names));
-            }
-        }
-        List<String> chosen = quick ? QUICK : only;
-        List<Scenario> named = Scenario.ALL.stream()
-                .filter(each -> chosen.contains(each.name()))
-                .toList();
-        List<List<Scenario>> rounds = new ArrayList<>();
-        while (rounds.size() < count) {
-            rounds.add(!chosen.isEmpty() ? named : rounds.size() == count - 1 ? Scenario.ALL : Scenario.REPEATED);
-        }
-        return rounds;
     }
 
     /** Measured once, before the collector first starts. The neighbours' speeds are those on a calm node, which comes last. */

@@ -1,5 +1,6 @@
 package dev.spillway.lab.live;
-
+import dev.spillway.lab.guest.Programs;
+import static dev.spillway.lab.guest.Programs.pod;
 import dev.spillway.lab.guest.HeapLoad;
 import dev.spillway.lab.guest.Workload;
 import dev.spillway.model.QosClass;
@@ -62,7 +63,7 @@ record Scenario(
     private static final Workload LEAKER = pod("leaker", "leak 0 0 60 4000");
     private static final Workload SPIKE = pod("leaker", "spike 1 2000 small");
     private static final Workload CREEPER = pod("leaker", "leak 0 0 10 4000");
-    private static final Workload SAVER = pod("saver", "saver 100");
+    private static final Workload SAVER = pod("saver", "saver 100 4000");
 
     /** Also runs once without Spillway. The large request puts the leaker behind a neighbour in the kernel's order of OOM victims. */
     static final Scenario CONTROL =
@@ -85,17 +86,13 @@ record Scenario(
                     75,
                     Workload.of("leaker", QosClass.BURSTABLE, 64, "", "leak 0 0 150 4000")),
             leak("no-broker", Twist.BROKER_STOPPED, 20, SPIKE),
-            healthy("memcached", 15, "cache 200 10 330"),
-            healthy(
-                    "jvm",
-                    20,
-                    "java -Xms16m -Xmx330m -XX:+UseG1GC -XX:TieredStopAtLevel=1 -cp /usr/local/classes "
-                            + HeapLoad.class.getName() + " 12 220"),
-            healthy("batch-jobs", 15, "jobs 30 330"),
-            healthy("redis-snapshot", 12, "snapshots 150 8 5"),
-            healthy("swing", 20, "swing 30 130 25", pod("leaker", "leak 0 6 100 4000")),
-            healthy("stream-read", 12, "read /data/logs"),
-            healthy("stream-write", 12, "write /tmp/stream"));
+            healthy(Programs.MEMCACHED, 15),
+            healthy(Programs.JVM, 20),
+            healthy(Programs.BATCH_JOBS, 15),
+            healthy(Programs.REDIS, 12),
+            healthy(pod("swing", "swing 30 130 25"), 20, pod("leaker", "leak 0 6 100 4000")),
+            healthy(Programs.STREAM_READ, 12),
+            healthy(pod("stream-write", "write /tmp/stream"), 12));
 
     /** These run in the last round only, unless they are asked for by name. A killed collector takes minutes to replace. */
     static final List<Scenario> ONCE = List.of(
@@ -120,15 +117,13 @@ record Scenario(
         return of(name, Target.NEIGHBOURS_KEEP_SPEED, twist, seconds, leakers);
     }
 
-    private static Scenario healthy(String name, int seconds, String load, Workload... leakers) {
-        return new Scenario(name, Target.KEEPS_OWN_SPEED, Twist.NONE, seconds, pod(name, load), List.of(leakers));
+    private static Scenario healthy(Workload pod, int seconds, Workload... leakers) {
+        return new Scenario(pod.name(), Target.KEEPS_OWN_SPEED, Twist.NONE, seconds, pod, List.of(leakers));
     }
 
     private static Scenario of(String name, Target target, Twist twist, int seconds, Workload... leakers) {
         return new Scenario(name, target, twist, seconds, null, List.of(leakers));
     }
 
-    private static Workload pod(String name, String load) {
-        return Workload.of(name, QosClass.BURSTABLE, 64, "0", load);
-    }
+
 }

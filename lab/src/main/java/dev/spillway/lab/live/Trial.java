@@ -152,10 +152,7 @@ final class Trial {
             Reading now = pods.readings().last(pod).orElseThrow();
             long mebibytes = (long) (share * (now.fenceBytes() - now.usedBytes()) / MIB) - NEAR_FENCE_MEBIBYTES;
             if (mebibytes > 0) {
-                rig.guest()
-                        .runChecked(
-                                "cd /run/lab; echo %d >ballast-%s; timeout 15 sh -c 'while [ -e ballast-%2$s ]; do sleep 0.2; done'"
-                                        .formatted(mebibytes, pod));
+                pods.addBallast(pod, mebibytes);
                 Thread.sleep(1_000);
             }
         }
@@ -196,13 +193,8 @@ final class Trial {
                 .allMatch(pod -> pods.exitCode(pod).isPresent());
     }
 
-    /** Returns the run's readings when they pass the test, or when its time is up. */
     private Readings await(Predicate<Readings> test) throws IOException {
-        Tools.await("the guest's readings", Duration.ofSeconds(scenario.seconds() + 120L), () -> {
-            Readings readings = pods.readings().since(startSeconds);
-            return readings.endSeconds() >= startSeconds + scenario.seconds() || test.test(readings);
-        });
-        return pods.readings().since(startSeconds);
+        return pods.awaitReadings(startSeconds, scenario.seconds(), test);
     }
 
     /** When every pod had no fence, and the memory.max that it started with. */
@@ -212,7 +204,7 @@ final class Trial {
         }
         double latest = twistSeconds;
         for (Workload pod : watched()) {
-            long limitBytes = pod.qosClass() == QosClass.GUARANTEED ? pod.requestMebibytes() * MIB : -1;
+            long limitBytes = pod.limitMebibytes() > 0 ? pod.limitMebibytes() * MIB : -1;
             Optional<Double> lifted =
                     readings.settledSeconds(pod.name(), now -> now.fenceBytes() < 0 && now.wallBytes() == limitBytes);
             if (lifted.isEmpty()) {
@@ -226,8 +218,7 @@ final class Trial {
     private Report report(Readings readings, Map<String, Double> usualSpeeds) {
         List<String> harmed = new ArrayList<>(names(watched()).stream()
                 .filter(pod -> !names(scenario.leakers()).contains(pod))
-                .filter(pod -> !pods.isRunning(pod)
-                        || readings.first(pod, now -> now.oomKills() > 0).isPresent())
+                .filter(pod -> pods.wasHarmed(pod, readings))
                 .toList());
         if (guarded && scenario.twist() != Twist.COLLECTOR_KILLED && !pods.isRunning(CollectorPod.NAME)) {
             harmed.add(CollectorPod.NAME);

@@ -1,0 +1,36 @@
+package dev.spillway.lab.guest;
+import dev.spillway.model.BadInputException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+
+/**
+ * How often which scenarios run, as the flags --quick, --runs and --only say.
+ *
+ * @param chosen empty for all
+ */
+public record Rounds(int count, List<String> chosen) {
+    public static Rounds of(boolean quick, @Nullable Integer runs, List<String> only, List<String> quickOnes, List<String> all) {
+        int count = runs != null ? runs : quick ? 1 : 3;
+        if (count < 1) {
+            throw new BadInputException("--runs must be at least 1");
+        }
+        if (quick && !only.isEmpty()) {
+            throw new BadInputException("give either --quick or --only");
+        }
+        requireKnown("--only", only, all);
+        return new Rounds(count, quick ? quickOnes : only);
+    }
+
+    public static void requireKnown(String flag, List<String> names, List<String> all) {
+        for (String name : names) {
+            if (!all.contains(name)) {
+                throw new BadInputException(flag + " " + name + " matches none of: " + String.join(", ", all));
+            }
+        }
+    }
+
+    public boolean includes(String scenario) {
+        return chosen.isEmpty() || chosen.contains(scenario);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.spillway.lab.peers;
+import dev.spillway.lab.guest.Guest;
+import java.io.IOException;
+import dev.spillway.lab.rig.Scorecard;
+import java.util.stream.Stream;
+import dev.spillway.model.Units;
+
+
+/** What a process in the guest had used at one moment. */
+record AgentUse(double uptimeSeconds, double cpuSeconds, double rssBytes) {
+    /** Fails unless exactly one process has that name. */
+    static AgentUse of(Guest guest, String process) throws IOException {
+        double[] numbers = Stream.of(guest.runChecked("cd /proc/\"$(pidof " + process + ")\"\n"
+                                + "echo $(cut -d' ' -f1 ../uptime) $(cut -d' ' -f14,15,24 stat)")
+                        .split(" ", -1))
+                .mapToDouble(Double::parseDouble)
+                .toArray();
+        return new AgentUse(numbers[0], (numbers[1] + numbers[2]) / 100, 4096 * numbers[3]);
+    }
+
+    String since(AgentUse earlier) {
+        return Units.bytes(rssBytes) + ", "
+                + Scorecard.percent((cpuSeconds - earlier.cpuSeconds) / (uptimeSeconds - earlier.uptimeSeconds));
+    }
+}

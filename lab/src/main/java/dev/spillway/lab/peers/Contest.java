@@ -1,0 +1,47 @@
+package dev.spillway.lab.peers;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.spillway.lab.guest.Programs;
+import dev.spillway.model.QosClass;
+import java.util.stream.Stream;
+import dev.spillway.lab.guest.Workload;
+
+
+/**
+ * What every arm meets, beside the two neighbours.
+ *
+ * @param seconds the longest that it lasts. It ends sooner when its cause has ended
+ * @param cause the one pod that may be killed. On SIGTERM it saves 20 MiB, and only then exits with 0
+ * @param leftMebibytes before the start, the cause takes all but this much of its NUMA node or of the machine; 0 if it starts empty
+ */
+record Contest(String name, int seconds, @Nullable Workload cause, int leftMebibytes, List<Workload> healthy) {
+    static final List<Contest> ALL = List.of(
+            of("numa-slow", 60, cause(64, "saver 15 4000"), 350),
+            of("numa-fast", 40, cause(64, "saver 100 4000"), 0),
+            of("machine-slow", 60, cause(64, "saver 15 4000").unbound(), 550),
+            of("machine-fast", 50, cause(64, "saver 150 4000").unbound(), 0),
+            // The large request puts it behind a neighbour in the kernel's order of OOM victims.
+            of("spike", 30, cause(600, "saver 10000 4000"), 0),
+            // It stops short of an OOM kill, and leaves less than the 140 MiB of files that the neighbours read.
+            of("thrashing", 25, cause(64, "saver 60 280"), 350),
+            new Contest(
+                    "healthy",
+                    20,
+                    null,
+                    0,
+                    Stream.of(Programs.MEMCACHED, Programs.JVM, Programs.BATCH_JOBS, Programs.REDIS, Programs.STREAM_READ)
+                            .map(Workload::unbound)
+                            .toList()));
+
+    List<Workload> pods() {
+        return Stream.concat(healthy.stream(), Stream.ofNullable(cause)).toList();
+    }
+
+    private static Contest of(String name, int seconds, Workload cause, int leftMebibytes) {
+        return new Contest(name, seconds, cause, leftMebibytes, List.of());
+    }
+
+    private static Workload cause(int requestMebibytes, String load) {
+        return Workload.of("cause", QosClass.BURSTABLE, requestMebibytes, "0", load);
+    }
+}

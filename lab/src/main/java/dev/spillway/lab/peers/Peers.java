@@ -1,0 +1,156 @@
+package dev.spillway.lab.peers;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import java.util.ArrayList;
+import dev.spillway.cli.history.BundleWriter;
+import java.util.concurrent.Callable;
+import dev.spillway.platform.options.Commands;
+import dev.spillway.lab.guest.GuestRig;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.spillway.platform.service.Resources;
+import dev.spillway.lab.guest.Rounds;
+import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.cli.history.Span;
+import java.util.stream.Stream;
+import dev.spillway.lab.rig.Tools;
+import static dev.spillway.lab.rig.Scorecard.percent;
+import static dev.spillway.lab.rig.Scorecard.seconds;
+import static java.util.Objects.requireNonNull;
+
+/** The evidence on peers and density. The guest boots once, and the arms take their turns on it. */
+@Command(
+        name = "lab/peers",
+        mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
+        description = "Run the same leaks and healthy programs under the kubelet, earlyoom, oomd, systemd-oomd and Spillway.")
+public final class Peers implements Callable<Integer> {
+    private static final String DENSITY = "density";
+
+    @Option(names = "--quick", description = "One round, of the spike and of thrashing.")
+    private boolean quick;
+
+    @Option(names = "--runs", paramLabel = "N", description = "Rounds of the scenarios. Default: 3, or 1 with --quick.")
+    private @Nullable Integer runs;
+
+    @Option(names = "--only", paramLabel = "NAME", split = ",", description = "Only these scenarios. A wrong name lists them all.")
+    private List<String> only = new ArrayList<>();
+
+    @Option(names = "--arms", paramLabel = "NAME", split = ",", description = "Only these guards. A wrong name lists them all.")
+    private List<String> armNames = new ArrayList<>();
+
+    @Option(names = "--try-settings", description = "Run each peer with each of its settings, in place of the comparison.")
+    private boolean trySettings;
+
+    private final Scorecard scorecard = new Scorecard();
+    private final Map<Arm, List<Run>> runsByArm = new LinkedHashMap<>();
+    private final Map<Arm, String> costsByArm = new HashMap<>();
+    private final List<DensityChart.Point> points = new ArrayList<>();
+
+    public static void main(String[] args) {
+        System.exit(Commands.of(new Peers()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Rounds rounds = Rounds.of(
+                quick,
+                runs,
+                only,
+                List.of("spike", "thrashing"),
+                Stream.concat(Contest.ALL.stream().map(Contest::name), Stream.of(DENSITY)).toList());
+        Rounds.requireKnown("--arms", armNames, Arm.COMPARED.stream().map(Arm::name).toList());
+        List<Arm> arms = (trySettings ? Arm.TRIED.stream().flatMap(List::stream) : Arm.COMPARED.stream())
+                .filter(arm -> armNames.isEmpty() || armNames.contains(arm.name()))
+                .toList();
+        Path folder = Tools.scratch("peers");
+        System.err.println("Starting the guest. Logs are in " + folder);
+        try (Resources resources = new Resources().closedOnExit()) {
+            GuestRig rig = GuestRig.start(folder, "default", resources);
+            Referee referee = new Referee(rig);
+            scorecard.heading("Guard", "Scenario", "Killed", "Slowest", "Longest stall", "The cause", "Wait for the host");
+            for (Arm arm : arms) {
+                referee.use(arm);
+                playRounds(referee, arm, rounds);
+                if (rounds.includes(DENSITY) && !trySettings) {
+                    playDensity(referee, arm);
+                    DensityChart.store(points, folder.resolve("density.jsonl"));
+                }
+            }
+            BundleWriter.write(rig.history(), Span.ALL, folder.resolve("spillway.zip"));
+        }
+        showStandings();
+        if (!points.isEmpty()) {
+            DensityChart.draw(folder.resolve("density.jsonl"), folder.resolve("density.png"));
+        }
+        return scorecard.exitCode();
+    }
+
+    private void playRounds(Referee referee, Arm arm, Rounds rounds) throws IOException, InterruptedException {
+        Optional<AgentUse> before = referee.agentUse();
+        for (int round = 0; round < rounds.count(); round++) {
+            for (Contest contest : Contest.ALL) {
+                if (rounds.includes(contest.name())) {
+                    Run run = referee.play(contest, 0);
+                    runsByArm.computeIfAbsent(arm, any -> new ArrayList<>()).add(run);
+                    show(null, run);
+                }
+            }
+        }
+        costsByArm.put(arm, referee.agentUse().flatMap(after -> before.map(after::since)).orElse("none"));
+    }
+
+    private void playDensity(Referee referee, Arm arm) throws IOException, InterruptedException {
+        for (int pods : Density.POD_COUNTS) {
+            int calmSeconds = Density.calmSeconds(arm);
+            Run run = referee.play(Density.of(pods, calmSeconds), calmSeconds);
+            points.add(DensityChart.Point.of(run, pods));
+            show(arm.equals(Arm.SPILLWAY) && pods == Density.TARGET_PODS ? Density.meetsTarget(run) : null, run);
+        }
+    }
+
+    private void show(@Nullable Boolean met, Run run) {
+        scorecard.row(
+                met,
+                run.arm().name(),
+                run.contest().name(),
+                run.killed(),
+                percent(run.slowestSpeed()),
+                seconds(run.stallSeconds()),
+                run.ending(),
+                percent(run.hostWaitShare()));
+    }
+
+    private void showStandings() {
+        scorecard.heading(
+                "Guard",
+                "Settings",
+                "Innocent pods killed",
+                "Healthy pods killed",
+                "Neighbours' speed",
+                "Worst stall",
+                "Clean shutdowns",
+                "The agent's memory and CPU");
+        runsByArm.forEach((arm, own) -> {
+            Standing standing = Standing.of(own);
+            scorecard.row(
+                    arm.equals(Arm.SPILLWAY)
+                            ? runsByArm.values().stream().map(Standing::of).allMatch(standing::isNoWorseThan)
+                            : null,
+                    arm.name(),
+                    arm.settings(),
+                    standing.innocentKills(),
+                    standing.healthyKills(),
+                    percent(standing.speed()),
+                    seconds(standing.stallSeconds()),
+                    standing.cleanExits() + " of " + standing.causes(),
+                    requireNonNull(costsByArm.get(arm)));
+        });
+    }
+}
