@@ -1,4 +1,4 @@
-# Kafka, a schema registry and the three services, playing the bundled recording against a pretend cluster.
+# Kafka, a schema registry, the three services and the fleet page, playing the bundled recording against a pretend cluster.
 # Build the images first: ./mvnw -Dquick -DskipTests -Pimages package
 name: spillway
 
@@ -8,12 +8,18 @@ x-service: &service
   environment:
     SPILLWAY_BOOTSTRAP_SERVERS: kafka:19092
     SPILLWAY_SCHEMA_REGISTRY: http://registry:8081
+    SPILLWAY_HTTP: 0.0.0.0:8480
   volumes:
     - ./cli/src/main/resources/dev/spillway/cli/demo/numa-leak.tar.gz:/demo/numa-leak.tar.gz:ro
     - ./k8s/compose/pods.json:/demo/pods.json:ro
   depends_on:
     topics: {condition: service_completed_successfully}
-    registry: {condition: service_started}
+    registry: {condition: service_healthy}
+
+x-ready: &ready
+  test: [CMD, bash, -c, 'exec 3<>/dev/tcp/127.0.0.1/8480; printf "GET /readyz HTTP/1.0\r\n\r\n" >&3; read -r _ status _ <&3; [ "$$status" = 200 ]']
+  interval: 5s
+  retries: 120
 
 services:
   kafka:
@@ -44,6 +50,10 @@ services:
       SCHEMA_REGISTRY_HOST_NAME: registry
       SCHEMA_REGISTRY_KAFKASTORE_BOOTSTRAP_SERVERS: kafka:19092
       SCHEMA_REGISTRY_KAFKASTORE_TOPIC_REPLICATION_FACTOR: 1
+    healthcheck:
+      test: [CMD, bash, -c, "exec 3<>/dev/tcp/127.0.0.1/8081"]
+      interval: 5s
+      retries: 60
     depends_on:
       kafka: {condition: service_healthy}
 
@@ -57,12 +67,24 @@ services:
     <<: *service
     image: spillway-collector:0.1.0
     command: [--trace=/demo/numa-leak.tar.gz, --pods=/demo/pods.json]
+    # The recording plays once, and a decision that waits for 30 s is too old to act on.
+    depends_on:
+      ranker: {condition: service_healthy}
+      actuator: {condition: service_healthy}
 
   ranker:
     <<: *service
     image: spillway-ranker:0.1.0
+    healthcheck: *ready
 
   actuator:
     <<: *service
     image: spillway-actuator:0.1.0
     command: [--pretend-cluster=/demo/pods.json, --enforce]
+    healthcheck: *ready
+
+  ui:
+    <<: *service
+    image: spillway-cli:0.1.0
+    command: [ui, --actuator-enforces=true]
+    ports: ["127.0.0.1:8480:8480"]

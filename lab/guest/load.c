@@ -4,7 +4,7 @@
 //   load spike THREADS MIB small|huge               takes memory as fast as it can
 //   load cache START_MIB MIB_PER_S MAX_MIB          memcached that warms to MAX_MIB, and is then overwritten at the same rate
 //   load snapshots MIB MIB_PER_S PERIOD_S           Redis with a steady data set, which is overwritten while BGSAVE runs
-//   load peaks PORT BASE_MIB PEAK_MIB START_TURN    Redis that takes a batch every 16 s, keeps it for 2 s and drops it; ten turns a second
+//   load peaks PORT BASE_MIB PEAK_MIB START_TURN    Redis that takes a batch every 32 s, in 8 s, keeps it for 4 s and drops it; ten turns a second
 //   load jobs MIB_PER_S MIB                         one process after another, each of which takes MIB and exits
 //   load swing LOW_MIB HIGH_MIB MIB_PER_S           a heap that rises and is collected
 //   load read FILE, load write FILE                 streams through the page cache, as fast as it can
@@ -145,9 +145,9 @@ static void peaks(char *port, long base, long peak, long first) {
   ask(sprintf(block, "SELECT 1\r\n"), "+");
   await_go();
   for (long n = 0, keys = 0;; count(++n), pace(10)) {
-    long turn = (first + n) % 160;
-    if (turn < 40) for (long i = 0; i < (peak - base) / 40; i++) redis_set(keys++);
-    else if (turn != 60) ask(sprintf(block, "DBSIZE\r\n"), ":");
+    long turn = (first + n) % 320;
+    if (turn < 80) for (long i = 0; i < (peak - base) / 80; i++) redis_set(keys++);
+    else if (turn != 120) ask(sprintf(block, "DBSIZE\r\n"), ":");
     else { ask(sprintf(block, "FLUSHDB\r\n"), "+"); ask(sprintf(block, "MEMORY PURGE\r\n"), "+"); }
   }
 }

@@ -1,8 +1,10 @@
 package dev.spillway.lab;
+import dev.spillway.cli.history.BundleWriter;
+import dev.spillway.cli.history.Span;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.spillway.lab.fleet.SeededFleet;
+import dev.spillway.lab.fleet.ModelledFleet;
 import dev.spillway.lab.fleet.Trouble;
 import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.Tools;
@@ -33,7 +35,7 @@ class EnforcingPageTest {
     @BeforeAll
     static void seed() throws IOException {
         bundle = folder.resolve("fleet.zip").toString();
-        SeededFleet.write(Path.of(bundle));
+        BundleWriter.write(ModelledFleet.dryRun(), Span.ALL, Path.of(bundle));
     }
 
     private static List<MatchResult> matches(String regex, String file) throws IOException {

@@ -30,7 +30,7 @@ class LabFlagsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"bench", "faults", "judgement", "live"})
+    @ValueSource(strings = {"bench", "cluster", "compose", "faults", "fleet", "judgement", "live", "peers", "pictures"})
     void eachScriptNamesAProgramThatExists(String script) throws Exception {
         Matcher program =
                 Pattern.compile("/run\" (\\S+)").matcher(Files.readString(Tools.ROOT.resolve("lab/" + script)));

@@ -1,4 +1,5 @@
 package dev.spillway.lab;
+import dev.spillway.lab.fleet.ModelledFleet;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -11,7 +12,6 @@ import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.ui.PageServer;
 import dev.spillway.cli.ui.UiPipeline;
-import dev.spillway.lab.page.ModelledDay;
 import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Outcome;
@@ -61,7 +61,7 @@ class PageTest {
     @Test
     void everyViewOfABundleAndOfItsSavedCopy() throws IOException {
         Path bundle = folder.resolve("day.zip");
-        BundleWriter.write(new ModelledDay(1_772_000_000_000L), Span.ALL, bundle);
+        BundleWriter.write(ModelledFleet.enforcingUntil(1_772_000_000_000L), Span.ALL, bundle);
         String url = serve(UiPipeline.ofStored(resources.add(new Bundle(bundle)), Span.ALL, "a bundle"));
         Path report = folder.resolve("report.html");
         assertThat(Fixtures.spillway("report", bundle.toString(), "--out", report.toString())
@@ -71,7 +71,7 @@ class PageTest {
         for (String page : List.of(report.toUri() + "#/fleet", url)) {
             browser.open(page);
             browser.awaitText("tbody tr:first-child", "Blocked", "search/shard-", "a disruption budget forbids it");
-            go("td.name a", "node", "NUMA 0", "Borrowed", "Held", "data/postgres-2", "Fence");
+            go("td.name a", "node", "NUMA 0", "Borrowed", "Held", "data/postgres-node-03", "Fence");
             browser.find("canvas");
             go("nav a[href^='#/incidents']", "incidents", "Stopped", "Could not help", "Open");
             go(
@@ -80,25 +80,25 @@ class PageTest {
                     "shop/importer-",
                     "and evicted it",
                     "Ranking",
-                    "data/postgres-1",
+                    "data/postgres-node-02",
                     "Headroom");
             go(".crumbs a[href^='#/workload']", "workload", "shop/Deployment/importer", "Mend the leak");
             go("nav a[href^='#/value']", "value", "By namespace", "GiB");
             assertThat(browser.text("#stopped, #not-stopped, #evictions")).isEqualTo("1 1 1");
         }
-        browser.awaitText(".status", "Enforcing", "1 silent node", "general-35");
+        browser.awaitText(".status", "Enforcing", "1 silent node", "node-08");
         go("nav a[href^='#/workloads']", "workloads", "data/StatefulSet/postgres");
-        go("a[title$='/indexer']", "workload", "Raise the request", "kubectl -n batch patch deployment indexer");
+        go("a[title$='/cache']", "workload", "Raise the request", "kubectl -n shop patch deployment cache");
 
-        browser.open(url + "#/fleet?pool=batch");
-        browser.awaitText("main[data-view=fleet]", "batch-20", "batch-32");
-        assertThat(browser.text("main")).doesNotContain("general-");
+        browser.open(url + "#/fleet?pool=general");
+        browser.awaitText("main[data-view=fleet]", "node-02", "node-06");
+        assertThat(browser.text("main")).doesNotContain("node-04");
         browser.find("body").sendKeys("/");
-        browser.driver().switchTo().activeElement().sendKeys("indexer");
+        browser.driver().switchTo().activeElement().sendKeys("cache");
         Tools.await(
                 "the search",
-                () -> browser.text("td.name a").equals("batch-32")
-                        && browser.driver().getCurrentUrl().endsWith("#/fleet?pool=batch&q=indexer"));
+                () -> browser.text("td.name a").equals("node-06")
+                        && browser.driver().getCurrentUrl().endsWith("#/fleet?pool=general&q=cache"));
         assertThat(browser.errors()).isEmpty();
     }
 

@@ -1,4 +1,5 @@
 package dev.spillway.lab;
+import dev.spillway.lab.rig.Registry;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,13 +41,12 @@ class RegistryTest {
         Path folder = Tools.scratch("registry");
         String python = Tools.file("bin/python").toString();
         int port = Ports.free();
-        String url = "http://127.0.0.1:" + port + "/apis/ccompat/v6";
+        String url = "http://127.0.0.1:" + port + Registry.CONFLUENT_PATH;
         Kafka plain = Fixtures.kafka(Fixtures.bootstrapServers(), 1);
         Kafka kafka = new Kafka(
                 Map.of("bootstrap.servers", plain.bootstrapServers()),
                 plain.samples().name().replace("samples", ""),
                 new SchemaRegistry(URI.create(url), Map.of(), true, SSLContext.getDefault()));
-        List<String> command = registryCommand(port);
         try (Resources resources = new Resources()) {
             ModelNode node = new ModelNode("n", 2, 64 * GIB);
             node.pod("leaker").boundTo(0).holds(0, 58 * GIB).grows(GIB);
@@ -61,7 +61,7 @@ class RegistryTest {
             Tools.await(
                     "the ranker to miss the registry",
                     () -> telemetry.notReady().toString().contains("cannot reach the schema registry"));
-            resources.add(new Child(folder.resolve("registry.log"), Map.of(), command));
+            resources.add(Registry.start(folder, port));
             Tools.await(
                     "the registry",
                     () -> Fixtures.spillway("doctor", "--only=registry", "--schema-registry=" + url)
@@ -110,15 +110,7 @@ class RegistryTest {
                 .allMatch(line -> line.endsWith(" 0.0"));
     }
 
-    private static List<String> registryCommand(int port) {
-        return List.of(
-                Tools.JAVA,
-                "-XX:TieredStopAtLevel=1",
-                "-Dquarkus.http.host=127.0.0.1",
-                "-Dquarkus.http.port=" + port,
-                "-jar",
-                Tools.file("registry/target/registry-1-runner.jar").toString());
-    }
+
 
     private static void withoutAutoRegistrationAnUnknownSubjectIsAnError(String url) throws Exception {
         Codec<Capacity> strict = new Codec<>(

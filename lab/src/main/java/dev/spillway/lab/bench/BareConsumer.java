@@ -12,7 +12,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** The throughput baseline: reads a samples topic and only decodes it, with its pod sections made whole. Prints its {@link Rates} and its CPU seconds. */
+/** The throughput baseline: reads a samples topic and only decodes it, with its pod sections made whole. Prints its records a second and its CPU seconds. */
 public final class BareConsumer {
     private BareConsumer() {}
 
@@ -26,9 +26,9 @@ public final class BareConsumer {
             Map<String, SectionChain> chains = new HashMap<>();
             long records = 0;
             long checksum = 0;
-            Rates.Meter meter = new Rates.Meter(Long.parseLong(args[2]));
-            Optional<Rates> rates = Optional.empty();
-            while (rates.isEmpty()) {
+            RateMeter meter = new RateMeter(Long.parseLong(args[2]));
+            Optional<Double> rate = Optional.empty();
+            while (rate.isEmpty()) {
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
                     Sample sample = kafka.samples().codec().decode(record.value());
                     SectionChain.Step step = chains.getOrDefault(sample.node(), SectionChain.NONE)
@@ -37,9 +37,9 @@ public final class BareConsumer {
                     checksum += step.sample().value().uptimeMillis();
                     records++;
                 }
-                rates = meter.count(records);
+                rate = meter.count(records);
             }
-            System.out.println(rates.get().whole() + " " + rates.get().sustained() + " "
+            System.out.println(rate.get() + " "
                     + Usage.cpuSeconds(ProcessHandle.current().pid()) + " " + checksum);
         }
     }

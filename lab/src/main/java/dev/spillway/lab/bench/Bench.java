@@ -1,4 +1,5 @@
 package dev.spillway.lab.bench;
+import dev.spillway.platform.kafka.Kafka;
 
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.ControlPlane;
@@ -25,6 +26,7 @@ public final class Bench implements Callable<Integer> {
         THROUGHPUT,
         LATENCY,
         COLLECTOR,
+        HOLD,
         TRAFFIC,
         PAGE
     }
@@ -61,7 +63,7 @@ public final class Bench implements Callable<Integer> {
             if (wants(Part.PAGE)) {
                 PageLoad.measure(scorecard, folder, broker, nodes);
             }
-            if (wants(Part.LATENCY) || wants(Part.COLLECTOR)) {
+            if (wants(Part.LATENCY) || wants(Part.COLLECTOR) || wants(Part.HOLD)) {
                 withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)));
             }
         }
@@ -71,9 +73,15 @@ public final class Bench implements Callable<Integer> {
     private void withCluster(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane)
             throws Exception {
         plane.installChart("--set=collector.remedies=true");
-        if (wants(Part.COLLECTOR)) {
-            new Footprint(folder, broker, plane)
-                    .measure(scorecard, quick ? 15 : 50, quick ? 400 : Footprint.SECTIONS_A_DAY);
+        if (wants(Part.COLLECTOR) || wants(Part.HOLD)) {
+            Kafka kafka = broker.topics(CopiedNode.TOPIC_PREFIX, 1);
+            CopiedNode node = new CopiedNode(folder, kafka, plane);
+            if (wants(Part.COLLECTOR)) {
+                new Footprint(folder, node).measure(scorecard, quick ? 15 : 50, quick ? 400 : Footprint.SECTIONS_A_DAY);
+            }
+            if (wants(Part.HOLD)) {
+                new HoldLatency(node).measure(scorecard, folder, kafka, quick ? 10 : 100);
+            }
         }
         if (wants(Part.LATENCY)) {
             Latency.measure(scorecard, folder, broker, plane, quick ? 100 : 1000, quick ? 1 : 5, quick ? 40 : 100);

@@ -50,10 +50,10 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * From the start of a sample's reading to the eviction request, under a reporting fleet: a ranker process, an actuator
- * process, and a real API server, whose audit log times the request. The baseline passes a record through three topics under the same load.
+ * process, and a real API server, whose audit log times the request.
  */
 final class Latency {
-    private static final int WARM_UP_TRIPS = 40;
+
     private static final int WARM_UP_EVICTIONS = 20;
     private static final Duration CALM = Duration.ofSeconds(20);
 
@@ -70,9 +70,7 @@ final class Latency {
         this.seed = seed;
     }
 
-    /** In milliseconds, in the order in which they came. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Run(double[] evictions, double[] hops) {}
+
 
     /** Each run has services of its own, which have evicted nothing yet. */
     static void measure(
@@ -84,7 +82,7 @@ final class Latency {
             int count,
             int evictions)
             throws Exception {
-        List<Run> runs = new ArrayList<>();
+        List<double[]> runs = new ArrayList<>();
         // Not counted. The first run would meet a cold broker, API server and load.
         new Latency(count).run(folder, broker, plane, nodes, WARM_UP_EVICTIONS, count);
         for (int run = 0; run < count; run++) {
@@ -94,26 +92,27 @@ final class Latency {
                 runs.stream().allMatch(run -> percentile(afterTheFirst(run), 0.99) < 250),
                 "Sample to eviction request, " + nodes + " nodes, runs of " + evictions + " evictions",
                 text(runs),
-                "three bare hops: p99 " + each(runs, run -> percentile(run.hops(), 0.99)));
+                "");
     }
 
-    private static String text(List<Run> runs) {
+    private static String text(List<double[]> runs) {
         return "p99 after the first " + each(runs, run -> percentile(afterTheFirst(run), 0.99)) + "; p50 "
-                + each(runs, run -> percentile(run.evictions(), 0.5)) + "; first "
-                + each(runs, run -> run.evictions()[0]);
+                + each(runs, run -> percentile(run, 0.5)) + "; first "
+                + each(runs, run -> run[0]);
     }
 
-    private static double[] afterTheFirst(Run run) {
-        return Arrays.copyOfRange(run.evictions(), 1, run.evictions().length);
+    private static double[] afterTheFirst(double[] run) {
+        return Arrays.copyOfRange(run, 1, run.length);
     }
 
-    private static String each(List<Run> runs, ToDoubleFunction<Run> figure) {
+    private static String each(List<double[]> runs, ToDoubleFunction<double[]> figure) {
         return runs.stream()
                 .map(run -> "" + Math.round(figure.applyAsDouble(run)))
                 .collect(Collectors.joining(", ", "", " ms"));
     }
 
-    private Run run(Path folder, BrokerProcess broker, ControlPlane plane, int nodes, int evictions, int number)
+    /** In milliseconds, in the order in which they came. */
+    private double[] run(Path folder, BrokerProcess broker, ControlPlane plane, int nodes, int evictions, int number)
             throws Exception {
         String prefix = "latency-" + number + ".";
         Kafka kafka = broker.topics(prefix, 12);
@@ -140,7 +139,6 @@ final class Latency {
                 NodeLease.write(collector, "spillway", name, BatchSender.keyOf(name));
             }
         }
-        double[] hops;
         try (Resources resources = new Resources()) {
             startServices(resources, folder, plane, kafka, prefix);
             FleetLoad load = resources.add(new FleetLoad(kafka, fleet)).start((sample, time) -> {
@@ -162,9 +160,8 @@ final class Latency {
                 Thread.sleep((long) (random.nextExponential() * MEAN_GAP_MILLIS));
             }
             Tools.await("every eviction", () -> evicted.size() == uids.size());
-            hops = threeHops(broker.topics("hops-" + prefix, 1), evictions);
         }
-        return new Run(millis(kafka, plane.auditLog()), hops);
+        return millis(kafka, plane.auditLog());
     }
 
     private void startServices(Resources resources, Path folder, ControlPlane plane, Kafka kafka, String prefix)
@@ -217,34 +214,7 @@ final class Latency {
                 .toArray();
     }
 
-    private static double[] threeHops(Kafka kafka, int trips) throws Exception {
-        List<String> topics = List.of(
-                kafka.samples().name(),
-                kafka.decisions().name(),
-                kafka.outcomes().name());
-        try (Resources resources = new Resources()) {
-            KafkaProducer<byte[], byte[]> producer = resources.add(FleetLoad.producer(kafka));
-            List<KafkaConsumer<byte[], byte[]>> consumers = new ArrayList<>();
-            for (String topic : topics) {
-                consumers.add(resources.add(new KafkaConsumer<byte[], byte[]>(kafka.consumerSettings())));
-                consumers.get(consumers.size() - 1).assign(List.of(new TopicPartition(topic, 0)));
-            }
-            double[] millis = new double[WARM_UP_TRIPS + trips];
-            for (int trip = 0; trip < millis.length; trip++) {
-                long startNanos = System.nanoTime();
-                for (int hop = 0; hop < topics.size(); hop++) {
-                    producer.send(new ProducerRecord<>(topics.get(hop), new byte[10_000]))
-                            .get();
-                    if (consumers.get(hop).poll(Duration.ofSeconds(30)).isEmpty()) {
-                        throw new IllegalStateException("a record was lost");
-                    }
-                }
-                millis[trip] = (System.nanoTime() - startNanos) / 1e6;
-                Thread.sleep(23);
-            }
-            return Arrays.copyOfRange(millis, WARM_UP_TRIPS, millis.length);
-        }
-    }
+
 
     static double percentile(double[] values, double share) {
         return Arrays.stream(values).sorted().toArray()[(int) Math.ceil(share * values.length) - 1];

@@ -26,9 +26,9 @@ final class Throughput {
     private static final int PARTITIONS = 12;
     private static final int MAX_SCRAPES = 1_200;
 
-    private record Baseline(Rates rates, double cpuSeconds) {}
+    private record Baseline(double rate, double cpuSeconds) {}
 
-    private record Run(Rates rates, double cpuSeconds, long evictions) {}
+    private record Run(double rate, double cpuSeconds, long evictions) {}
 
     private record Round(Baseline bare, Run ranker) {}
 
@@ -43,7 +43,7 @@ final class Throughput {
                     bare(broker.topics(PREFIX, PARTITIONS), backlog.records()),
                     ranker(folder, broker, backlog.records())));
         }
-        double[] rates = sorted(rounds, round -> round.ranker().rates().whole());
+        double[] rates = sorted(rounds, round -> round.ranker().rate());
         long leastEvictions = rounds.stream()
                 .mapToLong(round -> round.ranker().evictions())
                 .min()
@@ -57,12 +57,12 @@ final class Throughput {
                 "");
         double[] ratios = sorted(
                 rounds,
-                round -> round.ranker().rates().whole() / round.bare().rates().whole());
+                round -> round.ranker().rate() / round.bare().rate());
         scorecard.row(
                 ratios[count / 2] >= 0.7,
                 "The same against a bare consumer",
                 spread("%.2f", ratios),
-                spread("%.0f", sorted(rounds, round -> round.bare().rates().whole())) + " samples/s");
+                spread("%.0f", sorted(rounds, round -> round.bare().rate())) + " samples/s");
         live(scorecard, folder, broker.topics("live.", PARTITIONS), backlog);
     }
 
@@ -140,8 +140,8 @@ final class Throughput {
                         "" + records)
                 .split(" ", -1);
         return new Baseline(
-                new Rates(Double.parseDouble(printed[0]), Double.parseDouble(printed[1])),
-                Double.parseDouble(printed[2]));
+                Double.parseDouble(printed[0]),
+                Double.parseDouble(printed[1]));
     }
 
     private static Run ranker(Path folder, BrokerProcess broker, long records) throws Exception {
@@ -169,14 +169,14 @@ final class Throughput {
     }
 
     /** A scrape takes time from the ranker, so they are frequent only near the ends. */
-    private static Rates follow(ServiceProcess ranker, long records) throws IOException, InterruptedException {
+    private static double follow(ServiceProcess ranker, long records) throws IOException, InterruptedException {
         Tools.await("the first sample", () -> ranker.metric(SAMPLES_METRIC) > 0);
-        Rates.Meter meter = new Rates.Meter(records);
+        RateMeter meter = new RateMeter(records);
         for (int scrapes = 0; scrapes < MAX_SCRAPES; scrapes++) {
             long done = (long) ranker.metric(SAMPLES_METRIC);
-            Optional<Rates> rates = meter.count(done);
-            if (rates.isPresent()) {
-                return rates.get();
+            Optional<Double> rate = meter.count(done);
+            if (rate.isPresent()) {
+                return rate.get();
             }
             Thread.sleep(records - done > 20_000 ? 500 : 50);
         }

@@ -1,4 +1,8 @@
 package dev.spillway.lab.fleet;
+import java.util.List;
+import dev.spillway.actuator.eviction.MemoryCluster;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.Result;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -18,7 +22,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import java.util.Map;
 import java.util.Random;
 
-/** A node of two NUMA nodes of 64 GiB, with a database, a web server and one suspect. Nothing reacts to a dry run. */
+/** A node of two NUMA nodes of 64 GiB, with a database, a web server and one suspect. In a dry run, nothing stops the suspect. */
 final class SeededNode {
     private static final long NUMA_BYTES = 64 * GIB;
     private static final long START_BYTES = 2 * GIB;
@@ -31,18 +35,20 @@ final class SeededNode {
     private final ModelCollector collector;
     private final int startSecond;
     private final long bytesPerSecond;
+    private final boolean enforcing;
     private int second;
     private boolean over;
     private boolean evictedByKubelet;
 
-    SeededNode(String name, Trouble trouble, Random random, Policy policy) {
+    SeededNode(String name, Trouble trouble, int startSecond, long bytesPerSecond, Policy policy, boolean enforcing) {
         this.trouble = trouble;
-        startSecond = 70 + random.nextInt(40);
-        bytesPerSecond = (450 + random.nextInt(150)) * MIB;
+        this.startSecond = startSecond;
+        this.bytesPerSecond = bytesPerSecond;
+        this.enforcing = enforcing;
         model = new ModelNode(name, 2, NUMA_BYTES)
                 .facts(new NodeFacts(
                         Map.of("pool", trouble.namespace().equals("batch") ? "batch" : "general"), null, null));
-        collector = new ModelCollector(model, policy, false);
+        collector = new ModelCollector(model, policy, enforcing);
         model.pod("postgres-" + name)
                 .in("data")
                 .ownedBy("StatefulSet", "postgres")
@@ -74,6 +80,10 @@ final class SeededNode {
         if (++second == startSecond && trouble.compareTo(Trouble.SPIKE) <= 0) {
             suspect.grows(trouble == Trouble.SPIKE ? 30 * GIB : bytesPerSecond);
         }
+        if (!collector.holds().isEmpty()) {
+            // The kernel slows a held pod far more than the model's fence does.
+            suspect.grows(5 * MIB);
+        }
         long beforeBytes = suspect.heldBytes();
         model.advance(1000);
         if (second > startSecond && !over && trouble.compareTo(Trouble.SPIKE) <= 0 && isDue(beforeBytes)) {
@@ -81,10 +91,11 @@ final class SeededNode {
             end();
         }
         Sample bare = model.sample(false);
-        if (!cadence.wantsPods(bare)) {
+        if (!enforcing && !cadence.wantsPods(bare)) {
             return bare;
         }
         Sample sample = collector.tick();
+        collector.delivered();
         cadence.sentPods(bare, collector.fences());
         return sample;
     }
@@ -111,8 +122,25 @@ final class SeededNode {
         }
     }
 
-    /** The suspect, as the API server has it. */
-    Pod suspect() {
+    /** An API server that knows the suspect. */
+    MemoryCluster cluster() {
+        return new MemoryCluster(List.of(suspectPod())) {
+            @Override
+            public Answer evict(PodRef pod, long graceSeconds, boolean dryRun, String decisionId) {
+                if (trouble == Trouble.BLOCKED_LEAK) {
+                    return new Answer(
+                            Result.BLOCKED_BY_PDB, "the disruption budget shard needs 3 healthy pods and has 3");
+                }
+                if (!dryRun) {
+                    over = true;
+                    model.pods().remove(suspect);
+                }
+                return super.evict(pod, graceSeconds, dryRun, decisionId);
+            }
+        };
+    }
+
+    private Pod suspectPod() {
         PodFacts facts = suspect.facts();
         PodBuilder pod = Pods.requesting(
                         Pods.named(facts.namespace(), facts.name(), model.name()),
@@ -136,7 +164,5 @@ final class SeededNode {
                 .build();
     }
 
-    Trouble trouble() {
-        return trouble;
-    }
+
 }

@@ -1,4 +1,4 @@
-/** A modelled dry run whose incidents are known. */
+/** Modelled fleets whose incidents are known, and the pictures in the docs. */
 @NullMarked
 package dev.spillway.lab.fleet;
 

@@ -37,7 +37,7 @@ public record GuestRig(
         int guestPort = Ports.free();
         ControlPlane plane = resources.add(new ControlPlane(folder)).withControllers("disruption");
         Guest guest = resources.add(new Guest(folder, List.of(plane.port(), guestPort), Guest.Threads.MULTI));
-        BrokerProcess broker = resources.add(startBroker(folder, guestPort));
+        BrokerProcess broker = resources.add(BrokerProcess.withListener(folder, FRUGAL, guestPort, ControlPlane.GUEST_SIDE_HOST + ":" + guestPort));
         // With no scheduler, the chart's own pods never run.
         plane.installChart(
                 "--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.remedies=true",
@@ -71,20 +71,7 @@ public record GuestRig(
                 plane, broker, history, guest, pods, new CollectorPod(guest, pods, history, plane.port(), guestPort));
     }
 
-    private static BrokerProcess startBroker(Path folder, int guestPort) throws IOException {
-        int port = Ports.free();
-        String client = "CLIENT://127.0.0.1:" + port;
-        String controller = "127.0.0.1:" + Ports.free();
-        return new BrokerProcess(
-                folder,
-                port,
-                FRUGAL,
-                Map.of(
-                        "controller.quorum.voters", "1@" + controller,
-                        "listeners", client + ",GUEST://127.0.0.1:" + guestPort + ",CONTROLLER://" + controller,
-                        "advertised.listeners", client + ",GUEST://" + ControlPlane.GUEST_SIDE_HOST + ":" + guestPort,
-                        "listener.security.protocol.map", "CLIENT:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT"));
-    }
+
 
     private static void installHeapLoad(Guest guest) throws IOException {
         try (InputStream load = requireNonNull(HeapLoad.class.getResourceAsStream("HeapLoad.class"))) {

@@ -7,24 +7,24 @@ import dev.spillway.lab.guest.Workload;
 
 
 /**
- * Fills the guest with the two neighbours, one pod that leaks, and more and more Redis servers. Each server takes a batch every 16 s. Their
+ * Fills the guest with the two neighbours, one pod that leaks, and more and more Redis servers. Each server takes a batch every 32 s. Their
  * starts are spread over that time by the golden ratio, which is nearly as even as can be for any number of them.
  */
 final class Density {
     /** With this many pods, their limits add up to what the node offers. */
-    static final int PODS_BY_LIMITS = 7;
+    static final int PODS_BY_LIMITS = 6;
 
-    static final int TARGET_PODS = 11;
-    static final List<Integer> POD_COUNTS = List.of(PODS_BY_LIMITS, TARGET_PODS, 14);
+    static final int TARGET_PODS = 9;
+    static final List<Integer> POD_COUNTS = List.of(PODS_BY_LIMITS, TARGET_PODS, 12);
 
-    private static final int TURNS = 160;
+    private static final int TURNS = 320;
     private static final double LEAST_SPEED = 0.95;
 
     private Density() {}
 
     /** Spillway alone learns from a pod's past, so it alone first watches two rounds of peaks. Kills in that time count too. */
     static int calmSeconds(Arm arm) {
-        return arm.equals(Arm.SPILLWAY) ? 32 : 0;
+        return arm.equals(Arm.SPILLWAY) ? 64 : 0;
     }
 
     static Contest of(int pods, int calmSeconds) {
@@ -32,14 +32,14 @@ final class Density {
                 .mapToObj(i -> Workload.of(
                                 "redis-" + i,
                                 QosClass.BURSTABLE,
-                                120,
+                                160,
                                 "",
-                                "peaks " + (7000 + i) + " 110 270 " + Math.round(i * 0.618 * TURNS) % TURNS)
-                        .limitedTo(300))
+                                "peaks " + (7000 + i) + " 140 380 " + Math.round(i * 0.618 * TURNS) % TURNS)
+                        .limitedTo(400))
                 .toList();
-        Workload leaker = Workload.of("cause", QosClass.BURSTABLE, 120, "", "leak 0 " + calmSeconds + " 60 4000")
+        Workload leaker = Workload.of("cause", QosClass.BURSTABLE, 160, "", "leak 0 " + calmSeconds + " 40 4000")
                 .limitedTo(1_000);
-        return new Contest(pods + " pods", 24, leaker, 0, servers);
+        return new Contest(pods + " pods", 32, leaker, 0, servers);
     }
 
     static boolean meetsTarget(Run run) {

@@ -37,6 +37,26 @@ public final class BrokerProcess implements AutoCloseable {
         child = start();
     }
 
+    /** Also listens on a second loopback port, whose clients know it by that address. Returns before it serves. */
+    public static BrokerProcess withListener(Path folder, List<String> javaOptions, int secondPort, String address) throws IOException {
+        int port = Ports.free();
+        String client = "CLIENT://127.0.0.1:" + port;
+        String controller = "127.0.0.1:" + Ports.free();
+        return new BrokerProcess(
+                folder,
+                port,
+                javaOptions,
+                Map.of(
+                        "controller.quorum.voters", "1@" + controller,
+                        "listeners", client + ",GUEST://127.0.0.1:" + secondPort + ",CONTROLLER://" + controller,
+                        "advertised.listeners", client + ",GUEST://" + address,
+                        "listener.security.protocol.map", "CLIENT:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT"));
+    }
+
+    public String bootstrapServers() {
+        return "127.0.0.1:" + port;
+    }
+
     /** Takes the data folder, the port, and settings as KEY=VALUE. */
     public static void main(String[] args) throws IOException, InterruptedException {
         Map<String, String> settings = Stream.of(args)
@@ -78,7 +98,7 @@ public final class BrokerProcess implements AutoCloseable {
 
     /** A client with its own set of topics. */
     public Kafka topics(String prefix, int samplePartitions) {
-        Kafka kafka = new Kafka(Map.of("bootstrap.servers", "127.0.0.1:" + port), prefix, null);
+        Kafka kafka = new Kafka(Map.of("bootstrap.servers", bootstrapServers()), prefix, null);
         try (TopicSetup setup = new TopicSetup(kafka)) {
             setup.ensure(samplePartitions, 1);
         }

@@ -1,4 +1,5 @@
-package dev.spillway.lab.page;
+package dev.spillway.lab.fleet;
+import dev.spillway.lab.peers.DensityChart;
 
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.ui.PageServer;
@@ -18,13 +19,13 @@ public final class Pictures {
 
     private Pictures() {}
 
-    /** Writes docs/fleet.png. With a folder, it writes every view there instead, in light and in dark. */
+    /** Writes every picture in docs. With a folder, it writes every view of the page there instead, in light and in dark. */
     public static void main(String[] args) throws IOException {
         if (args.length > 1 || (args.length == 1 && args[0].startsWith("-"))) {
             System.err.println("usage: lab/pictures [FOLDER]");
             System.exit(2);
         }
-        try (UiPipeline pipeline = UiPipeline.ofStored(new ModelledDay(END_MILLIS), Span.ALL, "A modelled fleet");
+        try (UiPipeline pipeline = UiPipeline.ofStored(ModelledFleet.enforcingUntil(END_MILLIS), Span.ALL, "A modelled fleet");
                 PageServer server = new PageServer("127.0.0.1:0", Set.of(), pipeline);
                 Browser browser = new Browser()) {
             browser.resize(880);
@@ -32,6 +33,7 @@ public final class Pictures {
             browser.find("main td");
             if (args.length == 0) {
                 browser.photograph(Tools.ROOT.resolve("docs/fleet.png"));
+                DensityChart.draw(Tools.ROOT.resolve("docs/density.jsonl"), Tools.ROOT.resolve("docs/density.png"));
             } else {
                 everyView(browser, Files.createDirectories(Path.of(args[0])));
             }
@@ -49,7 +51,7 @@ public final class Pictures {
         photograph(browser, folder, "incident", "canvas");
         browser.find("nav a[href^='#/workloads']").click();
         photograph(browser, folder, "workloads", "main td");
-        browser.find("a[title$='/indexer']").click();
+        browser.find("a[title$='/cache']").click();
         photograph(browser, folder, "workload", ".advice .tag");
         browser.find("nav a[href^='#/value']").click();
         photograph(browser, folder, "value", "main td");
