@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a node's fences, one tick at a time. It never waits for Kafka or the API server.
  *
  * <p>Most ticks only glance at a few counters. Every pod is read when those have moved enough to shift a fence, and at least every
- * ten seconds. Ticks quicken from one a second to ten as the room goes. Each tick that has fences in order writes a heartbeat, and
+ * twelve seconds. Ticks quicken from one a second to ten as the room goes. Each tick that has fences in order writes a heartbeat, and
  * when those stop the fences are lifted: by this class if it still runs, and else by the chart's lift-fences.sh.
  */
 public final class FenceLoop {
@@ -43,7 +43,9 @@ public final class FenceLoop {
     /** Ticks are close enough that a pod which grows this fast is seen before it has taken the room. */
     private static final long FASTEST_BYTES_PER_MILLI = 2 * MIB;
 
-    private static final long CALM_MILLIS = 10_000;
+    /** Longer than the ten seconds between a calm node's samples of its pods, so that those serve the fences too. */
+    private static final long CALM_MILLIS = 12_000;
+
     private static final long SHORT_MILLIS = 1_000;
     private static final long HOLDING_MILLIS = 250;
     private static final long BLIND_MILLIS = 15_000;
@@ -101,8 +103,8 @@ public final class FenceLoop {
             news = reports.update(keeper.holds(), List.of(), fences, nowMillis);
             seen = null;
         }
-        if (switches != null && isStale(files, switches, nowMillis)) {
-            Optional<Sampler.Whole> whole = sampler.whole(files);
+        if (switches != null) {
+            Optional<Sampler.Whole> whole = isStale(files, switches, nowMillis) ? sampler.whole(files) : sampler.takeSampled();
             if (whole.isPresent()) {
                 beat(nowMillis);
                 news |= keep(whole.get(), files, switches);

@@ -48,6 +48,7 @@ public final class Sampler {
     private volatile Cadence cadence = new Cadence();
     private Learner learner = Learner.EMPTY;
     private @Nullable List<WatchedPod> lastPods;
+    private @Nullable Whole untaken;
     private PodReader podReader;
     private Map<Integer, Long> protectedCacheBytes = Map.of();
     private volatile @Nullable HostReading latest;
@@ -118,6 +119,7 @@ public final class Sampler {
             return bare;
         }
         Whole whole = read(files, host, found, watched, wallClockMillis);
+        untaken = whole;
         cadence.sentPods(bare, whole.fences());
         Sample sample = whole.sample();
         return sample.withSection(
@@ -127,10 +129,18 @@ public final class Sampler {
 
     /** Reads the pods as they were last known, even while the API server is away. Nothing until they have been known once. */
     public synchronized Optional<Whole> whole(KernelFiles files) {
+        untaken = null;
         return source.pods().or(() -> Optional.ofNullable(lastPods)).map(pods -> {
             HostReading host = host(files);
             return read(files, host, begin(files, host), pods, 0);
         });
+    }
+
+    /** The latest reading of every pod, if it was made for a sample and has not been taken yet. */
+    public synchronized Optional<Whole> takeSampled() {
+        Optional<Whole> sampled = Optional.ofNullable(untaken);
+        untaken = null;
+        return sampled;
     }
 
     private CgroupLayout begin(KernelFiles files, HostReading host) {

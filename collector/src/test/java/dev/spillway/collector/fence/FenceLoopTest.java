@@ -122,6 +122,21 @@ class FenceLoopTest {
         return Long.parseLong(file(path)) / MIB;
     }
 
+    @Test
+    void aCalmNodeKeepsItsFencesFromTheSamplesReading() throws IOException {
+        tick(1);
+        String fence = file("a/memory.high");
+        root.write(PODS + "a/memory.high", "max\n");
+        tick(1);
+        assertThat(file("a/memory.high")).isEqualTo("max");
+
+        sampler.next(new KernelFiles(folder), 0);
+        tick(1);
+
+        assertThat(file("a/memory.high")).isEqualTo(fence);
+        assertThat(sampler.takeSampled()).isEmpty();
+    }
+
     private void hold() throws IOException {
         tick(1);
         use(2750);
@@ -160,7 +175,7 @@ class FenceLoopTest {
         tick(1);
         Files.delete(notes.resolve("fences/a"));
         stalled.forEach(Runnable::run);
-        tick(10);
+        tick(12);
 
         assertThat(notes.resolve("fences/a")).hasContent("max " + folder.resolve(PODS + "a/memory.high"));
     }

@@ -126,7 +126,7 @@ class LimitFenceTest {
         assertThat(fenceAfter(1)).isEqualTo("1024Mi");
         granted = "1250Mi";
         assertThat(fenceAfter(1)).isEqualTo("max");
-        fenceAfter(10);
+        fenceAfter(12);
         assertThat(notes.resolve("fences/container-first")).doesNotExist();
     }
 
