@@ -10,7 +10,7 @@ import dev.spillway.model.Units;
 record AgentUse(double uptimeSeconds, double cpuSeconds, double rssBytes) {
     /** Fails unless exactly one process has that name. */
     static AgentUse of(Guest guest, String process) throws IOException {
-        double[] numbers = Stream.of(guest.runChecked("cd /proc/\"$(pidof " + process + ")\"\n"
+        double[] numbers = Stream.of(guest.runChecked("timeout 20 sh -c 'until pidof " + process + "; do sleep 1; done' >/run/agent; cd \"/proc/$(cat /run/agent)\"\n"
                                 + "echo $(cut -d' ' -f1 ../uptime) $(cut -d' ' -f14,15,24 stat)")
                         .split(" ", -1))
                 .mapToDouble(Double::parseDouble)

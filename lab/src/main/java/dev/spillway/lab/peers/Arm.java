@@ -49,7 +49,7 @@ record Arm(String name, String settings, String kubelet, String start, String pr
 
     /** The settings that are tried for each peer. The first of each did best. */
     static final List<List<Arm>> TRIED = List.of(
-            List.of(softKubelet(500, ""), softKubelet(500, "memoryThrottlingFactor: 0.6\n"), hardKubelet(300)),
+            List.of(tunedKubelet(400, 1.0), tunedKubelet(400, 0.9), tunedKubelet(0, 0.9)),
             List.of(earlyoom("-m 15,5"), earlyoom("-m 10,5"), earlyoom("-m 20,10")),
             List.of(oomd(5, 1), oomd(20, 3), oomd(60, 30)),
             List.of(systemdOomd(5, 1), systemdOomd(20, 3), systemdOomd(60, 30)));
@@ -59,24 +59,25 @@ record Arm(String name, String settings, String kubelet, String start, String pr
             .flatMap(arms -> arms)
             .toList();
 
-    private static Arm softKubelet(int mebibytes, String more) {
+    /** Only a soft threshold gives its victim time to shut down. With a factor of 1, MemoryQoS protects requests and slows nobody. */
+    private static Arm tunedKubelet(int reservedMebibytes, double throttlingFactor) {
         return kubelet(
                 "tuned kubelet",
-                "MemoryQoS, evictionSoft " + mebibytes + "Mi for 1s, evictionHard 200Mi " + more.strip(),
-                tuned(200) + more + """
-                        evictionSoft: {memory.available: %dMi}
+                "MemoryQoS with a factor of " + throttlingFactor + ", kubeReserved " + reservedMebibytes + "Mi, evictionSoft 500Mi",
+                Guest.MEMORY_QOS + """
+                        memoryThrottlingFactor: %s
+                        kubeReserved: {memory: %dMi}
+                        kernelMemcgNotification: true
+                        evictionHard: {memory.available: 100Mi}
+                        evictionSoft: {memory.available: 500Mi}
                         evictionSoftGracePeriod: {memory.available: 1s}
                         evictionMaxPodGracePeriod: 30
-                        """.formatted(mebibytes));
+                        """.formatted(throttlingFactor, reservedMebibytes));
     }
 
-    private static Arm hardKubelet(int mebibytes) {
-        return kubelet("tuned kubelet", "MemoryQoS, evictionHard " + mebibytes + "Mi", tuned(mebibytes));
-    }
 
-    private static String tuned(int hardMebibytes) {
-        return Guest.MEMORY_QOS + "kernelMemcgNotification: true\nevictionHard: {memory.available: " + hardMebibytes + "Mi}\n";
-    }
+
+
 
     /** The guest puts its pods before the kubelet for the CPUs, which would be unfair where the kubelet is the guard. */
     private static Arm kubelet(String name, String settings, String configuration) {

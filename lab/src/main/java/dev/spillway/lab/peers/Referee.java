@@ -86,21 +86,25 @@ final class Referee {
                 startSeconds,
                 contest.seconds(),
                 seen -> contest.healthy().isEmpty()
-                        && endingOf(contest) != Run.Ending.LEFT_RUNNING
+                        && endingOf(contest, seen) != Run.Ending.LEFT_RUNNING
                         && seen.endSeconds() >= startSeconds + SHORTEST_SECONDS);
         Workload cause = contest.cause();
         // The API server hears of an exit a moment after it.
         boolean stopping = cause != null && !pods.isRunning(cause.name());
         pods.awaitReadings(readings.endSeconds(), stopping ? GRACE_SECONDS : 2, seen -> stopping
-                && endingOf(contest) != Run.Ending.LEFT_RUNNING
+                && endingOf(contest, readings) != Run.Ending.LEFT_RUNNING
                 && seen.endSeconds() >= readings.endSeconds() + 1);
         return pods.readings().since(startSeconds);
     }
 
-    private Run.Ending endingOf(Contest contest) {
+    /** A starving kubelet can take long to report a kill, so the kernel is asked first. */
+    private Run.Ending endingOf(Contest contest, Readings readings) {
         Workload cause = contest.cause();
-        return cause == null
-                ? Run.Ending.NO_CAUSE
+        if (cause == null) {
+            return Run.Ending.NO_CAUSE;
+        }
+        return readings.first(cause.name(), now -> now.oomKills() > 0).isPresent()
+                ? Run.Ending.KILLED
                 : pods.exitCode(cause.name())
                         .map(code -> code == 0 ? Run.Ending.CLEAN : Run.Ending.KILLED)
                         .orElse(Run.Ending.LEFT_RUNNING);
@@ -121,6 +125,6 @@ final class Referee {
                 .mapToDouble(readings::longestStallSeconds)
                 .max()
                 .orElse(0);
-        return new Run(arm, contest, killed, speeds, stallSeconds, endingOf(contest), hostWaitShare);
+        return new Run(arm, contest, killed, speeds, stallSeconds, endingOf(contest, readings), hostWaitShare);
     }
 }
