@@ -1,31 +1,23 @@
 package dev.spillway.lab;
-import dev.spillway.cli.history.BundleWriter;
-import dev.spillway.cli.history.Span;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.cli.history.BundleWriter;
+import dev.spillway.cli.history.Span;
 import dev.spillway.lab.fleet.ModelledFleet;
 import dev.spillway.lab.fleet.Trouble;
 import dev.spillway.lab.rig.Browser;
-import dev.spillway.lab.rig.Tools;
-import dev.spillway.testkit.Ran;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.dataformat.yaml.YAMLMapper;
 
-/** docs/enforcing.md, on its seeded fleet. */
+/** The scorecard of the seeded fleet that docs/enforcing.md shows. */
 class EnforcingPageTest {
     @TempDir
     static Path folder;
@@ -36,45 +28,6 @@ class EnforcingPageTest {
     static void seed() throws IOException {
         bundle = folder.resolve("fleet.zip").toString();
         BundleWriter.write(ModelledFleet.dryRun(), Span.ALL, Path.of(bundle));
-    }
-
-    private static List<MatchResult> matches(String regex, String file) throws IOException {
-        return Pattern.compile(regex)
-                .matcher(Files.readString(Tools.ROOT.resolve(file)))
-                .results()
-                .toList();
-    }
-
-    private static Stream<String> words(String text) {
-        return text.lines().map(line -> line.strip().replaceAll(" +", " "));
-    }
-
-    /** A line that ends in "..." is the start of one. */
-    @Test
-    void everyCommandRunsAndPrintsWhatThePageShows() throws IOException {
-        for (MatchResult file : matches("(?m)^    \\$ cat (\\S+)\n((?:    [^$].*\n)+)", "docs/enforcing.md")) {
-            Files.writeString(folder.resolve(file.group(1)), file.group(2).replaceAll("(?m)^    ", ""));
-        }
-        List<MatchResult> commands =
-                matches("(?m)^    \\$ \\./spillway (.*?)( +# exits 1)?\n((?:    [^$].*\n)*)", "docs/enforcing.md");
-
-        assertThat(commands).hasSizeGreaterThan(8).allSatisfy(command -> {
-            Ran ran = Fixtures.spillway(Stream.of(command.group(1).split(" ", -1))
-                    .map(word -> word.matches("[-\\w]+\\.(zip|yaml|json|html)")
-                            ? folder.resolve(word).toString()
-                            : word)
-                    .toArray(String[]::new));
-            assertThat(ran.exitCode())
-                    .as("%s: %s", command.group(1), ran.err())
-                    .isEqualTo(command.group(2) == null ? 0 : 1);
-            words(command.group(3))
-                    .filter(line -> !line.equals("..."))
-                    .forEach(shown -> assertThat(words(ran.out()))
-                            .as("%s prints %s", command.group(1), shown)
-                            .anyMatch(line -> shown.endsWith("...")
-                                    ? line.startsWith(shown.replace("...", "").strip())
-                                    : line.equals(shown)));
-        });
     }
 
     @Test
@@ -141,18 +94,5 @@ class EnforcingPageTest {
         browser.awaitText("main", "By pool", "batch/Deployment/renderer");
         assertThat(browser.text("#foreseen, #not-stopped, #needless")).isEqualTo("6 9 2");
         assertThat(browser.errors()).isEmpty();
-    }
-
-    @Test
-    void everyAlertLinksToItsOwnRunbookEntry() throws IOException {
-        JsonNode rules = YAMLMapper.shared()
-                .readTree(Tools.ROOT.resolve("k8s/chart/files/alerts.yaml"))
-                .at("/groups/0/rules");
-
-        assertThat(matches("(?m)^### (\\w+)$", "docs/runbook.md"))
-                .map(entry -> entry.group(1))
-                .containsExactlyInAnyOrderElementsOf(rules.findValuesAsString("alert"));
-        rules.forEach(rule -> assertThat(rule.at("/annotations/runbook_url").asString())
-                .isEqualTo("docs/runbook.md#" + rule.path("alert").asString().toLowerCase(Locale.ROOT)));
     }
 }

@@ -1,5 +1,4 @@
 package dev.spillway.lab;
-import dev.spillway.lab.fleet.ModelledFleet;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
@@ -12,6 +11,7 @@ import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.ui.PageServer;
 import dev.spillway.cli.ui.UiPipeline;
+import dev.spillway.lab.fleet.ModelledFleet;
 import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Outcome;

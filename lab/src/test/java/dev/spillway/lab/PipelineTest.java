@@ -105,7 +105,7 @@ class PipelineTest {
                             .filter(outcome -> outcome.result() == Result.EVICTED)
                             .map(Outcome::decisionId)
                             .toList());
-            everyMetricThatAlertsAndTheDashboardNameExists(services.values());
+            everyMetricThatIsNamedExistsAndEveryOneIsListed(services.values());
             anotherNodesCollectorCannotHaveItsPodsEvicted(kafka, trace, folder, services.get("actuator"));
             Files.writeString(policy, "runningOut: {enabld: false}");
             Tools.await(
@@ -147,12 +147,17 @@ class PipelineTest {
         }
     }
 
-    private static void everyMetricThatAlertsAndTheDashboardNameExists(Collection<ServiceProcess> services)
+    private static void everyMetricThatIsNamedExistsAndEveryOneIsListed(Collection<ServiceProcess> services)
             throws Exception {
         Set<String> served = new HashSet<>();
         for (ServiceProcess service : services) {
             Tools.get(service.port(), "/metrics").body().lines().forEach(line -> served.add(line.split("[{ ]", 2)[0]));
         }
+        assertThat(Manual.words("(?m)^\\| `(spillway_\\w+)", "docs/reference.md"))
+                .containsAll(served.stream()
+                        .filter(name -> name.startsWith("spillway_"))
+                        .map(name -> name.replaceAll("(?<=_seconds)_(bucket|count|sum|max)$", ""))
+                        .toList());
         for (String file : List.of("k8s/chart/files/alerts.yaml", "k8s/chart/files/dashboard.json")) {
             assertThat(Pattern.compile("spillway_\\w+")
                             .matcher(Files.readString(Tools.ROOT.resolve(file)))

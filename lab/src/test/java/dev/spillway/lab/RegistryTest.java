@@ -1,5 +1,4 @@
 package dev.spillway.lab;
-import dev.spillway.lab.rig.Registry;
 
 import static dev.spillway.model.Units.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import dev.spillway.cli.demo.Ports;
 import dev.spillway.cli.history.KafkaHistory;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.rig.Child;
+import dev.spillway.lab.rig.Registry;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Capacity;
 import dev.spillway.model.Decision;
@@ -109,8 +109,6 @@ class RegistryTest {
                 .isNotEmpty()
                 .allMatch(line -> line.endsWith(" 0.0"));
     }
-
-
 
     private static void withoutAutoRegistrationAnUnknownSubjectIsAnError(String url) throws Exception {
         Codec<Capacity> strict = new Codec<>(

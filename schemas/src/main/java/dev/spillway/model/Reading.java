@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param unit The unit of both.
  */
 public record Reading(String name, long value, @Nullable Long threshold, Unit unit) {
-    /** Such as "headroom 412 MiB (threshold 421 MiB)". */
+    /** Such as "refaults 4.5 MiB/s (threshold 3.5 MiB/s)". */
     public String text() {
         return name + " " + amount(value) + (threshold == null ? "" : " (threshold " + amount(threshold) + ")");
     }

@@ -91,7 +91,8 @@ public final class AdviseCommand implements Callable<Integer> {
             printWorkloads(pools ? List.of() : advice);
             printNodes(pools || namespaces.isEmpty() ? findings : List.of());
         }
-        output.note(advice.size() + " of " + survey.workloadCount() + " workloads have advice, and "
+        output.note("There is something to say of " + advice.size() + " of " + survey.workloadCount()
+                + " workloads, and of "
                 + findings.stream().map(NodeUse.Finding::node).distinct().count() + " of " + survey.nodeCount()
                 + " nodes.");
         return 0;

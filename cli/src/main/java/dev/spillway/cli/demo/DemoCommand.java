@@ -154,6 +154,7 @@ public final class DemoCommand implements Callable<Integer> {
         private final boolean json;
         private final List<String> evicted = new ArrayList<>();
         private final Set<String> toldEpisodes = new HashSet<>();
+        private volatile String lastSummary = "";
         private long nextShowMillis;
 
         Narrator(boolean json) {
@@ -221,6 +222,7 @@ public final class DemoCommand implements Callable<Integer> {
                 output.json(Json.decision(decision).put("elapsedSeconds", elapsedMillis / 1e3));
                 return;
             }
+            lastSummary = decision.summary();
             say(clock(elapsedMillis) + decision.kind() + ": " + decision.summary());
             if (toldEpisodes.add(decision.episodeId() + (decision.kind() == Kind.EVICT))
                     && decision.kind() != Kind.OOM_KILL) {
@@ -237,7 +239,10 @@ public final class DemoCommand implements Callable<Integer> {
             if (json) {
                 output.json(Json.outcome(outcome));
             } else {
-                say("        => " + Words.outcome(outcome.value()));
+                String text = Words.outcome(outcome.value());
+                String detail = outcome.value().detail();
+                say("        => "
+                        + (!detail.isEmpty() && lastSummary.contains(detail) ? text.replace(": " + detail, "") : text));
             }
         }
 

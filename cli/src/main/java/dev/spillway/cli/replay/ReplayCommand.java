@@ -201,7 +201,14 @@ public final class ReplayCommand implements Callable<Integer> {
                     .put("input", input == null ? null : input.toString())));
         } else {
             Table table = new Table(
-                    trace ? "ELAPSED" : "TIME", "NODE", "CHANGE", "KIND", "SHIFT", "THEN", "WITH " + policy, "HISTORY");
+                    trace ? "ELAPSED" : "TIME",
+                    "NODE",
+                    "CHANGE",
+                    "KIND",
+                    "SHIFT",
+                    "THEN",
+                    "WITH " + policy,
+                    "COMPARABLE");
             Function<PolicyDiff.@Nullable Side, String> side = each -> each == null
                     ? ""
                     : each.victim() + " (" + each.rule() + (each.enforceable() ? ")" : ", not enforced)");
@@ -213,7 +220,7 @@ public final class ReplayCommand implements Callable<Integer> {
                     row.shiftSeconds() == null ? null : Units.seconds(row.shiftSeconds()),
                     side.apply(row.before()),
                     side.apply(row.after()),
-                    row.historyValid() ? "valid" : "no longer valid"));
+                    row.historyValid() ? "yes" : "no"));
             table.print(output.out());
             output.note(differences + " of " + rows.size() + " evictions, holds and moves differ."
                     + (differences == 0

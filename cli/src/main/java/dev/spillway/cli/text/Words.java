@@ -38,8 +38,8 @@ public final class Words {
         }
         int rank = 0;
         for (Candidate candidate : decision.candidates()) {
-            lines.add("  " + ++rank + ". " + candidate.pod().path() + (candidate.cause() ? ", the cause: " : ": ")
-                    + candidate.why());
+            lines.add("  " + ++rank + ". " + candidate.pod().path() + (candidate.cause() ? ", the cause" : "")
+                    + (decision.summary().contains(candidate.why()) ? "" : ": " + candidate.why()));
         }
         decision.causes().stream().limit(MAX_CAUSES).forEach(cause -> lines.add("  " + cause.text()));
         decision.passedOver().stream()

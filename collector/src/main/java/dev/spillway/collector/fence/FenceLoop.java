@@ -104,7 +104,8 @@ public final class FenceLoop {
             seen = null;
         }
         if (switches != null) {
-            Optional<Sampler.Whole> whole = isStale(files, switches, nowMillis) ? sampler.whole(files) : sampler.takeSampled();
+            Optional<Sampler.Whole> whole =
+                    isStale(files, switches, nowMillis) ? sampler.whole(files) : sampler.takeSampled();
             if (whole.isPresent()) {
                 beat(nowMillis);
                 news |= keep(whole.get(), files, switches);

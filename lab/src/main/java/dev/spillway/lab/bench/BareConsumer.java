@@ -39,8 +39,8 @@ public final class BareConsumer {
                 }
                 rate = meter.count(records);
             }
-            System.out.println(rate.get() + " "
-                    + Usage.cpuSeconds(ProcessHandle.current().pid()) + " " + checksum);
+            System.out.println(
+                    rate.get() + " " + Usage.cpuSeconds(ProcessHandle.current().pid()) + " " + checksum);
         }
     }
 }

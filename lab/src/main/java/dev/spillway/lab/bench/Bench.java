@@ -1,10 +1,10 @@
 package dev.spillway.lab.bench;
-import dev.spillway.platform.kafka.Kafka;
 
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.options.Commands;
 import dev.spillway.platform.service.Resources;
 import java.nio.file.Path;

@@ -1,26 +1,26 @@
 package dev.spillway.lab.bench;
-import java.util.ArrayDeque;
+
+import dev.spillway.collector.trace.Trace;
 import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.ControlPlane;
-import java.util.Deque;
-import io.fabric8.kubernetes.api.model.EnvVarBuilder;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.spillway.platform.kafka.Kafka;
-import java.util.List;
-import java.nio.file.Path;
-import org.apache.commons.io.file.PathUtils;
-import java.util.regex.Pattern;
-import io.fabric8.kubernetes.api.model.Pod;
-import dev.spillway.model.PodFacts;
-import dev.spillway.testkit.Pods;
 import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.ServiceProcess;
-import java.util.stream.Stream;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.collector.trace.Trace;
-
+import dev.spillway.model.PodFacts;
+import dev.spillway.platform.kafka.Kafka;
+import dev.spillway.testkit.Pods;
+import io.fabric8.kubernetes.api.model.EnvVarBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /**
  * A calm node of 110 real pod objects, for a real collector. Its kernel's files are a recording's, with the machine made 128 times as large
@@ -60,11 +60,14 @@ final class CopiedNode {
             Path path = root.resolve(file);
             Files.writeString(
                     path,
-                    FIGURE.matcher(Files.readString(path)).replaceAll(found -> "" + SCALE * Long.parseLong(found.group())));
+                    FIGURE.matcher(Files.readString(path))
+                            .replaceAll(found -> "" + SCALE * Long.parseLong(found.group())));
         }
         template = firstChild(allPods(), "kubepods-pod");
         for (Path file : List.of(
-                template.resolve("memory.max"), template.resolve("memory.high"), allPods().resolve("memory.high"))) {
+                template.resolve("memory.max"),
+                template.resolve("memory.high"),
+                allPods().resolve("memory.high"))) {
             Files.writeString(file, "max\n");
         }
         plane.namespace(NAME, "baseline");
@@ -131,28 +134,27 @@ final class CopiedNode {
                 .getFileName()
                 .toString()
                 .replaceAll("cri-containerd-|\\.scope", "");
-        Pod pod =
-                plane.run(Pods.requesting(Pods.named(NAME, model.name() + "-" + podsMade, NAME), "256Mi", "1", false)
-                        .editMetadata()
-                        .withLabels(model.labels())
-                        .endMetadata()
-                        .editSpec()
-                        .editFirstContainer()
-                        .withEnv(IntStream.range(0, 20)
-                                .mapToObj(i -> new EnvVarBuilder()
-                                        .withName("SETTING_" + i)
-                                        .withValue("value-of-setting-" + i)
-                                        .build())
-                                .toList())
-                        .endContainer()
-                        .endSpec()
-                        .withNewStatus()
-                        .addNewContainerStatus()
-                        .withName("main")
-                        .withContainerID("containerd://" + container)
-                        .endContainerStatus()
-                        .endStatus()
-                        .build());
+        Pod pod = plane.run(Pods.requesting(Pods.named(NAME, model.name() + "-" + podsMade, NAME), "256Mi", "1", false)
+                .editMetadata()
+                .withLabels(model.labels())
+                .endMetadata()
+                .editSpec()
+                .editFirstContainer()
+                .withEnv(IntStream.range(0, 20)
+                        .mapToObj(i -> new EnvVarBuilder()
+                                .withName("SETTING_" + i)
+                                .withValue("value-of-setting-" + i)
+                                .build())
+                        .toList())
+                .endContainer()
+                .endSpec()
+                .withNewStatus()
+                .addNewContainerStatus()
+                .withName("main")
+                .withContainerID("containerd://" + container)
+                .endContainerStatus()
+                .endStatus()
+                .build());
         PathUtils.copyDirectory(template, cgroupOf(pod));
         pods.add(pod);
     }

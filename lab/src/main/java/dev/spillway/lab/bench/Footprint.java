@@ -3,35 +3,18 @@ package dev.spillway.lab.bench;
 import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.cli.demo.Ports;
-import dev.spillway.collector.trace.Trace;
-import dev.spillway.lab.rig.BrokerProcess;
-import dev.spillway.lab.rig.BusyNode;
 import dev.spillway.lab.rig.Child;
-import dev.spillway.lab.rig.ControlPlane;
-import dev.spillway.lab.rig.Recording;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.PodFacts;
 import dev.spillway.model.Units;
-import dev.spillway.platform.kafka.Kafka;
-import dev.spillway.platform.service.Resources;
-import dev.spillway.testkit.Pods;
-import io.fabric8.kubernetes.api.model.EnvVarBuilder;
-import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.commons.io.file.PathUtils;
 
 /** What a collector that keeps fences takes of a calm node, beside node_exporter, which is scraped once a second. */
 final class Footprint {
@@ -86,7 +69,8 @@ final class Footprint {
         double[] bytes = rssThroughADay(sections);
         scorecard.row(
                 bytes[1] <= MOST_BYTES && bytes[1] <= 1.03 * bytes[0],
-                "A collector's RSS after " + sections + " readings of every pod, and " + node.podsReplaced() + " new pods",
+                "A collector's RSS after " + sections + " readings of every pod, and " + node.podsReplaced()
+                        + " new pods",
                 Units.bytes(bytes[1]),
                 "half-way " + Units.bytes(bytes[0]));
     }
@@ -120,14 +104,4 @@ final class Footprint {
             return bytes;
         }
     }
-
-
-
-
-
-
-
-
-
-
 }

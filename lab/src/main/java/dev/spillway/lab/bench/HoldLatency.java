@@ -1,26 +1,27 @@
 package dev.spillway.lab.bench;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.spillway.model.Decision;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.spillway.platform.kafka.Kafka;
-import dev.spillway.model.Kind;
-import java.util.List;
-import dev.spillway.model.Logged;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.fabric8.kubernetes.api.model.Pod;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.platform.service.Resources;
+
+import static dev.spillway.model.Units.MIB;
+import static java.util.Objects.requireNonNull;
+
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.ServiceProcess;
-import java.nio.file.StandardCopyOption;
 import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Decision;
+import dev.spillway.model.Kind;
+import dev.spillway.model.Logged;
+import dev.spillway.platform.kafka.Kafka;
 import dev.spillway.platform.kafka.TopicTail;
-import static dev.spillway.model.Units.MIB;
-
-import static java.util.Objects.requireNonNull;
+import dev.spillway.platform.service.Resources;
+import dev.spillway.policy.file.PolicyFiles;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /**
  * From a pod reaching its fence to its HOLD on the topic, with a real collector and ranker. This class plays the kernel: one pod after
@@ -66,14 +67,16 @@ final class HoldLatency {
         scorecard.row(
                 Latency.percentile(millis, 0.99) < 500,
                 "From a pod reaching its fence to its HOLD, " + holds + " times",
-                "p99 " + Math.round(Latency.percentile(millis, 0.99)) + " ms; p50 " + Math.round(Latency.percentile(millis, 0.5))
-                        + " ms; first " + Math.round(millis[0]) + " ms",
+                "p99 " + Math.round(Latency.percentile(millis, 0.99)) + " ms; p50 "
+                        + Math.round(Latency.percentile(millis, 0.5)) + " ms; first " + Math.round(millis[0]) + " ms",
                 "");
     }
 
     private void note(Logged<Decision> decision) {
         if (decision.value().kind() == Kind.HOLD) {
-            decision.value().candidates().forEach(held -> holdMillisByUid.putIfAbsent(held.pod().uid(), System.currentTimeMillis()));
+            decision.value()
+                    .candidates()
+                    .forEach(held -> holdMillisByUid.putIfAbsent(held.pod().uid(), System.currentTimeMillis()));
         }
     }
 
@@ -99,7 +102,8 @@ final class HoldLatency {
             overBytes = startBytes + grownBytes - number(fence);
             reachedMillis = overBytes <= 0 ? 0 : reachedMillis == 0 ? System.currentTimeMillis() : reachedMillis;
         }
-        Tools.await("the HOLD", () -> holdMillisByUid.containsKey(pod.getMetadata().getUid()));
+        Tools.await(
+                "the HOLD", () -> holdMillisByUid.containsKey(pod.getMetadata().getUid()));
         grow(cgroup, startBytes, stat, 0);
         return requireNonNull(holdMillisByUid.get(pod.getMetadata().getUid())) - reachedMillis;
     }

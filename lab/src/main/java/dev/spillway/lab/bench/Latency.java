@@ -43,10 +43,6 @@ import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * From the start of a sample's reading to the eviction request, under a reporting fleet: a ranker process, an actuator
@@ -69,8 +65,6 @@ final class Latency {
     private Latency(int seed) {
         this.seed = seed;
     }
-
-
 
     /** Each run has services of its own, which have evicted nothing yet. */
     static void measure(
@@ -213,8 +207,6 @@ final class Latency {
                         / 1e6)
                 .toArray();
     }
-
-
 
     static double percentile(double[] values, double share) {
         return Arrays.stream(values).sorted().toArray()[(int) Math.ceil(share * values.length) - 1];

@@ -1,6 +1,6 @@
 package dev.spillway.lab.bench;
-import java.util.Optional;
 
+import java.util.Optional;
 
 /** Times a whole backlog, from its first record. */
 final class RateMeter {

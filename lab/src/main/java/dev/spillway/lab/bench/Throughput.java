@@ -55,9 +55,8 @@ final class Throughput {
                         + spread("%.0f", sorted(rounds, round -> round.ranker().cpuSeconds())) + " s of CPU; "
                         + leastEvictions + " EVICT decisions",
                 "");
-        double[] ratios = sorted(
-                rounds,
-                round -> round.ranker().rate() / round.bare().rate());
+        double[] ratios =
+                sorted(rounds, round -> round.ranker().rate() / round.bare().rate());
         scorecard.row(
                 ratios[count / 2] >= 0.7,
                 "The same against a bare consumer",
@@ -139,9 +138,7 @@ final class Throughput {
                         PREFIX,
                         "" + records)
                 .split(" ", -1);
-        return new Baseline(
-                Double.parseDouble(printed[0]),
-                Double.parseDouble(printed[1]));
+        return new Baseline(Double.parseDouble(printed[0]), Double.parseDouble(printed[1]));
     }
 
     private static Run ranker(Path folder, BrokerProcess broker, long records) throws Exception {

@@ -1,44 +1,41 @@
 package dev.spillway.lab.cluster;
-import dev.spillway.lab.rig.BrokerProcess;
-import java.util.concurrent.Callable;
-import dev.spillway.lab.rig.Child;
-import dev.spillway.platform.options.Commands;
-import java.time.Duration;
-import java.nio.file.Files;
-import dev.spillway.lab.guest.Guest;
-import java.net.http.HttpClient;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import dev.spillway.platform.kafka.Kafka;
-import dev.spillway.cli.history.KafkaHistory;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.apache.commons.io.file.PathUtils;
-import dev.spillway.cli.demo.Ports;
-import dev.spillway.lab.rig.Recording;
-import dev.spillway.lab.rig.Registry;
-import dev.spillway.platform.service.Resources;
-import dev.spillway.model.Result;
-import javax.net.ssl.SSLContext;
-import dev.spillway.wire.SchemaRegistry;
-import dev.spillway.lab.rig.Scorecard;
-import java.util.Set;
-import dev.spillway.cli.history.Span;
-import dev.spillway.lab.rig.Tools;
-import java.util.TreeSet;
 
 import static java.util.Objects.requireNonNull;
 
-import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import picocli.CommandLine.Command;
+import dev.spillway.cli.demo.Ports;
+import dev.spillway.cli.history.KafkaHistory;
+import dev.spillway.cli.history.Span;
+import dev.spillway.lab.guest.Guest;
+import dev.spillway.lab.rig.BrokerProcess;
+import dev.spillway.lab.rig.Child;
+import dev.spillway.lab.rig.Recording;
+import dev.spillway.lab.rig.Registry;
+import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.lab.rig.Tools;
+import dev.spillway.model.Result;
+import dev.spillway.platform.kafka.Kafka;
+import dev.spillway.platform.options.Commands;
+import dev.spillway.platform.service.Resources;
+import dev.spillway.wire.SchemaRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import picocli.CommandLine.Option;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import javax.net.ssl.SSLContext;
+import org.apache.commons.io.file.PathUtils;
+import picocli.CommandLine.Command;
 
 /**
  * Starts docker-compose.yml, unchanged, on Debian's Docker engine in the guest. The two public images cannot be pulled there, so each has a
@@ -92,7 +89,10 @@ public final class Composed implements Callable<Integer> {
                                 Map.of("bootstrap.servers", broker.bootstrapServers()),
                                 "spillway.",
                                 new SchemaRegistry(
-                                        URI.create("http://127.0.0.1:" + registryPort), Map.of(), false, SSLContext.getDefault())));
+                                        URI.create("http://127.0.0.1:" + registryPort),
+                                        Map.of(),
+                                        false,
+                                        SSLContext.getDefault())));
             } finally {
                 Files.writeString(folder.resolve("compose.log"), guest.run("cd /out/checkout; docker-compose logs"));
             }
@@ -103,7 +103,9 @@ public final class Composed implements Callable<Integer> {
         Files.createLink(shared.resolve("images.tar"), folder.resolve("images.tar"));
         PathUtils.copyFileToDirectory(Guest.BUSYBOX, Files.createDirectory(shared.resolve("stand-in")));
         for (Path file : List.of(
-                Tools.ROOT.resolve("docker-compose.yml"), Tools.ROOT.resolve("k8s/compose/pods.json"), Recording.ARCHIVE)) {
+                Tools.ROOT.resolve("docker-compose.yml"),
+                Tools.ROOT.resolve("k8s/compose/pods.json"),
+                Recording.ARCHIVE)) {
             Path copy = shared.resolve("checkout").resolve(Tools.ROOT.relativize(file));
             PathUtils.copyFileToDirectory(file, Files.createDirectories(copy.getParent()));
         }
@@ -124,9 +126,15 @@ public final class Composed implements Callable<Integer> {
         });
         scorecard.row(evicted.equals(Set.of("lab/leaker")), "Evicted", evicted);
         String get = "/out/stand-in/busybox wget -qO- http://127.0.0.1:8480/";
-        Tools.await("the incident on the page", Duration.ofMinutes(10), () -> guest.run("sleep 5; " + get + "api/incidents").contains("leaker"));
+        Tools.await(
+                "the incident on the page",
+                Duration.ofMinutes(10),
+                () -> guest.run("sleep 5; " + get + "api/incidents").contains("leaker"));
         String page = guest.runChecked(get + "; echo");
-        scorecard.row(page.contains("<title>Spillway"), "The fleet page", "answers on 127.0.0.1:8480, and lists the incident");
+        scorecard.row(
+                page.contains("<title>Spillway"),
+                "The fleet page",
+                "answers on 127.0.0.1:8480, and lists the incident");
         return scorecard.exitCode();
     }
 
@@ -138,11 +146,13 @@ public final class Composed implements Callable<Integer> {
         HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         proxy.createContext("/", exchange -> {
             HttpResponse<byte[]> answer = client.sendAsync(
-                            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + Registry.CONFLUENT_PATH + exchange.getRequestURI()))
+                            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + Registry.CONFLUENT_PATH
+                                            + exchange.getRequestURI()))
                                     .header("Content-Type", "application/vnd.schemaregistry.v1+json")
                                     .method(
                                             exchange.getRequestMethod(),
-                                            HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()))
+                                            HttpRequest.BodyPublishers.ofByteArray(
+                                                    exchange.getRequestBody().readAllBytes()))
                                     .build(),
                             HttpResponse.BodyHandlers.ofByteArray())
                     .join();

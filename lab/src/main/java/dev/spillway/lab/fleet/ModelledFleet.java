@@ -1,10 +1,10 @@
 package dev.spillway.lab.fleet;
+
 import static dev.spillway.model.Units.MIB;
 
 import dev.spillway.actuator.eviction.ActuatorContext;
 import dev.spillway.actuator.eviction.DecisionExecutor;
 import dev.spillway.actuator.eviction.FollowUps;
-import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.actuator.eviction.MemoryJournal;
 import dev.spillway.actuator.placement.Fleet;
 import dev.spillway.actuator.remedy.RemedyExecutor;
@@ -16,8 +16,6 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Logged;
 import dev.spillway.model.Outcome;
-import dev.spillway.model.PodRef;
-import dev.spillway.model.Result;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.PolicySet;
 import dev.spillway.policy.file.PolicyFiles;
@@ -62,7 +60,8 @@ public final class ModelledFleet implements History {
 
     /** Two weeks of a dry run. Each of 50 nodes reports for six minutes of them, around its trouble. */
     public static ModelledFleet dryRun() {
-        ModelledFleet fleet = new ModelledFleet(Instant.parse("2026-03-01T00:00:00Z").toEpochMilli(), false);
+        ModelledFleet fleet =
+                new ModelledFleet(Instant.parse("2026-03-01T00:00:00Z").toEpochMilli(), false);
         Random random = new Random(50);
         List<Trouble> troubles = new ArrayList<>();
         Arrays.stream(Trouble.values())
@@ -116,8 +115,6 @@ public final class ModelledFleet implements History {
         System.err.println("Wrote " + args[0] + ".");
     }
 
-
-
     private void play(List<SeededNode> nodes, int seconds) {
         long startMillis = journal.nowMillis();
         for (int second = 0; second < seconds; second++) {
@@ -149,8 +146,6 @@ public final class ModelledFleet implements History {
         decisions.add(new Logged<>(0, decisions.size(), decision.origin().timeMillis(), decision));
     }
 
-
-
     @Override
     public Span span() {
         return Span.ALL;
@@ -168,7 +163,9 @@ public final class ModelledFleet implements History {
 
     @Override
     public void samples(Span span, Consumer<Logged<Sample>> sink) {
-        samples.stream().filter(sample -> span.has(sample.timeMillis(), sample.value().node())).forEach(sink);
+        samples.stream()
+                .filter(sample -> span.has(sample.timeMillis(), sample.value().node()))
+                .forEach(sink);
     }
 
     @Override
@@ -178,7 +175,10 @@ public final class ModelledFleet implements History {
 
     @Override
     public void outcomes(Span span, Consumer<Logged<Outcome>> sink) {
-        journal.records().stream().filter(outcome -> span.has(outcome.timeMillis(), outcome.value().node())).forEach(sink);
+        journal.records().stream()
+                .filter(outcome ->
+                        span.has(outcome.timeMillis(), outcome.value().node()))
+                .forEach(sink);
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.spillway.lab.fleet;
-import dev.spillway.lab.peers.DensityChart;
 
 import dev.spillway.cli.history.Span;
 import dev.spillway.cli.ui.PageServer;
 import dev.spillway.cli.ui.UiPipeline;
+import dev.spillway.lab.peers.DensityChart;
 import dev.spillway.lab.rig.Browser;
 import dev.spillway.lab.rig.Tools;
 import java.io.IOException;
@@ -25,7 +25,8 @@ public final class Pictures {
             System.err.println("usage: lab/pictures [FOLDER]");
             System.exit(2);
         }
-        try (UiPipeline pipeline = UiPipeline.ofStored(ModelledFleet.enforcingUntil(END_MILLIS), Span.ALL, "A modelled fleet");
+        try (UiPipeline pipeline =
+                        UiPipeline.ofStored(ModelledFleet.enforcingUntil(END_MILLIS), Span.ALL, "A modelled fleet");
                 PageServer server = new PageServer("127.0.0.1:0", Set.of(), pipeline);
                 Browser browser = new Browser()) {
             browser.resize(880);

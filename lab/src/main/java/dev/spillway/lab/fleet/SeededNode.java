@@ -1,17 +1,16 @@
 package dev.spillway.lab.fleet;
-import java.util.List;
-import dev.spillway.actuator.eviction.MemoryCluster;
-import dev.spillway.model.PodRef;
-import dev.spillway.model.Result;
 
 import static dev.spillway.model.Units.GIB;
 import static dev.spillway.model.Units.MIB;
 
+import dev.spillway.actuator.eviction.MemoryCluster;
 import dev.spillway.collector.sampling.Cadence;
 import dev.spillway.lab.rig.ModelCollector;
 import dev.spillway.model.Growth;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.PodFacts;
+import dev.spillway.model.PodRef;
+import dev.spillway.model.Result;
 import dev.spillway.model.Sample;
 import dev.spillway.policy.Policy;
 import dev.spillway.testkit.ModelNode;
@@ -19,8 +18,8 @@ import dev.spillway.testkit.ModelPod;
 import dev.spillway.testkit.Pods;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import java.util.List;
 import java.util.Map;
-import java.util.Random;
 
 /** A node of two NUMA nodes of 64 GiB, with a database, a web server and one suspect. In a dry run, nothing stops the suspect. */
 final class SeededNode {
@@ -163,6 +162,4 @@ final class SeededNode {
                         : pod)
                 .build();
     }
-
-
 }

@@ -1,5 +1,4 @@
 package dev.spillway.lab.guest;
-import java.util.function.Predicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** Starts and removes the guest's pods, and follows them in the API server and in the kernel. One pod at a time has each name. */
 public final class GuestPods implements AutoCloseable {
@@ -154,7 +154,8 @@ public final class GuestPods implements AutoCloseable {
 
     /** True if it ended, was evicted or lost a process to the kernel. */
     public boolean wasHarmed(String name, Readings readings) {
-        return !isRunning(name) || readings.first(name, now -> now.oomKills() > 0).isPresent();
+        return !isRunning(name)
+                || readings.first(name, now -> now.oomKills() > 0).isPresent();
     }
 
     /** Has a leak that has not begun take that much memory now. */

@@ -37,7 +37,8 @@ public record GuestRig(
         int guestPort = Ports.free();
         ControlPlane plane = resources.add(new ControlPlane(folder)).withControllers("disruption");
         Guest guest = resources.add(new Guest(folder, List.of(plane.port(), guestPort), Guest.Threads.MULTI));
-        BrokerProcess broker = resources.add(BrokerProcess.withListener(folder, FRUGAL, guestPort, ControlPlane.GUEST_SIDE_HOST + ":" + guestPort));
+        BrokerProcess broker = resources.add(
+                BrokerProcess.withListener(folder, FRUGAL, guestPort, ControlPlane.GUEST_SIDE_HOST + ":" + guestPort));
         // With no scheduler, the chart's own pods never run.
         plane.installChart(
                 "--set=ranker.replicas=0,actuator.replicas=0,topics.create=false,collector.remedies=true",
@@ -70,8 +71,6 @@ public record GuestRig(
         return new GuestRig(
                 plane, broker, history, guest, pods, new CollectorPod(guest, pods, history, plane.port(), guestPort));
     }
-
-
 
     private static void installHeapLoad(Guest guest) throws IOException {
         try (InputStream load = requireNonNull(HeapLoad.class.getResourceAsStream("HeapLoad.class"))) {

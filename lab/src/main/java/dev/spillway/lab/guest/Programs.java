@@ -1,6 +1,6 @@
 package dev.spillway.lab.guest;
-import dev.spillway.model.QosClass;
 
+import dev.spillway.model.QosClass;
 
 /** Healthy programs that grow far past their requests, and then stop. Each is bound to NUMA node 0. */
 public final class Programs {

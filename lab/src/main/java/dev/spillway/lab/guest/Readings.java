@@ -1,9 +1,9 @@
 package dev.spillway.lab.guest;
-import java.util.stream.Collectors;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** What the guest's kernel said of the pods over some time, as lab/guest/watch.c printed it. Times are the guest's uptime. */
 public record Readings(List<Reading> all) {

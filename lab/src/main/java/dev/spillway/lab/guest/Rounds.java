@@ -1,8 +1,8 @@
 package dev.spillway.lab.guest;
+
 import dev.spillway.model.BadInputException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
 
 /**
  * How often which scenarios run, as the flags --quick, --runs and --only say.
@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param chosen empty for all
  */
 public record Rounds(int count, List<String> chosen) {
-    public static Rounds of(boolean quick, @Nullable Integer runs, List<String> only, List<String> quickOnes, List<String> all) {
+    public static Rounds of(
+            boolean quick, @Nullable Integer runs, List<String> only, List<String> quickOnes, List<String> all) {
         int count = runs != null ? runs : quick ? 1 : 3;
         if (count < 1) {
             throw new BadInputException("--runs must be at least 1");

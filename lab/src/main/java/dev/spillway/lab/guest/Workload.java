@@ -13,7 +13,8 @@ import java.util.OptionalInt;
  * @param mems the NUMA nodes that it is bound to; empty for none
  * @param load the arguments of lab/guest/load.c, or after "java", those of a JVM
  */
-public record Workload(String name, QosClass qosClass, int requestMebibytes, int limitMebibytes, String mems, String load) {
+public record Workload(
+        String name, QosClass qosClass, int requestMebibytes, int limitMebibytes, String mems, String load) {
     static final String JAVA = "/usr/local/java/bin/java";
 
     private static final String POD = """
@@ -48,7 +49,8 @@ public record Workload(String name, QosClass qosClass, int requestMebibytes, int
             """;
 
     public static Workload of(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
-        return new Workload(name, qosClass, requestMebibytes, qosClass == QosClass.GUARANTEED ? requestMebibytes : 0, mems, load);
+        return new Workload(
+                name, qosClass, requestMebibytes, qosClass == QosClass.GUARANTEED ? requestMebibytes : 0, mems, load);
     }
 
     public static Workload batch(String name, String mems, String load) {
@@ -76,7 +78,9 @@ public record Workload(String name, QosClass qosClass, int requestMebibytes, int
     public Pod pod(String namespace, String probe) {
         String resources = switch (qosClass) {
             case GUARANTEED -> "{limits: {cpu: 1, memory: " + requestMebibytes + "Mi}}";
-            case BURSTABLE -> "{requests: {cpu: 50m, memory: " + requestMebibytes + "Mi}" + (limitMebibytes > 0 ? ", limits: {memory: " + limitMebibytes + "Mi}}" : "}");
+            case BURSTABLE ->
+                "{requests: {cpu: 50m, memory: " + requestMebibytes + "Mi}"
+                        + (limitMebibytes > 0 ? ", limits: {memory: " + limitMebibytes + "Mi}}" : "}");
             default -> "{}";
         };
         String command = load.startsWith("java ") ? JAVA + load.substring("java".length()) : "/load " + load;

@@ -14,7 +14,6 @@ import dev.spillway.model.Result;
 import dev.spillway.model.Units;
 import dev.spillway.policy.Annotations;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.events.v1.Event;
 import java.io.IOException;
 import java.time.Duration;
@@ -82,7 +81,8 @@ final class LimitTrial {
     }
 
     Verdict run() throws IOException, InterruptedException {
-        Workload workload = Workload.of(chosen.pod, QosClass.BURSTABLE, 64, "", chosen.load).limitedTo((int) (LIMIT_BYTES / MIB));
+        Workload workload =
+                Workload.of(chosen.pod, QosClass.BURSTABLE, 64, "", chosen.load).limitedTo((int) (LIMIT_BYTES / MIB));
         Pod pod = workload.pod(GuestRig.LIMITS_NAMESPACE, "");
         // A workload that was evicted in an earlier round would be backed off.
         pod.getMetadata().getOwnerReferences().get(0).setName(chosen.word() + "-" + round);

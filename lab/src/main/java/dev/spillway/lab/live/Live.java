@@ -1,16 +1,14 @@
 package dev.spillway.lab.live;
-import java.util.stream.IntStream;
-import dev.spillway.lab.guest.Rounds;
 
 import dev.spillway.cli.Spillway;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.guest.Rounds;
 import dev.spillway.lab.guest.Workload;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
-import dev.spillway.model.BadInputException;
 import dev.spillway.model.PodRef;
 import dev.spillway.platform.options.Commands;
 import dev.spillway.platform.service.Resources;
@@ -24,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -139,7 +138,9 @@ public final class Live implements Callable<Integer> {
                                 Stream.of(LimitTrial.Case.values()).map(LimitTrial.Case::word))
                         .toList());
         return IntStream.rangeClosed(1, rounds.count())
-                .mapToObj(round -> (rounds.chosen().isEmpty() && round < rounds.count() ? Scenario.REPEATED : Scenario.ALL)
+                .mapToObj(round -> (rounds.chosen().isEmpty() && round < rounds.count()
+                                ? Scenario.REPEATED
+                                : Scenario.ALL)
                         .stream().filter(each -> rounds.includes(each.name())).toList())
                 .toList();
     }

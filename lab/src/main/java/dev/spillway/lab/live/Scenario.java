@@ -1,7 +1,8 @@
 package dev.spillway.lab.live;
-import dev.spillway.lab.guest.Programs;
+
 import static dev.spillway.lab.guest.Programs.pod;
-import dev.spillway.lab.guest.HeapLoad;
+
+import dev.spillway.lab.guest.Programs;
 import dev.spillway.lab.guest.Workload;
 import dev.spillway.model.QosClass;
 import java.util.List;
@@ -124,6 +125,4 @@ record Scenario(
     private static Scenario of(String name, Target target, Twist twist, int seconds, Workload... leakers) {
         return new Scenario(name, target, twist, seconds, null, List.of(leakers));
     }
-
-
 }

@@ -1,16 +1,17 @@
 package dev.spillway.lab.peers;
-import dev.spillway.lab.guest.Guest;
-import java.io.IOException;
-import dev.spillway.lab.rig.Scorecard;
-import java.util.stream.Stream;
-import dev.spillway.model.Units;
 
+import dev.spillway.lab.guest.Guest;
+import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.model.Units;
+import java.io.IOException;
+import java.util.stream.Stream;
 
 /** What a process in the guest had used at one moment. */
 record AgentUse(double uptimeSeconds, double cpuSeconds, double rssBytes) {
     /** Fails unless exactly one process has that name. */
     static AgentUse of(Guest guest, String process) throws IOException {
-        double[] numbers = Stream.of(guest.runChecked("timeout 20 sh -c 'until pidof " + process + "; do sleep 1; done' >/run/agent; cd \"/proc/$(cat /run/agent)\"\n"
+        double[] numbers = Stream.of(guest.runChecked("timeout 20 sh -c 'until pidof " + process
+                                + "; do sleep 1; done' >/run/agent; cd \"/proc/$(cat /run/agent)\"\n"
                                 + "echo $(cut -d' ' -f1 ../uptime) $(cut -d' ' -f14,15,24 stat)")
                         .split(" ", -1))
                 .mapToDouble(Double::parseDouble)

@@ -1,8 +1,8 @@
 package dev.spillway.lab.peers;
+
 import dev.spillway.lab.guest.Guest;
 import java.util.List;
 import java.util.stream.Stream;
-
 
 /**
  * One way to guard the guest, with one choice of settings.
@@ -63,7 +63,8 @@ record Arm(String name, String settings, String kubelet, String start, String pr
     private static Arm tunedKubelet(int reservedMebibytes, double throttlingFactor) {
         return kubelet(
                 "tuned kubelet",
-                "MemoryQoS with a factor of " + throttlingFactor + ", kubeReserved " + reservedMebibytes + "Mi, evictionSoft 500Mi",
+                "MemoryQoS with a factor of " + throttlingFactor + ", kubeReserved " + reservedMebibytes
+                        + "Mi, evictionSoft 500Mi",
                 Guest.MEMORY_QOS + """
                         memoryThrottlingFactor: %s
                         kubeReserved: {memory: %dMi}
@@ -75,13 +76,10 @@ record Arm(String name, String settings, String kubelet, String start, String pr
                         """.formatted(throttlingFactor, reservedMebibytes));
     }
 
-
-
-
-
     /** The guest puts its pods before the kubelet for the CPUs, which would be unfair where the kubelet is the guard. */
     private static Arm kubelet(String name, String settings, String configuration) {
-        return new Arm(name, settings, configuration, "systemctl set-property --runtime system.slice CPUWeight=100", "");
+        return new Arm(
+                name, settings, configuration, "systemctl set-property --runtime system.slice CPUWeight=100", "");
     }
 
     private static Arm earlyoom(String flags) {
@@ -94,7 +92,8 @@ record Arm(String name, String settings, String kubelet, String start, String pr
     }
 
     private static Arm oomd(int percent, int seconds) {
-        return new Arm("oomd", pressure(percent, seconds), LIMITED_SWAP, SWAP + OOMD.formatted(percent, seconds), "oomd");
+        return new Arm(
+                "oomd", pressure(percent, seconds), LIMITED_SWAP, SWAP + OOMD.formatted(percent, seconds), "oomd");
     }
 
     private static Arm systemdOomd(int percent, int seconds) {

@@ -1,11 +1,11 @@
 package dev.spillway.lab.peers;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.spillway.lab.guest.Programs;
-import dev.spillway.model.QosClass;
-import java.util.stream.Stream;
-import dev.spillway.lab.guest.Workload;
 
+import dev.spillway.lab.guest.Programs;
+import dev.spillway.lab.guest.Workload;
+import dev.spillway.model.QosClass;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What every arm meets, beside the two neighbours.
@@ -29,7 +29,12 @@ record Contest(String name, int seconds, @Nullable Workload cause, int leftMebib
                     20,
                     null,
                     0,
-                    Stream.of(Programs.MEMCACHED, Programs.JVM, Programs.BATCH_JOBS, Programs.REDIS, Programs.STREAM_READ)
+                    Stream.of(
+                                    Programs.MEMCACHED,
+                                    Programs.JVM,
+                                    Programs.BATCH_JOBS,
+                                    Programs.REDIS,
+                                    Programs.STREAM_READ)
                             .map(Workload::unbound)
                             .toList()));
 

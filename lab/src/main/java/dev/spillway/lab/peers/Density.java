@@ -1,10 +1,10 @@
 package dev.spillway.lab.peers;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.spillway.lab.guest.Neighbours;
-import dev.spillway.model.QosClass;
-import dev.spillway.lab.guest.Workload;
 
+import dev.spillway.lab.guest.Neighbours;
+import dev.spillway.lab.guest.Workload;
+import dev.spillway.model.QosClass;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Fills the guest with the two neighbours, one pod that leaks, and more and more Redis servers. Each server takes a batch every 32 s. Their

@@ -1,21 +1,19 @@
 package dev.spillway.lab.peers;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+
+import java.awt.Color;
 import java.io.IOException;
-import tools.jackson.databind.json.JsonMapper;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.nio.file.Path;
-
-
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import org.knowm.xchart.BitmapEncoder;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYChartBuilder;
 import org.knowm.xchart.internal.chartpart.Chart;
 import org.knowm.xchart.style.Styler;
-import java.awt.Color;
-import java.util.function.ToDoubleFunction;
-import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Draws the density curves from the points that lab/peers stored. */
 public final class DensityChart {
@@ -34,7 +32,9 @@ public final class DensityChart {
     private DensityChart() {}
 
     static void store(List<Point> points, Path file) throws IOException {
-        Files.write(file, points.stream().map(JsonMapper.shared()::writeValueAsString).toList());
+        Files.write(
+                file,
+                points.stream().map(JsonMapper.shared()::writeValueAsString).toList());
     }
 
     public static void draw(Path stored, Path picture) throws IOException {

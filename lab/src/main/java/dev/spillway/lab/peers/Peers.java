@@ -1,35 +1,38 @@
 package dev.spillway.lab.peers;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import java.util.ArrayList;
-import dev.spillway.cli.history.BundleWriter;
-import java.util.concurrent.Callable;
-import dev.spillway.platform.options.Commands;
-import dev.spillway.lab.guest.GuestRig;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.spillway.platform.service.Resources;
-import dev.spillway.lab.guest.Rounds;
-import dev.spillway.lab.rig.Scorecard;
-import dev.spillway.cli.history.Span;
-import java.util.stream.Stream;
-import dev.spillway.lab.rig.Tools;
+
 import static dev.spillway.lab.rig.Scorecard.percent;
 import static dev.spillway.lab.rig.Scorecard.seconds;
 import static java.util.Objects.requireNonNull;
+
+import dev.spillway.cli.history.BundleWriter;
+import dev.spillway.cli.history.Span;
+import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.guest.Rounds;
+import dev.spillway.lab.rig.Scorecard;
+import dev.spillway.lab.rig.Tools;
+import dev.spillway.platform.options.Commands;
+import dev.spillway.platform.service.Resources;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The evidence on peers and density. The guest boots once, and the arms take their turns on it. */
 @Command(
         name = "lab/peers",
         mixinStandardHelpOptions = true,
         versionProvider = Commands.Version.class,
-        description = "Run the same leaks and healthy programs under the kubelet, earlyoom, oomd, systemd-oomd and Spillway.")
+        description =
+                "Run the same leaks and healthy programs under the kubelet, earlyoom, oomd, systemd-oomd and Spillway.")
 public final class Peers implements Callable<Integer> {
     private static final String DENSITY = "density";
 
@@ -39,13 +42,23 @@ public final class Peers implements Callable<Integer> {
     @Option(names = "--runs", paramLabel = "N", description = "Rounds of the scenarios. Default: 3, or 1 with --quick.")
     private @Nullable Integer runs;
 
-    @Option(names = "--only", paramLabel = "NAME", split = ",", description = "Only these scenarios. A wrong name lists them all.")
+    @Option(
+            names = "--only",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only these scenarios. A wrong name lists them all.")
     private List<String> only = new ArrayList<>();
 
-    @Option(names = "--arms", paramLabel = "NAME", split = ",", description = "Only these guards. A wrong name lists them all.")
+    @Option(
+            names = "--arms",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only these guards. A wrong name lists them all.")
     private List<String> armNames = new ArrayList<>();
 
-    @Option(names = "--try-settings", description = "Run each peer with each of its settings, in place of the comparison.")
+    @Option(
+            names = "--try-settings",
+            description = "Run each peer with each of its settings, in place of the comparison.")
     private boolean trySettings;
 
     private final Scorecard scorecard = new Scorecard();
@@ -64,8 +77,10 @@ public final class Peers implements Callable<Integer> {
                 runs,
                 only,
                 List.of("spike", "thrashing"),
-                Stream.concat(Contest.ALL.stream().map(Contest::name), Stream.of(DENSITY)).toList());
-        Rounds.requireKnown("--arms", armNames, Arm.COMPARED.stream().map(Arm::name).toList());
+                Stream.concat(Contest.ALL.stream().map(Contest::name), Stream.of(DENSITY))
+                        .toList());
+        Rounds.requireKnown(
+                "--arms", armNames, Arm.COMPARED.stream().map(Arm::name).toList());
         List<Arm> arms = (trySettings ? Arm.TRIED.stream().flatMap(List::stream) : Arm.COMPARED.stream())
                 .filter(arm -> armNames.isEmpty() || armNames.contains(arm.name()))
                 .toList();
@@ -74,7 +89,8 @@ public final class Peers implements Callable<Integer> {
         try (Resources resources = new Resources().closedOnExit()) {
             GuestRig rig = GuestRig.start(folder, "default", resources);
             Referee referee = new Referee(rig);
-            scorecard.heading("Guard", "Scenario", "Killed", "Slowest", "Longest stall", "The cause", "Wait for the host");
+            scorecard.heading(
+                    "Guard", "Scenario", "Killed", "Slowest", "Longest stall", "The cause", "Wait for the host");
             for (Arm arm : arms) {
                 referee.use(arm);
                 playRounds(referee, arm, rounds);
@@ -103,7 +119,9 @@ public final class Peers implements Callable<Integer> {
                 }
             }
         }
-        costsByArm.put(arm, referee.agentUse().flatMap(after -> before.map(after::since)).orElse("none"));
+        costsByArm.put(
+                arm,
+                referee.agentUse().flatMap(after -> before.map(after::since)).orElse("none"));
     }
 
     private void playDensity(Referee referee, Arm arm) throws IOException, InterruptedException {

@@ -1,16 +1,18 @@
 package dev.spillway.lab.peers;
+
+import static dev.spillway.lab.guest.Workload.names;
+
 import dev.spillway.lab.guest.GuestPods;
 import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.guest.Neighbours;
+import dev.spillway.lab.guest.Readings;
+import dev.spillway.lab.guest.Workload;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import dev.spillway.lab.guest.Neighbours;
 import java.util.Optional;
-import dev.spillway.lab.guest.Readings;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import dev.spillway.lab.guest.Workload;
-import static dev.spillway.lab.guest.Workload.names;
+import java.util.stream.Stream;
 
 /** Sets the guest up for an arm, and plays contests in it. It asks Spillway nothing. */
 final class Referee {
@@ -74,7 +76,8 @@ final class Referee {
             return judge(
                     contest,
                     readings,
-                    (rig.guest().hostWaitSeconds() - waitedSeconds) / (readings.endSeconds() - startSeconds + calmSeconds));
+                    (rig.guest().hostWaitSeconds() - waitedSeconds)
+                            / (readings.endSeconds() - startSeconds + calmSeconds));
         } finally {
             pods.remove(names(contest.pods()));
         }
@@ -91,9 +94,12 @@ final class Referee {
         Workload cause = contest.cause();
         // The API server hears of an exit a moment after it.
         boolean stopping = cause != null && !pods.isRunning(cause.name());
-        pods.awaitReadings(readings.endSeconds(), stopping ? GRACE_SECONDS : 2, seen -> stopping
-                && endingOf(contest, readings) != Run.Ending.LEFT_RUNNING
-                && seen.endSeconds() >= readings.endSeconds() + 1);
+        pods.awaitReadings(
+                readings.endSeconds(),
+                stopping ? GRACE_SECONDS : 2,
+                seen -> stopping
+                        && endingOf(contest, readings) != Run.Ending.LEFT_RUNNING
+                        && seen.endSeconds() >= readings.endSeconds() + 1);
         return pods.readings().since(startSeconds);
     }
 
@@ -111,8 +117,8 @@ final class Referee {
     }
 
     private Run judge(Contest contest, Readings readings, double hostWaitShare) {
-        List<Workload> others =
-                Stream.concat(Neighbours.ALL.stream(), contest.healthy().stream()).toList();
+        List<Workload> others = Stream.concat(Neighbours.ALL.stream(), contest.healthy().stream())
+                .toList();
         List<String> killed = names(others).stream()
                 .filter(pod -> pods.wasHarmed(pod, readings))
                 .toList();

@@ -1,8 +1,8 @@
 package dev.spillway.lab.peers;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-
 
 /**
  * What the guest's kernel and the API server saw of one contest under one arm.
@@ -12,7 +12,14 @@ import java.util.Map;
  * @param stallSeconds the longest that a neighbour which lived finished no work
  * @param hostWaitShare the share of the time that the guest waited for this machine's cores
  */
-record Run(Arm arm, Contest contest, List<String> killed, Map<String, Double> speeds, double stallSeconds, Ending ending, double hostWaitShare) {
+record Run(
+        Arm arm,
+        Contest contest,
+        List<String> killed,
+        Map<String, Double> speeds,
+        double stallSeconds,
+        Ending ending,
+        double hostWaitShare) {
     /** What became of the cause. */
     enum Ending {
         CLEAN,

@@ -1,9 +1,10 @@
 package dev.spillway.lab.peers;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * One arm's row in the table of peers.
@@ -12,7 +13,8 @@ import static java.util.Objects.requireNonNull;
  * @param healthyKills pods killed or evicted while nothing leaked
  * @param speed the slower neighbour's, as the mean of the runs that had a cause
  */
-record Standing(long innocentKills, long healthyKills, double speed, double stallSeconds, long cleanExits, long causes) {
+record Standing(
+        long innocentKills, long healthyKills, double speed, double stallSeconds, long cleanExits, long causes) {
     /** The lab reads its counters four times a second, so it cannot tell smaller differences. */
     private static final double SPEED_MARGIN = 0.01;
 

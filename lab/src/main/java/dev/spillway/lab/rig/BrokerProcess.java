@@ -38,7 +38,8 @@ public final class BrokerProcess implements AutoCloseable {
     }
 
     /** Also listens on a second loopback port, whose clients know it by that address. Returns before it serves. */
-    public static BrokerProcess withListener(Path folder, List<String> javaOptions, int secondPort, String address) throws IOException {
+    public static BrokerProcess withListener(Path folder, List<String> javaOptions, int secondPort, String address)
+            throws IOException {
         int port = Ports.free();
         String client = "CLIENT://127.0.0.1:" + port;
         String controller = "127.0.0.1:" + Ports.free();

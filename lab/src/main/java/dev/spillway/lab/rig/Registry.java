@@ -1,9 +1,9 @@
 package dev.spillway.lab.rig;
+
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-
 
 /** A real schema registry: Apicurio, which also speaks Confluent's protocol. */
 public final class Registry {

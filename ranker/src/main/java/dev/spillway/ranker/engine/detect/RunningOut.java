@@ -73,8 +73,8 @@ public final class RunningOut implements Detector {
 
     private static Finding forecast(Scope scope, double fall, double owedBytes, double seconds) {
         List<Reading> readings = List.of(
-                new Reading(
-                        "headroom", scope.room().headroomBytes(), scope.room().reserveBytes(), Unit.BYTES),
+                new Reading("headroom", scope.room().headroomBytes(), null, Unit.BYTES),
+                new Reading("reserve", scope.room().reserveBytes(), null, Unit.BYTES),
                 new Reading("fall", (long) fall, null, Unit.BYTES_PER_SECOND),
                 new Reading("time left", Math.round(scope.secondsLeft()), null, Unit.SECONDS),
                 new Reading("owed within a grace period", (long) owedBytes, null, Unit.BYTES));

@@ -61,6 +61,10 @@ public final class Thrashing implements Detector {
     private static Finding attribute(Scope scope, double refaults, int part) {
         Rules.Thrashing rule = scope.policy().thrashing();
         long threshold = Math.max(1, scope.bytes(rule.refaultsPerSecond()) / part);
+        // Most full nodes refault a little all day. That is told without measuring every pod.
+        if (refaults < (double) threshold && !scope.anyPodStalls(rule.stall().fraction() / part)) {
+            return new Finding.Quiet(Restraint.Reason.FEW_REFAULTS);
+        }
         List<Reading> readings = new ArrayList<>(scope.readings());
         readings.add(new Reading("refaults", (long) refaults, threshold, Unit.BYTES_PER_SECOND));
         List<ScopedPod> tied = scope.pods().stream()

@@ -66,7 +66,11 @@ final class PodMeter {
                 newBytes > 0 ? Math.max(shortTrend.steadyRise(size), longTrend.steadyRise(size)) : 0,
                 atFence ? atFence(pod, fence) : null,
                 atLimit ? 0 : refaultBytesPerSecond(pod),
-                atLimit ? 0 : sustain.slowestRise(table -> pod.at(table, PodTable.STALL_SECONDS)));
+                atLimit ? 0 : stallShare(pod));
+    }
+
+    double stallShare(PodHistory pod) {
+        return sustain.slowestRise(table -> pod.at(table, PodTable.STALL_SECONDS));
     }
 
     /** All of a confined pod is its demand on this scope, also what it pushes into swap. */

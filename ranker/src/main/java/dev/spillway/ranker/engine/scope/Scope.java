@@ -157,6 +157,12 @@ public final class Scope {
         return pods;
     }
 
+    /** True when some pod of the node has waited for memory for that share of the time, for whatever reason. */
+    public boolean anyPodStalls(double share) {
+        PodMeter meter = new PodMeter(this, node);
+        return node.pods().stream().anyMatch(pod -> meter.stallShare(pod) >= share);
+    }
+
     public Optional<ScopedPod> pod(String uid) {
         return pods().stream().filter(pod -> pod.facts().uid().equals(uid)).findFirst();
     }
@@ -168,8 +174,13 @@ public final class Scope {
 
     public static List<Reading> readings(Room room) {
         return List.of(
-                new Reading("headroom", room.headroomBytes(), room.reserveBytes(), Unit.BYTES),
-                new Reading("hot cache", room.claims().hotCacheBytes(), null, Unit.BYTES),
-                new Reading("usual swing", Math.max(0, room.claims().swingBytes()), null, Unit.BYTES));
+                new Reading("headroom", room.headroomBytes(), null, Unit.BYTES),
+                new Reading("reserve", room.reserveBytes(), null, Unit.BYTES),
+                new Reading("cache that pods keep hot", room.claims().hotCacheBytes(), null, Unit.BYTES),
+                new Reading(
+                        "kept for the usual peaks of pods",
+                        Math.max(0, room.claims().swingBytes()),
+                        null,
+                        Unit.BYTES));
     }
 }

@@ -9,8 +9,10 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.PassReason;
+import dev.spillway.model.Reading;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.Rule;
+import dev.spillway.model.Unit;
 import dev.spillway.policy.Annotations;
 import dev.spillway.ranker.engine.Story;
 import dev.spillway.testkit.ModelPod;
@@ -206,6 +208,6 @@ class StuckTest {
         story.node.facts(new NodeFacts(Map.of("pool", "a"), null, null));
         leaker(20);
 
-        assertThat(story.untilEviction().readings().get(0).threshold()).isEqualTo(GIB);
+        assertThat(story.untilEviction().readings()).contains(new Reading("reserve", GIB, null, Unit.BYTES));
     }
 }
