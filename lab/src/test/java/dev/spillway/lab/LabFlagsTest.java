@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.lab.faults.Faults;
 import dev.spillway.lab.live.Live;
+import dev.spillway.lab.peers.Peers;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.testkit.Ran;
 import java.nio.file.Files;
@@ -21,6 +22,7 @@ class LabFlagsTest {
         assertThat(refusal(new Live(), "--runs=0")).contains("--runs must be at least 1");
         assertThat(refusal(new Live(), "--only=spike,spoke")).contains("--only spoke matches none of", "two-spikes");
         assertThat(refusal(new Live(), "--quick", "--only=spike")).contains("either --quick or --only");
+        assertThat(refusal(new Peers(), "--arms=oomkiller")).contains("--arms oomkiller matches none of", "earlyoom");
     }
 
     private static String refusal(Object command, String... flags) {

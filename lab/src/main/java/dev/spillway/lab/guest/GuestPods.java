@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 
 /** Starts and removes the guest's pods, and follows them in the API server and in the kernel. One pod at a time has each name. */
 public final class GuestPods implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(6);
+    private static final Duration PATIENCE = Duration.ofMinutes(4);
 
     /** A deletion or an eviction, as it was first seen. */
     private record Stop(long nanos, long graceSeconds) {}

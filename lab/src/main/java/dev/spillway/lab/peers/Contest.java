@@ -23,7 +23,7 @@ record Contest(String name, int seconds, @Nullable Workload cause, int leftMebib
             // The large request puts it behind a neighbour in the kernel's order of OOM victims.
             of("spike", 30, cause(600, "saver 10000 4000"), 0),
             // It stops short of an OOM kill, and leaves less than the 140 MiB of files that the neighbours read.
-            of("thrashing", 25, cause(64, "saver 60 280"), 350),
+            of("thrashing", 20, cause(64, "saver 60 280"), 350),
             new Contest(
                     "healthy",
                     20,

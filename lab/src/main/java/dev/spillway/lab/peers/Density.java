@@ -38,7 +38,7 @@ final class Density {
                         .limitedTo(400))
                 .toList();
         Workload leaker = Workload.of("cause", QosClass.BURSTABLE, 160, "", "leak 0 " + calmSeconds + " 40 4000")
-                .limitedTo(1_000);
+                .limitedTo(950);
         return new Contest(pods + " pods", 32, leaker, 0, servers);
     }
 

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -108,14 +109,15 @@ public final class Peers implements Callable<Integer> {
         return scorecard.exitCode();
     }
 
-    private void playRounds(Referee referee, Arm arm, Rounds rounds) throws IOException, InterruptedException {
+    private void playRounds(Referee referee, Arm arm, Rounds rounds) throws IOException {
         Optional<AgentUse> before = referee.agentUse();
         for (int round = 0; round < rounds.count(); round++) {
             for (Contest contest : Contest.ALL) {
                 if (rounds.includes(contest.name())) {
-                    Run run = referee.play(contest, 0);
-                    runsByArm.computeIfAbsent(arm, any -> new ArrayList<>()).add(run);
-                    show(null, run);
+                    play(referee, arm, contest, 0).ifPresent(run -> {
+                        runsByArm.computeIfAbsent(arm, any -> new ArrayList<>()).add(run);
+                        show(null, run);
+                    });
                 }
             }
         }
@@ -124,12 +126,24 @@ public final class Peers implements Callable<Integer> {
                 referee.agentUse().flatMap(after -> before.map(after::since)).orElse("none"));
     }
 
-    private void playDensity(Referee referee, Arm arm) throws IOException, InterruptedException {
+    private void playDensity(Referee referee, Arm arm) {
         for (int pods : Density.POD_COUNTS) {
             int calmSeconds = Density.calmSeconds(arm);
-            Run run = referee.play(Density.of(pods, calmSeconds), calmSeconds);
-            points.add(DensityChart.Point.of(run, pods));
-            show(arm.equals(Arm.SPILLWAY) && pods == Density.TARGET_PODS ? Density.meetsTarget(run) : null, run);
+            boolean judged = arm.equals(Arm.SPILLWAY) && pods == Density.TARGET_PODS;
+            play(referee, arm, Density.of(pods, calmSeconds), calmSeconds).ifPresent(run -> {
+                points.add(DensityChart.Point.of(run, pods));
+                show(judged ? Density.meetsTarget(run) : null, run);
+            });
+        }
+    }
+
+    /** A run that breaks down fails the whole comparison, but the others are still made. */
+    private Optional<Run> play(Referee referee, Arm arm, Contest contest, int calmSeconds) {
+        try {
+            return Optional.of(referee.play(contest, calmSeconds));
+        } catch (IOException | ConditionTimeoutException e) {
+            scorecard.row(false, arm.name(), contest.name(), "", "", "", "the run broke down: " + e.getMessage(), "");
+            return Optional.empty();
         }
     }
 

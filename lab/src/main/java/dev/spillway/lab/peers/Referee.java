@@ -58,7 +58,7 @@ final class Referee {
     }
 
     /** The pods run for {@code calmSeconds} before the cause begins and anything is timed. */
-    Run play(Contest contest, int calmSeconds) throws IOException, InterruptedException {
+    Run play(Contest contest, int calmSeconds) throws IOException {
         String namespace = rig.plane().namespace("run-" + ++runs, "privileged");
         try {
             Neighbours.startBeside(pods, contest.pods(), workload -> workload.pod(namespace, ""));

@@ -23,6 +23,12 @@ class ReadingsTest {
     }
 
     @Test
+    void aStallLastsForAsLongAsTheWorkStandsStill() {
+        assertThat(readings.longestStallSeconds("db")).isZero();
+        assertThat(readings.longestStallSeconds("leaker")).isEqualTo(4);
+    }
+
+    @Test
     void aLapseRunsFromTheFirstFailureToTheLastRecovery() {
         assertThat(readings.lapseSeconds("leaker", Reading::isFencedAndWalled)).contains(2.0);
         assertThat(readings.since(13).lapseSeconds("leaker", Reading::isFencedAndWalled))
