@@ -17,6 +17,7 @@ record Arm(String name, String settings, String kubelet, String start, String pr
 
     /** Undoes what any arm has done, but for Spillway, which therefore comes last. */
     static final String STOP = """
+            journalctl -u earlyoom -u oomd -u systemd-oomd >/out/peers.log
             systemctl stop earlyoom oomd systemd-oomd.socket systemd-oomd
             systemctl set-property --runtime kubepods.slice ManagedOOMMemoryPressure=auto
             systemctl set-property --runtime system.slice CPUWeight=10
@@ -45,12 +46,13 @@ record Arm(String name, String settings, String kubelet, String start, String pr
             printf '[OOM]\\nDefaultMemoryPressureDurationSec=%2$ds\\n' >/etc/systemd/oomd.conf
             systemctl start systemd-oomd
             systemctl set-property --runtime kubepods.slice ManagedOOMMemoryPressure=kill ManagedOOMMemoryPressureLimit=%1$d%%
+            oomctl >/out/oomctl.txt || true
             """;
 
     /** The settings that are tried for each peer. The first of each did best. */
     static final List<List<Arm>> TRIED = List.of(
             List.of(tunedKubelet(400, 1.0), tunedKubelet(400, 0.9), tunedKubelet(0, 0.9)),
-            List.of(earlyoom("-m 15,5"), earlyoom("-m 10,5"), earlyoom("-m 20,10")),
+            List.of(earlyoom("-m 20,10"), earlyoom("-m 15,5"), earlyoom("-m 10,5")),
             List.of(oomd(5, 1), oomd(20, 3), oomd(60, 30)),
             List.of(systemdOomd(5, 1), systemdOomd(20, 3), systemdOomd(60, 30)));
 
