@@ -84,6 +84,29 @@ class EnforcingPageTest {
                         "shard: an OOM kill followed.");
     }
 
+    private static JsonNode episodeOf(String namespace, String assessment) {
+        return Fixtures.spillway("audit", "--bundle", bundle, "--summary", "-n", namespace, "-o=json").json().stream()
+                .filter(line -> line.path("assessment").asString().equals(assessment))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Test
+    void theRunbooksStepsExplainEachKill() {
+        JsonNode blocked = episodeOf("search", "COULD_NOT_HELP");
+        JsonNode spike = episodeOf("batch", "MISSED");
+
+        assertThat(Fixtures.spillway("explain", blocked.path("id").asString(), "--bundle", bundle).out())
+                .containsSubsequence("EVICT ", "BLOCKED_BY_PDB", "An OOM kill came");
+        assertThat(Fixtures.spillway(
+                                "explain",
+                                "--node=" + spike.path("node").asString(),
+                                "--at=" + spike.path("time").asString(),
+                                "--bundle=" + bundle)
+                        .out())
+                .contains("the memory ran out between two samples");
+    }
+
     @Test
     void theScorecardsPageLoadsInChromium() throws Exception {
         Path page = folder.resolve("page.html");

@@ -60,7 +60,7 @@ class FollowUpsTest extends ExecutorRig {
                     assertThat(event.getNote())
                             .contains(
                                     "cannot help",
-                                    "socket buffers in the container app",
+                                    "socket buffers in the container \"app\"",
                                     "raise resources.requests.memory");
                 });
     }

@@ -69,7 +69,7 @@ record Advice(
             return Optional.of(without(
                     use,
                     Change.TOO_LITTLE_DATA,
-                    "It was seen for " + Units.seconds(use.longestSeenMillis() / 1e3)
+                    "It was seen for " + Units.seconds(Math.floor(use.longestSeenMillis() / 1e3))
                             + ", which is too little to advise on."));
         }
         if (shape == Shape.LEAK && (past || use.risesSteadily())) {

@@ -91,10 +91,7 @@ public final class AdviseCommand implements Callable<Integer> {
             printWorkloads(pools ? List.of() : advice);
             printNodes(pools || namespaces.isEmpty() ? findings : List.of());
         }
-        output.note("There is something to say of " + advice.size() + " of " + survey.workloadCount()
-                + " workloads, and of "
-                + findings.stream().map(NodeUse.Finding::node).distinct().count() + " of " + survey.nodeCount()
-                + " nodes.");
+        output.note("Read " + survey.workloadCount() + " workloads on " + survey.nodeCount() + " nodes. Those that need no change are not listed.");
         return 0;
     }
 

@@ -109,8 +109,8 @@ public final class DemoCommand implements Callable<Integer> {
             narrator.say("Playing " + (input == null ? "numa-leak" : input) + ", a recording of a real kernel, "
                     + (ui ? "in" : "faster than") + " real time, through a real Kafka");
             narrator.say("broker and the real collector, ranker and actuator. The cluster is a small one in memory.");
-            narrator.say("A recording does not react: a move frees nothing, and a pod grows on past a fence"
-                    + (narrator.stopsAtEviction() ? ". The demo stops at an eviction." : " and after its eviction."));
+            narrator.say("A recording cannot react, so a pod goes on growing where the kernel would have slowed it"
+                    + (narrator.stopsAtEviction() ? ". The demo stops at an eviction." : ", and after its eviction."));
             Kafka kafka = resources
                     .add(new EmbeddedBroker(scratch.resolve("kafka"), 0, Map.of()))
                     .withTopics(1);

@@ -37,12 +37,12 @@ import org.jspecify.annotations.Nullable;
  * One decision, from its own record, its outcomes and the decisions around it on its node. No samples are needed.
  *
  * @param earlier the latest holds, moves and releases of an eviction's candidates
- * @param later the first decisions that say what came of it
+ * @param later the first decision of each kind that says what came of it
  * @param recording true for a trace, on which nothing acted
  * @param caused the latest episodes in which the pod asked about was a cause and no candidate, oldest first
  */
 public record Explanation(
-        AuditRow row, List<Decision> earlier, List<Decision> later, boolean recording, List<Caused> caused) {
+        AuditRow row, List<Decision> earlier, List<AuditRow> later, boolean recording, List<Caused> caused) {
     private static final int MAX_STEPS = 5;
     private static final int MAX_CAUSED = 20;
 
@@ -97,6 +97,7 @@ public record Explanation(
                 .map(row -> around(
                         row,
                         history,
+                        outcomes,
                         caused.values().stream()
                                 .skip(Math.max(0, caused.size() - MAX_CAUSED))
                                 .toList()));
@@ -110,7 +111,7 @@ public record Explanation(
                 .findFirst();
     }
 
-    private static Explanation around(AuditRow row, History history, List<Caused> caused) {
+    private static Explanation around(AuditRow row, History history, Map<String, List<Logged<Outcome>>> outcomes, List<Caused> caused) {
         Origin origin = row.decision().origin();
         Span span = new Span(
                         origin.timeMillis(),
@@ -118,7 +119,7 @@ public record Explanation(
                         Set.of(row.decision().node()))
                 .widened(Engine.EPISODE_MEMORY, Engine.EPISODE_MEMORY);
         Deque<Decision> earlier = new ArrayDeque<>();
-        List<Decision> later = new ArrayList<>();
+        List<AuditRow> later = new ArrayList<>();
         history.decisions(span, record -> {
             Decision other = record.value();
             if (other.origin().offset() < origin.offset() && isGentlerStep(other, row.decision())) {
@@ -128,9 +129,9 @@ public record Explanation(
                 }
             } else if (other.origin().offset() > origin.offset()
                     && other.origin().timeMillis() >= origin.timeMillis()
-                    && later.size() < MAX_STEPS
+                    && later.stream().noneMatch(seen -> seen.decision().kind() == other.kind())
                     && isSequel(other, row.decision())) {
-                later.add(other);
+                later.add(new AuditRow(other, outcomes.getOrDefault(other.id(), List.of())));
             }
         });
         return new Explanation(row, List.copyOf(earlier), later, history instanceof TraceHistory, caused);
@@ -267,9 +268,8 @@ public record Explanation(
                                 .anyMatch(EnumSet.of(Bearing.PERHAPS_EVICTED, Bearing.OUTCOME_MISSING)::contains)
                 ? "Whether a pod was evicted for it is not known"
                 : "Nothing was evicted for it";
-        for (Decision next : later) {
-            String after = Units.seconds(
-                            (next.origin().uptimeMillis() - decision.origin().uptimeMillis()) / 1e3) + " later";
+        for (Decision next : later.stream().map(AuditRow::decision).toList()) {
+            String after = timeUntil(next) + " later";
             if (next.rule() == Rule.OOM_KILL) {
                 return (evicted ? "It did not help in time. " : otherwise + ". ") + "An OOM kill followed " + after
                         + ": " + next.summary();
@@ -282,19 +282,33 @@ public record Explanation(
         return "No relief and no OOM kill is recorded after it, within an hour or before the records end.";
     }
 
-    /** The next thing that befell its pods, other than a renewal. */
+    /** The next thing that befell its pods. If that is a decision to evict, also what came of that. */
     private String afterRemedy() {
         Decision decision = row.decision();
         if (decision.kind() == Kind.RELEASE) {
             return "The pod runs freely again, as far as there is room.";
         }
-        return later.stream()
-                .findFirst()
-                .map(next -> next.kind() + " " + next.id() + " followed "
-                        + Units.seconds((next.origin().uptimeMillis()
-                                        - decision.origin().uptimeMillis())
-                                / 1e3) + " later: " + next.summary())
-                .orElse("No release, eviction or OOM kill is recorded after it.");
+        if (later.isEmpty()) {
+            return "No release, eviction or OOM kill is recorded after it.";
+        }
+        AuditRow first = later.get(0);
+        List<String> sentences = new ArrayList<>();
+        sentences.add(first.decision().kind() + " " + first.decision().id() + " followed " + timeUntil(first.decision()) + " later: " + first.decision().summary());
+        if (first.decision().kind() == Kind.EVICT) {
+            first.outcomes().stream()
+                    .map(Logged::value)
+                    .filter(outcome -> !outcome.result().isIntent())
+                    .forEach(outcome -> sentences.add("Its outcome was " + Words.outcome(outcome) + "."));
+            later.stream()
+                    .map(AuditRow::decision)
+                    .filter(next -> next.rule() == Rule.OOM_KILL)
+                    .forEach(kill -> sentences.add("An OOM kill came " + timeUntil(kill) + " after this record: " + kill.summary()));
+        }
+        return String.join(" ", sentences);
+    }
+
+    private String timeUntil(Decision next) {
+        return Units.seconds((next.origin().uptimeMillis() - row.decision().origin().uptimeMillis()) / 1e3);
     }
 
     private List<String> gentlerSteps() {

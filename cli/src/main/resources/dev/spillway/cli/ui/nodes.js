@@ -5,11 +5,11 @@
 
 /** @type {Record<string, [string, string, string]>} Each state of a node, with its word, its tone and its meaning. */
 const STATES = {
-  BLOCKED: ["Blocked", "bad", "Short, and cannot evict"],
-  SHORT: ["Short", "warn", "An incident is open"],
+  BLOCKED: ["Blocked", "bad", "Short, and nobody may go"],
+  SHORT: ["Short", "warn", "Nothing left to lend"],
   SILENT: ["Silent", "bad", "No report for 15 s"],
   WARNED: ["Warned", "note", "Such as a slow leak"],
-  TIGHT: ["Tight", "note", "Little room, or falling fast"],
+  TIGHT: ["Tight", "note", "Not short yet, but close"],
   CALM: ["Calm", "good", "Nothing to do"],
 };
 
@@ -29,7 +29,7 @@ function FleetLine({ row }) {
   return html`<tr>
     <td><${StateTag} state=${row.state} /></td>
     <td class="name"><a href=${href("node", { id: row.node })} title=${row.node}>${row.node}</a><small>${row.pool}</small></td>
-    <td class="name">${row.cause && html`<${Pod} node=${row.node} path=${row.cause} />`}
+    <td class="name">${row.cause && html`<span class="pod" title=${row.cause}>${row.cause}</span>`}
       ${row.use && html`<small>uses ${size(row.use.usedBytes)}, requests ${size(row.use.requestBytes)}</small>`}</td>
     <td class="number">${row.secondsLeft === null ? html`<span class="quiet">–</span>` : html`<b>${duration(row.secondsLeft)}</b>`}</td>
     <td class="words"><${Doing} row=${row} /></td>
@@ -49,11 +49,11 @@ function Fleet({ view, banner, source }) {
   const needy = (view.counts.BLOCKED ?? 0) + (view.counts.SILENT ?? 0);
   const short = view.counts.SHORT ? `${count(view.counts.SHORT, "node")} ${view.counts.SHORT === 1 ? "is" : "are"} short of memory` : "Nothing needs you";
   return html`
-    <h1>${needy ? `${count(needy, "node")} ${needy === 1 ? "needs" : "need"} you` : view.matching ? short : "No node matches"}</h1>
+    <h1>${needy ? `${count(needy, "blocked or silent node")} ${needy === 1 ? "needs" : "need"} you` : view.matching ? short : "No node matches"}</h1>
     <div class="tiles">${Object.entries(STATES).map(([state, [word, tone, meaning]]) => html`
       <${Tile} id=${state.toLowerCase()} value=${view.counts[state] ?? 0} label=${word} tone=${tone} note=${meaning} />`)}</div>
     <div class="above"><h2>Worst first</h2><${BarKey} /></div>
-    <${Table} headings=${["State", "Node", "Cause", ">Time left", "What Spillway does", "NUMA nodes", ">Least room"]}>
+    <${Table} headings=${["State", "Node", "Cause", ">Full in", "What Spillway does", "A bar for each NUMA node", ">Least room"]}>
       ${view.rows.map((row) => html`<${FleetLine} key=${row.node} row=${row} />`)}<//>
     <${More} view=${view} />`;
 }
@@ -82,7 +82,7 @@ function NodePage({ view }) {
   return html`
     <h1>${row.node} <${StateTag} state=${row.state} /></h1>
     <p class="lead">${row.cause && html`The cause is <${Pod} node=${row.node} path=${row.cause} />. `}
-      ${row.secondsLeft !== null && `Time left at the present rate: ${duration(row.secondsLeft)}. `}<${Doing} row=${row} /></p>
+      ${row.secondsLeft !== null && `At the present rate it is full in ${duration(row.secondsLeft)}. `}<${Doing} row=${row} /></p>
     <div class="card scopes">${row.scopes.map((scope) => html`<section>
       <div class="above"><h2>${scope.name} <span class="quiet">${size(scope.sizeBytes)}</span></h2><${BarKey} scope=${scope} /></div><${Bar} scope=${scope} /></section>`)}</div>
     <${ChartNote} view=${view} />

@@ -72,8 +72,8 @@ class ExplanationTest {
         EpisodeSummary summary = new EpisodeSummary();
         summary.add(with(List.of(outcome(Result.PRESUMED_EVICTED))).row(), true);
         recorded.later().stream()
-                .filter(decision -> decision.kind() == Kind.RELIEVED)
-                .forEach(relief -> summary.add(new AuditRow(relief, List.of()), true));
+                .filter(row -> row.decision().kind() == Kind.RELIEVED)
+                .forEach(relief -> summary.add(relief, true));
 
         assertThat(summary.lines()).singleElement().satisfies(line -> {
             assertThat(line.story()).contains("probably evicted");

@@ -66,7 +66,7 @@ record Scenario(
     private static final Workload CREEPER = pod("leaker", "leak 0 0 10 4000");
     private static final Workload SAVER = pod("saver", "saver 100 4000");
 
-    /** Also runs once without Spillway. The large request puts the leaker behind a neighbour in the kernel's order of OOM victims. */
+    /** Also runs once without Spillway. */
     static final Scenario CONTROL =
             leak("spike", Twist.NONE, 20, Workload.of("leaker", QosClass.BURSTABLE, 300, "0", SPIKE.load()));
 

@@ -10,18 +10,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * What every arm meets, beside the two neighbours.
  *
- * @param seconds the longest that it lasts. It ends sooner when its cause has ended
+ * @param seconds the longest that it lasts, unless its cause is then shutting down
  * @param cause the one pod that may be killed. On SIGTERM it saves 20 MiB, and only then exits with 0
  * @param leftMebibytes before the start, the cause takes all but this much of its NUMA node or of the machine; 0 if it starts empty
  */
 record Contest(String name, int seconds, @Nullable Workload cause, int leftMebibytes, List<Workload> healthy) {
     static final List<Contest> ALL = List.of(
-            of("numa-slow", 60, cause(64, "saver 15 4000"), 350),
-            of("numa-fast", 40, cause(64, "saver 100 4000"), 0),
-            of("machine-slow", 60, cause(64, "saver 15 4000").unbound(), 550),
-            of("machine-fast", 50, cause(64, "saver 150 4000").unbound(), 0),
-            // The large request puts it behind a neighbour in the kernel's order of OOM victims.
-            of("spike", 30, cause(600, "saver 10000 4000"), 0),
+            of("numa-slow", 30, cause(64, "saver 20 4000"), 350),
+            of("numa-fast", 25, cause(64, "saver 100 4000"), 0),
+            of("machine-slow", 35, cause(64, "saver 20 4000").unbound(), 550),
+            of("machine-fast", 30, cause(64, "saver 150 4000").unbound(), 0),
+            // The kernel scores a pod by what it uses beyond its request, so it prefers the batch job, which has none.
+            new Contest(
+                    "spike",
+                    25,
+                    cause(900, "saver 10000 4000").unbound(),
+                    0,
+                    List.of(Workload.batch("batch", "", "leak 700 0 1 0"))),
             // It stops short of an OOM kill, and leaves less than the 140 MiB of files that the neighbours read.
             of("thrashing", 20, cause(64, "saver 60 280"), 350),
             new Contest(
@@ -40,6 +45,11 @@ record Contest(String name, int seconds, @Nullable Workload cause, int leftMebib
 
     List<Workload> pods() {
         return Stream.concat(healthy.stream(), Stream.ofNullable(cause)).toList();
+    }
+
+    /** Where other pods have work to do, or nothing leaks, the whole time is played. */
+    boolean endsWithItsCause() {
+        return cause != null && healthy.stream().allMatch(pod -> pod.pace().isEmpty());
     }
 
     private static Contest of(String name, int seconds, Workload cause, int leftMebibytes) {

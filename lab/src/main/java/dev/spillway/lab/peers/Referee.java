@@ -83,12 +83,12 @@ final class Referee {
         }
     }
 
-    /** A cause that has been told to stop may use its grace period. Beside healthy pods, the whole time is played. */
+    /** A cause that has been told to stop may use its grace period. */
     private Readings awaitEnd(Contest contest, double startSeconds) throws IOException {
         Readings readings = pods.awaitReadings(
                 startSeconds,
                 contest.seconds(),
-                seen -> contest.healthy().isEmpty()
+                seen -> contest.endsWithItsCause()
                         && endingOf(contest, seen) != Run.Ending.LEFT_RUNNING
                         && seen.endSeconds() >= startSeconds + SHORTEST_SECONDS);
         Workload cause = contest.cause();

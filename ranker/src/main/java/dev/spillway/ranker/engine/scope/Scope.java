@@ -181,6 +181,11 @@ public final class Scope {
                         "kept for the usual peaks of pods",
                         Math.max(0, room.claims().swingBytes()),
                         null,
+                        Unit.BYTES),
+                new Reading(
+                        room.claims().refaulting() ? "left to lend while pods keep re-reading their files" : "left to lend",
+                        Math.max(0, room.bytes()),
+                        null,
                         Unit.BYTES));
     }
 }

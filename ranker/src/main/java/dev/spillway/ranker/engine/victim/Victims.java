@@ -150,7 +150,7 @@ final class Victims {
 
     private String why(ScopedPod pod) {
         if (pod.pressesOnFence()) {
-            return pod.sizes() + ", and still wants more at its fence";
+            return pod.sizes() + ", and wants more than there is to lend";
         }
         if (causes.contains(pod)) {
             return pod.sizes() + ", and has just taken " + Units.bytes((double) pod.takenBytes());
