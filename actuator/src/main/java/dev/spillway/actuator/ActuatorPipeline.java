@@ -40,7 +40,10 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
-/** The actuator: decisions, queued by node, guarded and carried out, acknowledged. A slow call holds up no other node. */
+/**
+ * The actuator's flow. It reads each decision from Kafka, checks it against protections and budgets, carries it out, and then commits its offset.
+ * Each node has a queue of its own, so a slow call for one node holds up no other.
+ */
 public final class ActuatorPipeline {
     private static final Logger LOG = LoggerFactory.getLogger(ActuatorPipeline.class);
     private static final int MAX_CONCURRENT_NODES = 32;

@@ -27,7 +27,10 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
-/** The collector: ticks, read, publish. Nothing is sent twice or queued behind a slow broker, since the next sample is worth more than a late one. */
+/**
+ * The collector's flow. On each tick it reads the node, and publishes that sample to Kafka. No sample is sent twice or queued behind a
+ * slow broker, since the next one is worth more than a late one. The fences do not depend on this flow; see {@code FenceLoop}.
+ */
 public final class CollectorPipeline {
     /** A sample that the broker has not taken by then is dropped. */
     public static final Duration DELIVERY_DEADLINE = Duration.ofSeconds(5);

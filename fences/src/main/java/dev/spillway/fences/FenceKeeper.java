@@ -25,8 +25,8 @@ import java.util.stream.Collectors;
  * Decides what a node writes for each pod, and remembers which pods it holds.
  *
  * <ul>
- *   <li>A free pod's fence rides above its page cache. A pod whose own limit is lower gets none.
- *   <li>A held pod's fence stays where it is. A fence leaks, so a wall goes up at the end of the reserve, which the held pods of a scope share.
+ *   <li>A free pod's fence is raised by the size of its page cache. A pod that would reach its own limit first gets no fence.
+ *   <li>A held pod's fence stays where it is. A pod can creep past a fence, so a wall goes up at the end of the reserve, which the held pods of a scope share.
  *   <li>A pod that grows in tmpfs gets no wall, since its files would survive the kill.
  *   <li>After {@code remedies.hold.maxDuration} the fence is lifted to the wall.
  *   <li>A pause takes down the walls and the fences of free pods. Holds last to their end, so that no leak is let loose.

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The fences under containers' own limits. One slows its container, so that a resize or an eviction comes before the kernel's kill.
- * So a container has one only while either could follow, and it is lifted when neither has come within {@code ownLimit.maxHold}.
+ * The fences under containers' own limits. Such a fence slows its container, so that a resize or an eviction can come before the kernel's kill.
+ * A container has one only while either could follow. It is lifted when neither has come within {@code ownLimit.maxHold}.
  */
 public final class LimitFences {
     /**

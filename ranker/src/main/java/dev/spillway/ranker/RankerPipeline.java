@@ -34,7 +34,10 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 
-/** The ranker: samples, decoded, judged, their decisions published, acknowledged. No offset is committed before its decisions are durable. */
+/**
+ * The ranker's flow. It reads each sample from Kafka, has the {@link Engine} judge it, and publishes the decisions that follow. It commits a
+ * sample's offset only once Kafka has stored those decisions, so a crash loses none.
+ */
 public final class RankerPipeline {
     private static final Logger LOG = LoggerFactory.getLogger(RankerPipeline.class);
     private static final int MAX_LANES = 4;

@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Judges one more eviction against the claims before it. Dry-run and enforced claims have separate budgets.
+ * Decides whether the budgets, the back-off and the breaker allow one more eviction, given the earlier ones. Dry runs have budgets of their own.
  *
  * @param ledger the claims before this one
  * @param credits by UID, the relief from candidates of this decision that were found gone or already claimed

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * The outcomes topic, folded. An intent counts as an eviction from the moment it is written until a later record says
+ * The evictions that count against the budgets, as the outcomes topic records them. An intent counts as an eviction from the moment it is written until a later record says
  * that it was not one, and for good once any record says that it was. Every replica that has read up to the same offset
  * holds the same ledger.
  */

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The outcomes of holds and moves, folded. A remedy costs its budgets once, from its first intent, unless that is refused. */
+/** The holds and moves that the outcomes topic records. A remedy costs its budgets once, from its first intent, unless that is refused. */
 public final class RemedyLedger {
     /** One remedy, through all its renewals. Dry-run ones are apart. */
     private record Id(String key, long sinceUptimeMillis, boolean dryRun) {

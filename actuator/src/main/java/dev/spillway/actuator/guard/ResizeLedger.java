@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The outcomes of resizes, folded. A resize costs its budgets from its intent, unless a later record says that it was not made. */
+/** The resizes that the outcomes topic records. A resize costs its budgets from its intent, unless a later record says that it was not made. */
 public final class ResizeLedger {
     private final NavigableMap<Long, Logged<Outcome>> intents = new TreeMap<>();
 

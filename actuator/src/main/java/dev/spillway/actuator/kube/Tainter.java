@@ -46,7 +46,7 @@ public final class Tainter implements AutoCloseable {
     private static final Set<String> KEYS = Set.of(KEY, "spillway.dev/memory-pressure");
 
     private static final String EFFECT = "NoSchedule";
-    private static final long PAGE_NODES = 100;
+
 
     /** The eviction matters more than where its replacement goes. */
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(1);
@@ -158,19 +158,11 @@ public final class Tainter implements AutoCloseable {
     /** Lifts the taint from every node, whether or not it is over, and returns their names. */
     public static List<String> liftAll(KubernetesClient client) {
         List<String> tainted = new ArrayList<>();
-        String next = null;
-        do {
-            NodeList page = client.nodes()
-                    .list(new ListOptionsBuilder()
-                            .withLimit(PAGE_NODES)
-                            .withContinue(next)
-                            .build());
-            page.getItems().stream()
-                    .map(NodeView::of)
-                    .filter(node -> ends(node).findAny().isPresent())
-                    .forEach(node -> tainted.add(node.name()));
-            next = page.getMetadata().getContinue();
-        } while (next != null && !next.isEmpty());
+        NodePages.forEach(client, node -> {
+            if (ends(NodeView.of(node)).findAny().isPresent()) {
+                tainted.add(node.getMetadata().getName());
+            }
+        });
         tainted.forEach(node -> update(client, node, taints -> taints.removeIf(Tainter::isOurs)));
         return tainted;
     }

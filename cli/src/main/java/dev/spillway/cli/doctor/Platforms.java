@@ -1,4 +1,5 @@
 package dev.spillway.cli.doctor;
+import dev.spillway.actuator.kube.NodePages;
 
 import dev.spillway.actuator.placement.CollectorNodes;
 import dev.spillway.actuator.placement.NodeView;
@@ -21,7 +22,7 @@ import java.util.regex.Pattern;
 
 /** Finds the nodes on which Spillway, or its fences, cannot run as they do elsewhere. It knows a platform by what its Node objects say. */
 final class Platforms {
-    private static final long PAGE_NODES = 500;
+
     private static final Pattern TALOS = Pattern.compile("Talos \\(v(\\d{1,4})\\.(\\d{1,4}).*");
 
     private record Limit(Predicate<Node> applies, String finding, String mend) {
@@ -57,21 +58,9 @@ final class Platforms {
 
     static List<Check> check(KubernetesClient client, CollectorNodes meant) {
         Map<Limit, List<String>> found = new HashMap<>();
-        String next = null;
-        do {
-            NodeList page = client.nodes()
-                    .list(new ListOptionsBuilder()
-                            .withLimit(PAGE_NODES)
-                            .withContinue(next)
-                            .build());
-            page.getItems().stream()
-                    .filter(node -> meant.includes(NodeView.of(node)))
-                    .forEach(node -> LIMITS.stream()
-                            .filter(limit -> limit.applies().test(node))
-                            .forEach(limit -> found.computeIfAbsent(limit, first -> new ArrayList<>())
-                                    .add(node.getMetadata().getName())));
-            next = page.getMetadata() == null ? null : page.getMetadata().getContinue();
-        } while (next != null && !next.isEmpty());
+        NodePages.forEach(client, node -> LIMITS.stream()
+                .filter(limit -> limit.applies().test(node) && meant.includes(NodeView.of(node)))
+                .forEach(limit -> found.computeIfAbsent(limit, first -> new ArrayList<>()).add(node.getMetadata().getName())));
         return found.isEmpty()
                 ? List.of(new Check(
                         Area.PLATFORM, Grade.OK, "no node is of a platform that is known to limit Spillway", ""))

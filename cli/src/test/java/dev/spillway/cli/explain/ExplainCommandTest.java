@@ -25,7 +25,7 @@ class ExplainCommandTest {
         assertSucceeded(
                 spillway("explain", "--node=guest", "--at=2026-12-25T23:37:38Z", "--bundle", BUNDLE),
                 "guest",
-                "headroom was above the threshold");
+                "there was plenty of headroom");
     }
 
     @Test

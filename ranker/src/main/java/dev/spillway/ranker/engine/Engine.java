@@ -26,8 +26,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Policy, a node's state and its next sample in; new state and decisions out. Live running, recovery and replay all
- * call it.
+ * Judges one sample. It takes the policy, what is remembered of the node and the sample, and returns the decisions and what to
+ * remember. Live running, recovery and replay all call it.
  *
  * <p>The state depends only on the samples of the last {@link #warmUp} and on the decisions of the last
  * {@link #MEMORY}. Whoever feeds those to {@link #observe} and {@link NodeState#remember} gets the same decisions from

@@ -1,4 +1,4 @@
-/** Stage 5: whether it is time to say so, and the decision that says it. */
+/** Stage 5: decides whether it is time to report a shortage, and writes the decision. */
 @NullMarked
 package dev.spillway.ranker.engine.episode;
 

@@ -32,7 +32,7 @@ class NodeJudgeTest {
                 .extracting(Decision::numaNode, Decision::podsLimit, Decision::rule)
                 .containsExactly(null, true, Rule.STUCK);
         assertThat(decision.summary()).startsWith("The pods' shared limit has no more to lend");
-        assertThat(decision.readings().get(0).threshold()).isEqualTo(128 * MIB + 40 * GIB / 100);
+        assertThat(decision.readings().get(1).value()).isEqualTo(128 * MIB + 40 * GIB / 100);
         assertThat(Story.names(decision)).containsExactly("leaker");
     }
 
