@@ -5,7 +5,7 @@
 
 /** @type {Record<string, [string, string, string]>} Each state of a node, with its word, its tone and its meaning. */
 const STATES = {
-  BLOCKED: ["Blocked", "bad", "Short, and nobody may go"],
+  BLOCKED: ["Blocked", "bad", "Short, and cannot evict"],
   SHORT: ["Short", "warn", "Nothing left to lend"],
   SILENT: ["Silent", "bad", "No report for 15 s"],
   WARNED: ["Warned", "note", "Such as a slow leak"],
