@@ -1,6 +1,6 @@
 // Guest workloads. Each counts its work in /run/lab/progress-$NAME, the ground truth for "who suffered".
 //   load leak START_MIB DELAY_S MIB_PER_S MAX_MIB   anonymous memory that grows, in small pages
-//   load saver MIB_PER_S MAX_MIB                    likewise. On SIGTERM it builds 20 MiB, writes them to disk, and only then exits 0
+//   load saver MIB_PER_S MAX_MIB                    likewise. On SIGTERM it counts -2, builds 20 MiB, writes them to disk, and only then exits 0
 //   load spike THREADS MIB small|huge               takes memory as fast as it can
 //   load cache START_MIB MIB_PER_S MAX_MIB          memcached that warms to MAX_MIB, and is then overwritten at the same rate
 //   load snapshots MIB MIB_PER_S PERIOD_S           Redis with a steady data set, which is overwritten while BGSAVE runs
@@ -111,6 +111,7 @@ static void saver(double rate, long most) {
   signal(SIGTERM, stop);
   leak(0, 0, rate, most);
   while (!stopping) usleep(50000);
+  count(-2);
   int fd = open("/tmp/state", O_WRONLY | O_CREAT, 0644);
   must(write(fd, take(20), 20 * MIB) == 20 * MIB && !fsync(fd), "saving");
   _exit(0);
@@ -143,8 +144,10 @@ static void peaks(char *port, long base, long peak, long first) {
   start(atoi(port), (char *[]){"/bin/redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", 0});
   for (long n = 0; n < base; n++) redis_set(n);
   ask(sprintf(block, "SELECT 1\r\n"), "+");
+  long keys = 0;
+  while (first <= 120 && keys < (first < 80 ? first : 80) * (peak - base) / 80) redis_set(keys++);
   await_go();
-  for (long n = 0, keys = 0;; count(++n), pace(10)) {
+  for (long n = 0;; count(++n), pace(10)) {
     long turn = (first + n) % 320;
     if (turn < 80) for (long i = 0; i < (peak - base) / 80; i++) redis_set(keys++);
     else if (turn != 120) ask(sprintf(block, "DBSIZE\r\n"), ":");

@@ -96,7 +96,8 @@ class EnforcingPageTest {
         JsonNode blocked = episodeOf("search", "COULD_NOT_HELP");
         JsonNode spike = episodeOf("batch", "MISSED");
 
-        assertThat(Fixtures.spillway("explain", blocked.path("id").asString(), "--bundle", bundle).out())
+        assertThat(Fixtures.spillway("explain", blocked.path("id").asString(), "--bundle", bundle)
+                        .out())
                 .containsSubsequence("EVICT ", "BLOCKED_BY_PDB", "An OOM kill came");
         assertThat(Fixtures.spillway(
                                 "explain",

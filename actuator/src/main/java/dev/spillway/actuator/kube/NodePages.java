@@ -1,10 +1,10 @@
 package dev.spillway.actuator.kube;
-import java.util.function.Consumer;
-import io.fabric8.kubernetes.client.KubernetesClient;
+
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeList;
-
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.function.Consumer;
 
 /** Lists a cluster's nodes a page at a time, since all of a large one's would not fit in memory. */
 public final class NodePages {
@@ -16,7 +16,10 @@ public final class NodePages {
         String next = null;
         do {
             NodeList page = client.nodes()
-                    .list(new ListOptionsBuilder().withLimit(PAGE_NODES).withContinue(next).build());
+                    .list(new ListOptionsBuilder()
+                            .withLimit(PAGE_NODES)
+                            .withContinue(next)
+                            .build());
             page.getItems().forEach(action);
             next = page.getMetadata() == null ? null : page.getMetadata().getContinue();
         } while (next != null && !next.isEmpty());

@@ -6,9 +6,7 @@ import dev.spillway.actuator.eviction.Cluster;
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.platform.service.Threads;
 import dev.spillway.policy.Share;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.NodeList;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.TaintBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -46,7 +44,6 @@ public final class Tainter implements AutoCloseable {
     private static final Set<String> KEYS = Set.of(KEY, "spillway.dev/memory-pressure");
 
     private static final String EFFECT = "NoSchedule";
-
 
     /** The eviction matters more than where its replacement goes. */
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(1);

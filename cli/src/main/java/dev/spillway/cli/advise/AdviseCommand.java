@@ -91,7 +91,8 @@ public final class AdviseCommand implements Callable<Integer> {
             printWorkloads(pools ? List.of() : advice);
             printNodes(pools || namespaces.isEmpty() ? findings : List.of());
         }
-        output.note("Read " + survey.workloadCount() + " workloads on " + survey.nodeCount() + " nodes. Those that need no change are not listed.");
+        output.note("Read " + survey.workloadCount() + " workloads on " + survey.nodeCount()
+                + " nodes. Those that need no change are not listed.");
         return 0;
     }
 

@@ -1,13 +1,11 @@
 package dev.spillway.cli.doctor;
-import dev.spillway.actuator.kube.NodePages;
 
+import dev.spillway.actuator.kube.NodePages;
 import dev.spillway.actuator.placement.CollectorNodes;
 import dev.spillway.actuator.placement.NodeView;
 import dev.spillway.cli.doctor.Check.Area;
 import dev.spillway.cli.doctor.Check.Grade;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.NodeList;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.NodeSystemInfo;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -58,9 +56,12 @@ final class Platforms {
 
     static List<Check> check(KubernetesClient client, CollectorNodes meant) {
         Map<Limit, List<String>> found = new HashMap<>();
-        NodePages.forEach(client, node -> LIMITS.stream()
-                .filter(limit -> limit.applies().test(node) && meant.includes(NodeView.of(node)))
-                .forEach(limit -> found.computeIfAbsent(limit, first -> new ArrayList<>()).add(node.getMetadata().getName())));
+        NodePages.forEach(
+                client,
+                node -> LIMITS.stream()
+                        .filter(limit -> limit.applies().test(node) && meant.includes(NodeView.of(node)))
+                        .forEach(limit -> found.computeIfAbsent(limit, first -> new ArrayList<>())
+                                .add(node.getMetadata().getName())));
         return found.isEmpty()
                 ? List.of(new Check(
                         Area.PLATFORM, Grade.OK, "no node is of a platform that is known to limit Spillway", ""))

@@ -111,7 +111,8 @@ public record Explanation(
                 .findFirst();
     }
 
-    private static Explanation around(AuditRow row, History history, Map<String, List<Logged<Outcome>>> outcomes, List<Caused> caused) {
+    private static Explanation around(
+            AuditRow row, History history, Map<String, List<Logged<Outcome>>> outcomes, List<Caused> caused) {
         Origin origin = row.decision().origin();
         Span span = new Span(
                         origin.timeMillis(),
@@ -293,7 +294,8 @@ public record Explanation(
         }
         AuditRow first = later.get(0);
         List<String> sentences = new ArrayList<>();
-        sentences.add(first.decision().kind() + " " + first.decision().id() + " followed " + timeUntil(first.decision()) + " later: " + first.decision().summary());
+        sentences.add(first.decision().kind() + " " + first.decision().id() + " followed " + timeUntil(first.decision())
+                + " later: " + first.decision().summary());
         if (first.decision().kind() == Kind.EVICT) {
             first.outcomes().stream()
                     .map(Logged::value)
@@ -302,13 +304,15 @@ public record Explanation(
             later.stream()
                     .map(AuditRow::decision)
                     .filter(next -> next.rule() == Rule.OOM_KILL)
-                    .forEach(kill -> sentences.add("An OOM kill came " + timeUntil(kill) + " after this record: " + kill.summary()));
+                    .forEach(kill -> sentences.add(
+                            "An OOM kill came " + timeUntil(kill) + " after this record: " + kill.summary()));
         }
         return String.join(" ", sentences);
     }
 
     private String timeUntil(Decision next) {
-        return Units.seconds((next.origin().uptimeMillis() - row.decision().origin().uptimeMillis()) / 1e3);
+        return Units.seconds(
+                (next.origin().uptimeMillis() - row.decision().origin().uptimeMillis()) / 1e3);
     }
 
     private List<String> gentlerSteps() {

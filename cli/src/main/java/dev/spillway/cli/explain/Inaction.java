@@ -109,7 +109,10 @@ public record Inaction(
             stretches.forEach(stretch -> table.add(
                     stretch.rule() == null ? "all" : stretch.scope(),
                     stretch.rule() == null ? "all" : stretch.rule(),
-                    stretch.fromSecondsBefore() + (stretch.fromSecondsBefore() == stretch.toSecondsBefore() ? "" : " to " + stretch.toSecondsBefore()),
+                    stretch.fromSecondsBefore()
+                            + (stretch.fromSecondsBefore() == stretch.toSecondsBefore()
+                                    ? ""
+                                    : " to " + stretch.toSecondsBefore()),
                     stretch.why()));
             table.print(output.out());
         }
@@ -124,9 +127,13 @@ public record Inaction(
                     + row.decision().summary());
             row.outcomes().forEach(outcome -> output.line("    " + Words.outcome(outcome.value())));
         }
-        if (samples > 0 && missing.isEmpty() && !recorded.isEmpty() && recorded.stream().allMatch(row -> row.decision().rule() == Rule.OOM_KILL)) {
-            output.line("No sample before the kill led to a decision. If no pod had reached its fence, the memory ran out between two samples."
-                    + " Only a fence that is in force, or a memory limit, stops such a spike.");
+        if (samples > 0
+                && missing.isEmpty()
+                && !recorded.isEmpty()
+                && recorded.stream().allMatch(row -> row.decision().rule() == Rule.OOM_KILL)) {
+            output.line(
+                    "No sample before the kill led to a decision. If no pod had reached its fence, the memory ran out between two samples."
+                            + " Only a fence that is in force, or a memory limit, stops such a spike.");
         }
     }
 }

@@ -167,7 +167,8 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         List<String> sentences = new ArrayList<>();
         node.holds().stream()
                 .findFirst()
-                .ifPresent(hold -> sentences.add("Slowing it since it reached " + Units.bytes((double) hold.fenceBytes()) + "."));
+                .ifPresent(hold ->
+                        sentences.add("Slowing it since it reached " + Units.bytes((double) hold.fenceBytes()) + "."));
         open.map(IncidentLog.Entry::line).ifPresent(line -> {
             if (!line.victims().isEmpty()) {
                 sentences.add((line.dryRun() ? "Would have evicted " : "Evicted ")

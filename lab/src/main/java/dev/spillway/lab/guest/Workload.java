@@ -4,7 +4,6 @@ import dev.spillway.model.QosClass;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.Serialization;
 import java.util.List;
-import java.util.OptionalInt;
 
 /**
  * One pod in the guest, with a grace period of 30 s. It names an owner, since a bare pod is never evicted.
@@ -12,9 +11,10 @@ import java.util.OptionalInt;
  * @param limitMebibytes 0 for none
  * @param mems the NUMA nodes that it is bound to; empty for none
  * @param load the arguments of lab/guest/load.c, or after "java", those of a JVM
+ * @param pace the work that its load tries to do each second; 0 if its speed is not judged
  */
 public record Workload(
-        String name, QosClass qosClass, int requestMebibytes, int limitMebibytes, String mems, String load) {
+        String name, QosClass qosClass, int requestMebibytes, int limitMebibytes, String mems, String load, int pace) {
     static final String JAVA = "/usr/local/java/bin/java";
 
     private static final String POD = """
@@ -50,28 +50,23 @@ public record Workload(
 
     public static Workload of(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
         return new Workload(
-                name, qosClass, requestMebibytes, qosClass == QosClass.GUARANTEED ? requestMebibytes : 0, mems, load);
+                name, qosClass, requestMebibytes, qosClass == QosClass.GUARANTEED ? requestMebibytes : 0, mems, load, 0);
     }
 
     public static Workload batch(String name, String mems, String load) {
         return of(name, QosClass.BEST_EFFORT, 0, mems, load);
     }
 
-    /** The work that it is asked to do each second, for the loads that serve requests. */
-    public OptionalInt pace() {
-        return switch (load.substring(0, load.indexOf(' '))) {
-            case "serve" -> OptionalInt.of(2_000);
-            case "peaks" -> OptionalInt.of(10);
-            default -> OptionalInt.empty();
-        };
+    public Workload paced(int workPerSecond) {
+        return new Workload(name, qosClass, requestMebibytes, limitMebibytes, mems, load, workPerSecond);
     }
 
     public Workload unbound() {
-        return new Workload(name, qosClass, requestMebibytes, limitMebibytes, "", load);
+        return new Workload(name, qosClass, requestMebibytes, limitMebibytes, "", load, pace);
     }
 
     public Workload limitedTo(int mebibytes) {
-        return new Workload(name, qosClass, requestMebibytes, mebibytes, mems, load);
+        return new Workload(name, qosClass, requestMebibytes, mebibytes, mems, load, pace);
     }
 
     /** {@code probe} is the command of an exec liveness probe, or empty for none. */

@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What every arm meets, beside the two neighbours.
  *
- * @param seconds the longest that it lasts, unless its cause is then shutting down
+ * @param seconds how long speeds are taken for, whatever becomes of the cause
  * @param cause the one pod that may be killed. On SIGTERM it saves 20 MiB, and only then exits with 0
  * @param leftMebibytes before the start, the cause takes all but this much of its NUMA node or of the machine; 0 if it starts empty
  */
 record Contest(String name, int seconds, @Nullable Workload cause, int leftMebibytes, List<Workload> healthy) {
     static final List<Contest> ALL = List.of(
             of("numa-slow", 30, cause(64, "saver 20 4000"), 350),
-            of("numa-fast", 25, cause(64, "saver 100 4000"), 0),
-            of("machine-slow", 35, cause(64, "saver 20 4000").unbound(), 550),
+            of("numa-fast", 20, cause(64, "saver 100 4000"), 0),
+            of("machine-slow", 50, cause(64, "saver 20 4000").unbound(), 800),
             of("machine-fast", 30, cause(64, "saver 150 4000").unbound(), 0),
             // The kernel scores a pod by what it uses beyond its request, so it prefers the batch job, which has none.
             new Contest(
@@ -30,8 +30,7 @@ record Contest(String name, int seconds, @Nullable Workload cause, int leftMebib
             // It stops short of an OOM kill, and leaves less than the 140 MiB of files that the neighbours read.
             of("thrashing", 20, cause(64, "saver 60 280"), 350),
             new Contest(
-                    "healthy",
-                    20,
+                    "healthy", 35,
                     null,
                     0,
                     Stream.of(
@@ -47,10 +46,7 @@ record Contest(String name, int seconds, @Nullable Workload cause, int leftMebib
         return Stream.concat(healthy.stream(), Stream.ofNullable(cause)).toList();
     }
 
-    /** Where other pods have work to do, or nothing leaks, the whole time is played. */
-    boolean endsWithItsCause() {
-        return cause != null && healthy.stream().allMatch(pod -> pod.pace().isEmpty());
-    }
+
 
     private static Contest of(String name, int seconds, Workload cause, int leftMebibytes) {
         return new Contest(name, seconds, cause, leftMebibytes, List.of());

@@ -22,7 +22,7 @@ final class Density {
 
     private Density() {}
 
-    /** Spillway alone learns from a pod's past, so it alone first watches two rounds of peaks. Kills in that time count too. */
+    /** Spillway alone learns from a pod's past, so it alone first watches two rounds of peaks. What it does to the pods in that time counts too. */
     static int calmSeconds(Arm arm) {
         return arm.equals(Arm.SPILLWAY) ? 64 : 0;
     }
@@ -35,7 +35,7 @@ final class Density {
                                 160,
                                 "",
                                 "peaks " + (7000 + i) + " 140 380 " + Math.round(i * 0.618 * TURNS) % TURNS)
-                        .limitedTo(400))
+                        .limitedTo(400).paced(10))
                 .toList();
         Workload leaker = Workload.of("cause", QosClass.BURSTABLE, 160, "", "leak 0 " + calmSeconds + " 40 4000")
                 .limitedTo(950);

@@ -101,8 +101,9 @@ public final class Peers implements Callable<Integer> {
                 }
             }
             BundleWriter.write(rig.history(), Span.ALL, folder.resolve("spillway.zip"));
+        } finally {
+            showStandings();
         }
-        showStandings();
         if (!points.isEmpty()) {
             DensityChart.draw(folder.resolve("density.jsonl"), folder.resolve("density.png"));
         }
@@ -165,6 +166,7 @@ public final class Peers implements Callable<Integer> {
                 "Settings",
                 "Innocent pods killed",
                 "Healthy pods killed",
+"Slowest healthy program",
                 "Neighbours' speed",
                 "Worst stall",
                 "Clean shutdowns",
@@ -179,10 +181,11 @@ public final class Peers implements Callable<Integer> {
                     arm.settings(),
                     standing.innocentKills(),
                     standing.healthyKills(),
+percent(standing.healthySpeed()),
                     percent(standing.speed()),
                     seconds(standing.stallSeconds()),
                     standing.cleanExits() + " of " + standing.causes(),
-                    requireNonNull(costsByArm.get(arm)));
+                    costsByArm.getOrDefault(arm, "unknown"));
         });
     }
 }

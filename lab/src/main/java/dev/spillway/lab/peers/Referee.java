@@ -16,10 +16,12 @@ import java.util.stream.Stream;
 
 /** Sets the guest up for an arm, and plays contests in it. It asks Spillway nothing. */
 final class Referee {
-    /** Speeds are taken over at least this long, however soon the cause ends. */
-    private static final int SHORTEST_SECONDS = 10;
+
 
     private static final int GRACE_SECONDS = 30;
+
+    /** The work that lab/guest/load.c reports once it has had SIGTERM. */
+    private static final int SAVING = -2;
 
     /** What the kernel could give out in all, by dropping every file: the free memory over the zones' lowest watermarks, and the cache. */
     private static final String LEFT_MEBIBYTES = """
@@ -52,7 +54,7 @@ final class Referee {
         arm = next;
     }
 
-    /** The agent's use so far. Nothing if it has no process of its own. */
+    /** The agent's use so far. Nothing if it has no process of its own. It is an error if that process has died. */
     Optional<AgentUse> agentUse() throws IOException {
         return arm.process().isEmpty() ? Optional.empty() : Optional.of(AgentUse.of(rig.guest(), arm.process()));
     }
@@ -63,44 +65,35 @@ final class Referee {
         try {
             Neighbours.startBeside(pods, contest.pods(), workload -> workload.pod(namespace, ""));
             Workload cause = contest.cause();
-            if (cause != null && arm.equals(Arm.SPILLWAY) && cause.limitMebibytes() == 0) {
+            if (cause != null && arm.equals(Arm.SPILLWAY) && !cause.mems().isEmpty()) {
                 rig.collector().awaitFence(cause);
             }
             if (cause != null && contest.leftMebibytes() > 0) {
                 long left = Long.parseLong(rig.guest().runChecked(LEFT_MEBIBYTES.formatted(cause.mems())));
                 pods.addBallast(cause.name(), left - contest.leftMebibytes());
             }
-            double startSeconds = rig.guest().runAndTime(": >/run/lab/go") + calmSeconds;
+            double goSeconds = rig.guest().runAndTime(": >/run/lab/go");
             double waitedSeconds = rig.guest().hostWaitSeconds();
-            Readings readings = awaitEnd(contest, startSeconds);
-            return judge(
-                    contest,
-                    readings,
-                    (rig.guest().hostWaitSeconds() - waitedSeconds)
-                            / (readings.endSeconds() - startSeconds + calmSeconds));
+            Readings calm = pods.awaitReadings(goSeconds, calmSeconds, seen -> false);
+            Readings timed = pods.awaitReadings(goSeconds + calmSeconds, contest.seconds(), seen -> false);
+            double hostWaitShare = (rig.guest().hostWaitSeconds() - waitedSeconds) / (calmSeconds + contest.seconds());
+            awaitShutdown(contest, timed);
+            return judge(contest, calmSeconds == 0 ? List.of(timed) : List.of(calm, timed), hostWaitShare);
         } finally {
             pods.remove(names(contest.pods()));
         }
     }
 
-    /** A cause that has been told to stop may use its grace period. */
-    private Readings awaitEnd(Contest contest, double startSeconds) throws IOException {
-        Readings readings = pods.awaitReadings(
-                startSeconds,
-                contest.seconds(),
-                seen -> contest.endsWithItsCause()
-                        && endingOf(contest, seen) != Run.Ending.LEFT_RUNNING
-                        && seen.endSeconds() >= startSeconds + SHORTEST_SECONDS);
+    /** A cause that anyone has told to stop may use its grace period. The API server hears of any exit a moment after it. */
+    private void awaitShutdown(Contest contest, Readings timed) throws IOException {
+        Readings readings = pods.awaitReadings(timed.endSeconds(), 2, seen -> false);
         Workload cause = contest.cause();
-        // The API server hears of an exit a moment after it.
-        boolean stopping = cause != null && !pods.isRunning(cause.name());
-        pods.awaitReadings(
-                readings.endSeconds(),
-                stopping ? GRACE_SECONDS : 2,
-                seen -> stopping
-                        && endingOf(contest, readings) != Run.Ending.LEFT_RUNNING
-                        && seen.endSeconds() >= readings.endSeconds() + 1);
-        return pods.readings().since(startSeconds);
+        if (cause != null
+                && (!pods.isRunning(cause.name())
+                        || pods.readings().first(cause.name(), now -> now.work() == SAVING).isPresent())) {
+            Readings all = pods.readings();
+            pods.awaitReadings(readings.endSeconds(), GRACE_SECONDS, seen -> endingOf(contest, all) != Run.Ending.LEFT_RUNNING);
+        }
     }
 
     /** A starving kubelet can take long to report a kill, so the kernel is asked first. */
@@ -116,19 +109,23 @@ final class Referee {
                         .orElse(Run.Ending.LEFT_RUNNING);
     }
 
-    private Run judge(Contest contest, Readings readings, double hostWaitShare) {
+    /** A pod has the speed and the stall of its worst period. */
+    private Run judge(Contest contest, List<Readings> periods, double hostWaitShare) throws IOException {
+        Readings readings = pods.readings();
         List<Workload> others = Stream.concat(Neighbours.ALL.stream(), contest.healthy().stream())
                 .toList();
         List<String> killed = names(others).stream()
                 .filter(pod -> pods.wasHarmed(pod, readings))
                 .toList();
         Map<String, Double> speeds = new TreeMap<>();
-        for (Workload pod : others) {
-            pod.pace().ifPresent(pace -> speeds.put(pod.name(), readings.workPerSecond(pod.name()) / pace));
+        for (Readings period : periods) {
+            others.stream()
+                    .filter(pod -> pod.pace() > 0)
+                    .forEach(pod -> speeds.merge(pod.name(), period.workPerSecond(pod.name()) / pod.pace(), Math::min));
         }
         double stallSeconds = names(Neighbours.ALL).stream()
                 .filter(pod -> !killed.contains(pod))
-                .mapToDouble(readings::longestStallSeconds)
+                .flatMapToDouble(pod -> periods.stream().mapToDouble(period -> period.longestStallSeconds(pod)))
                 .max()
                 .orElse(0);
         return new Run(arm, contest, killed, speeds, stallSeconds, endingOf(contest, readings), hostWaitShare);

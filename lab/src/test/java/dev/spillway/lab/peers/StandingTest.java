@@ -21,20 +21,21 @@ class StandingTest {
                         run(List.of("web"), 0.5, 2, Run.Ending.KILLED),
                         run(List.of(), 1, 0, Run.Ending.CLEAN),
                         run(List.of("jvm", "memcached"), 0.1, 3, Run.Ending.NO_CAUSE))))
-                .isEqualTo(new Standing(1, 2, 0.75, 3, 1, 2));
+                .isEqualTo(new Standing(1, 2, 0.1, 0.75, 3, 1, 2));
     }
 
     @Test
     void oneWorseColumnLosesUnlessTheLabCannotTellTheDifference() {
-        Standing peer = new Standing(0, 0, 1, 0, 3, 6);
+        Standing peer = new Standing(0, 0, 1, 1, 0, 3, 6);
 
-        assertThat(new Standing(0, 0, 0.995, 0.25, 3, 6).isNoWorseThan(peer)).isTrue();
+        assertThat(new Standing(0, 0, 1, 0.995, 0.25, 3, 6).isNoWorseThan(peer)).isTrue();
         assertThat(List.of(
-                        new Standing(1, 0, 1, 0, 6, 6),
-                        new Standing(0, 1, 1, 0, 6, 6),
-                        new Standing(0, 0, 0.98, 0, 6, 6),
-                        new Standing(0, 0, 1, 0.5, 6, 6),
-                        new Standing(0, 0, 1, 0, 2, 6)))
+                        new Standing(1, 0, 1, 1, 0, 6, 6),
+                        new Standing(0, 0, 0.9, 1, 0, 6, 6),
+ new Standing(0, 1, 1, 1, 0, 6, 6),
+                        new Standing(0, 0, 1, 0.98, 0, 6, 6),
+                        new Standing(0, 0, 1, 1, 0.5, 6, 6),
+                        new Standing(0, 0, 1, 1, 0, 2, 6)))
                 .noneMatch(own -> own.isNoWorseThan(peer));
     }
 

@@ -14,7 +14,8 @@ public record Restraint(
     public enum Reason {
         IMPOSSIBLE_READING("the sample held an impossible reading and was rejected"),
         DUPLICATE("the sample was a duplicate or out of order"),
-        NO_POD_SECTION("these samples had no reading of the pods. A calm node sends one every 10 s, and none while it cannot reach the API server"),
+        NO_POD_SECTION(
+                "these samples had no reading of the pods. A calm node sends one every 10 s, and none while it cannot reach the API server"),
         LATE_SAMPLE("the sample arrived late"),
         UNSUPPORTED("the kernel does not give the readings that this rule needs"),
         DISABLED("the policy switches this rule off"),

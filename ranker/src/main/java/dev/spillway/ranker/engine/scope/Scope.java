@@ -183,7 +183,9 @@ public final class Scope {
                         null,
                         Unit.BYTES),
                 new Reading(
-                        room.claims().refaulting() ? "left to lend while pods keep re-reading their files" : "left to lend",
+                        room.claims().refaulting()
+                                ? "left to lend while pods keep re-reading their files"
+                                : "left to lend",
                         Math.max(0, room.bytes()),
                         null,
                         Unit.BYTES));
