@@ -19,7 +19,7 @@ x-service: &service
 x-ready: &ready
   test: [CMD, bash, -c, 'exec 3<>/dev/tcp/127.0.0.1/8480; printf "GET /readyz HTTP/1.0\r\n\r\n" >&3; read -r _ status _ <&3; [ "$$status" = 200 ]']
   interval: 5s
-  retries: 120
+  start_period: 30m
 
 services:
   kafka:

@@ -1,4 +1,5 @@
 package dev.spillway.lab;
+import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -106,6 +107,14 @@ class EnforcingPageTest {
                                 "--bundle=" + bundle)
                         .out())
                 .contains("the memory ran out between two samples");
+        assertThat(Fixtures.spillway(
+                                "explain",
+                                "--node=" + spike.path("node").asString(),
+                                "--at=" + Instant.parse(spike.path("time").asString()).plusSeconds(120),
+                                "--bundle=" + bundle)
+                        .out())
+                .contains("OOM_KILL")
+                .doesNotContain("spike");
     }
 
     @Test

@@ -1,4 +1,7 @@
 package dev.spillway.lab;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.MatchResult;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,32 +29,36 @@ class ReferenceTest {
 
     @Test
     void everyPolicyKeyHasARowWithItsDefault() throws IOException {
-        List<String> rows = Manual.text("docs/policy.md")
-                .lines()
-                .filter(line -> line.startsWith("| `"))
-                .toList();
-        JsonNode defaults = YAMLMapper.shared()
-                .readTree(Fixtures.spillway("policy", "show", "default").out());
+        Map<String, String> defaultsByKey = new HashMap<>();
+        String section = "";
+        for (MatchResult row : Manual.find("(?m)^\\| (Key|`.*?`)(?: under `(\\w+)`)? \\| (.*?) \\|", Manual.text("docs/policy.md"))) {
+            if (row.group(1).equals("Key")) {
+                section = row.group(2) == null ? "" : row.group(2) + ".";
+                continue;
+            }
+            // In "`a.b`, `c`", the second key is a.c.
+            String parent = "";
+            for (MatchResult name : Manual.find("`(\\w+\\.)*(\\w+)`", row.group(1))) {
+                String whole = name.group().replace("`", "");
+                parent = name.group(1) == null ? parent : whole.substring(0, whole.lastIndexOf('.') + 1);
+                defaultsByKey.put(section + parent + name.group(2), row.group(3).replaceAll(";.*", ""));
+            }
+        }
 
-        defaults.properties().stream()
-                .filter(section -> !List.of("katalyst", "pools").contains(section.getKey()))
-                .forEach(section -> requireRows(section.getKey(), section.getValue(), rows));
+        YAMLMapper.shared().readTree(Fixtures.spillway("policy", "show", "default").out()).properties().stream()
+                .filter(top -> !List.of("katalyst", "pools").contains(top.getKey()))
+                .forEach(top -> requireRows(top.getKey(), top.getValue(), defaultsByKey));
     }
 
     /** A budget is one row, which gives its count and its period. */
-    private static void requireRows(String key, JsonNode value, List<String> rows) {
+    private static void requireRows(String key, JsonNode value, Map<String, String> defaultsByKey) {
         if (value.isObject() && !value.has("per")) {
-            value.properties().forEach(inner -> requireRows(inner.getKey(), inner.getValue(), rows));
+            value.properties().forEach(inner -> requireRows(key + "." + inner.getKey(), inner.getValue(), defaultsByKey));
             return;
         }
-        List<String> defaults = (value.isValueNode() ? Stream.of(value) : value.valueStream())
-                .map(JsonNode::asString)
-                .toList();
-        assertThat(rows)
-                .as("a row for %s: %s", key, value)
-                .map(row -> row.split("\\|", -1))
-                .anyMatch(cells -> cells[1].matches(".*[`.]" + key + "`.*")
-                        && defaults.stream().allMatch(cells[2]::contains));
+        assertThat(defaultsByKey).containsKey(key);
+        (value.isValueNode() ? Stream.of(value) : value.valueStream())
+                .forEach(each -> assertThat(defaultsByKey.get(key)).as(key).contains(each.asString()));
     }
 
     @Test

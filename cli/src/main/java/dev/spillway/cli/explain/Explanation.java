@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * One decision, from its own record, its outcomes and the decisions around it on its node. No samples are needed.
  *
  * @param earlier the latest holds, moves and releases of an eviction's candidates
- * @param later the first decision of each kind that says what came of it
+ * @param later the first decision of each kind that says what came of it, or of several to evict, the one that was carried out
  * @param recording true for a trace, on which nothing acted
  * @param caused the latest episodes in which the pod asked about was a cause and no candidate, oldest first
  */
@@ -120,7 +120,7 @@ public record Explanation(
                         Set.of(row.decision().node()))
                 .widened(Engine.EPISODE_MEMORY, Engine.EPISODE_MEMORY);
         Deque<Decision> earlier = new ArrayDeque<>();
-        List<AuditRow> later = new ArrayList<>();
+        Map<Kind, AuditRow> later = new LinkedHashMap<>();
         history.decisions(span, record -> {
             Decision other = record.value();
             if (other.origin().offset() < origin.offset() && isGentlerStep(other, row.decision())) {
@@ -130,12 +130,18 @@ public record Explanation(
                 }
             } else if (other.origin().offset() > origin.offset()
                     && other.origin().timeMillis() >= origin.timeMillis()
-                    && later.stream().noneMatch(seen -> seen.decision().kind() == other.kind())
                     && isSequel(other, row.decision())) {
-                later.add(new AuditRow(other, outcomes.getOrDefault(other.id(), List.of())));
+                later.merge(
+                        other.kind(),
+                        new AuditRow(other, outcomes.getOrDefault(other.id(), List.of())),
+                        (first, next) -> hasEviction(next) && !hasEviction(first) ? next : first);
             }
         });
-        return new Explanation(row, List.copyOf(earlier), later, history instanceof TraceHistory, caused);
+        return new Explanation(row, List.copyOf(earlier), List.copyOf(later.values()), history instanceof TraceHistory, caused);
+    }
+
+    private static boolean hasEviction(AuditRow row) {
+        return row.outcomes().stream().anyMatch(outcome -> outcome.value().result() == Result.EVICTED);
     }
 
     private static boolean isGentlerStep(Decision step, Decision decision) {
@@ -146,7 +152,8 @@ public record Explanation(
     private static boolean isSequel(Decision next, Decision decision) {
         return next.rule() == Rule.OOM_KILL
                 || (decision.kind().isRemedy()
-                        ? (next.kind() == Kind.RELEASE || next.kind() == Kind.EVICT) && shareAPod(next, decision)
+                        ? ((next.kind() == Kind.RELEASE || next.kind() == Kind.EVICT) && shareAPod(next, decision))
+                                || decision.candidates().stream().map(Candidate::pod).anyMatch(next.oomKilled()::contains)
                         : next.kind() == Kind.RELIEVED && next.episodeId().equals(decision.episodeId()));
     }
 
@@ -270,7 +277,7 @@ public record Explanation(
                 ? "Whether a pod was evicted for it is not known"
                 : "Nothing was evicted for it";
         for (Decision next : later.stream().map(AuditRow::decision).toList()) {
-            String after = timeUntil(next) + " later";
+            String after = between(decision, next) + " later";
             if (next.rule() == Rule.OOM_KILL) {
                 return (evicted ? "It did not help in time. " : otherwise + ". ") + "An OOM kill followed " + after
                         + ": " + next.summary();
@@ -294,7 +301,7 @@ public record Explanation(
         }
         AuditRow first = later.get(0);
         List<String> sentences = new ArrayList<>();
-        sentences.add(first.decision().kind() + " " + first.decision().id() + " followed " + timeUntil(first.decision())
+        sentences.add(first.decision().kind() + " " + first.decision().id() + " followed " + between(decision, first.decision())
                 + " later: " + first.decision().summary());
         if (first.decision().kind() == Kind.EVICT) {
             first.outcomes().stream()
@@ -303,25 +310,23 @@ public record Explanation(
                     .forEach(outcome -> sentences.add("Its outcome was " + Words.outcome(outcome) + "."));
             later.stream()
                     .map(AuditRow::decision)
-                    .filter(next -> next.rule() == Rule.OOM_KILL)
+                    .takeWhile(next -> next.kind() != Kind.RELEASE)
+.filter(next -> next.kind() == Kind.OOM_KILL)
                     .forEach(kill -> sentences.add(
-                            "An OOM kill came " + timeUntil(kill) + " after this record: " + kill.summary()));
+                            "An OOM kill came " + between(decision, kill) + " after this record: " + kill.summary()));
         }
         return String.join(" ", sentences);
     }
 
-    private String timeUntil(Decision next) {
-        return Units.seconds(
-                (next.origin().uptimeMillis() - row.decision().origin().uptimeMillis()) / 1e3);
+    private static String between(Decision first, Decision next) {
+        return Units.seconds((next.origin().uptimeMillis() - first.origin().uptimeMillis()) / 1e3);
     }
 
     private List<String> gentlerSteps() {
         Decision decision = row.decision();
         return earlier.stream()
                 .map(step -> step.kind() + " " + step.id() + " came "
-                        + Units.seconds((decision.origin().uptimeMillis()
-                                        - step.origin().uptimeMillis())
-                                / 1e3)
+                        + between(step, decision)
                         + " earlier: " + step.summary())
                 .toList();
     }

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param stretches each rule's reason, for as long as it held
  * @param recorded the decisions of the ten minutes before, which may show that the actuator held back
  * @param missing what the history lacks for that minute
+ * @param spike true when the kernel killed a pod in that minute, and no reading shortly before showed a pod at its fence
  */
 public record Inaction(
         String node,
@@ -41,7 +42,11 @@ public record Inaction(
         List<NumaReading> lastReadings,
         List<Stretch> stretches,
         List<AuditRow> recorded,
-        List<String> missing) {
+        List<String> missing,
+        boolean spike) {
+    /** A calm node reads its pods this often. */
+    private static final long CALM_SECONDS = 10;
+
     /** Times are seconds before the moment. With no rule, the reason concerns whole samples. */
     public record Stretch(
             String scope,
@@ -84,14 +89,28 @@ public record Inaction(
                 .filter(decision -> decision.kind() != Kind.POLICY)
                 .map(decision -> new AuditRow(decision, outcomes.getOrDefault(decision.id(), List.of())))
                 .toList();
+        List<Stretch> stretches = tracks.values().stream().flatMap(List::stream).toList();
         return new Inaction(
                 node,
                 readings.size(),
                 readings.isEmpty() ? List.of() : readings.get(readings.size() - 1),
-                tracks.values().stream().flatMap(List::stream).toList(),
+                stretches,
                 recorded,
                 Stream.concat(Stream.ofNullable(range.leftOut()), gaps.lines(endMillis).stream())
-                        .toList());
+                        .toList(),
+                isSpike(stretches, recorded, endMillis));
+    }
+
+    private static boolean isSpike(List<Stretch> stretches, List<AuditRow> recorded, long endMillis) {
+        if (recorded.isEmpty() || recorded.stream().anyMatch(row -> row.decision().rule() != Rule.OOM_KILL)) {
+            return false;
+        }
+        long killSeconds = (endMillis - recorded.get(recorded.size() - 1).decision().origin().timeMillis()) / 1000;
+        List<Stretch> ofFences = stretches.stream().filter(stretch -> stretch.rule() == Rule.STUCK).toList();
+        return ofFences.stream().allMatch(stretch -> stretch.reason() == Restraint.Reason.NOBODY_AT_FENCE)
+                && ofFences.stream()
+                        .anyMatch(stretch -> stretch.fromSecondsBefore() > killSeconds
+                                && stretch.toSecondsBefore() <= killSeconds + CALM_SECONDS);
     }
 
     public void print(Output output) {
@@ -127,13 +146,9 @@ public record Inaction(
                     + row.decision().summary());
             row.outcomes().forEach(outcome -> output.line("    " + Words.outcome(outcome.value())));
         }
-        if (samples > 0
-                && missing.isEmpty()
-                && !recorded.isEmpty()
-                && recorded.stream().allMatch(row -> row.decision().rule() == Rule.OOM_KILL)) {
-            output.line(
-                    "No sample before the kill led to a decision. If no pod had reached its fence, the memory ran out between two samples."
-                            + " Only a fence that is in force, or a memory limit, stops such a spike.");
+        if (spike) {
+            output.line("No pod had reached its fence before the kill, so the memory ran out between two samples."
+                    + " Only a fence that is in force, or a memory limit, stops such a spike.");
         }
     }
 }

@@ -137,6 +137,14 @@ class FenceLoopTest {
         assertThat(sampler.takeSampled()).isEmpty();
     }
 
+    @Test
+    void aSamplesReadingIsNotUsedOnceThereIsANewerOne() {
+        sampler.next(new KernelFiles(folder), 0);
+        sampler.whole(new KernelFiles(folder));
+
+        assertThat(sampler.takeSampled()).isEmpty();
+    }
+
     private void hold() throws IOException {
         tick(1);
         use(2750);

@@ -1,4 +1,5 @@
 package dev.spillway.lab.bench;
+import java.time.Duration;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
@@ -15,6 +16,7 @@ import dev.spillway.platform.service.Resources;
 import dev.spillway.policy.file.PolicyFiles;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
+import org.awaitility.Awaitility;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -29,6 +31,7 @@ import java.util.regex.Pattern;
  */
 final class HoldLatency {
     private static final long STEP_MILLIS = 10;
+    private static final int MOST_STEPS = 6_000;
     private static final long STEP_BYTES = MIB;
 
     /** A held pod leaks past its fence, by about this much before the kernel has all but stopped it. */
@@ -40,7 +43,7 @@ final class HoldLatency {
     private final Map<String, Long> holdMillisByUid = new ConcurrentHashMap<>();
     private final long allPodsBytes;
 
-    HoldLatency(CopiedNode node) throws IOException {
+    HoldLatency(CopiedNode node) {
         this.node = node;
         allPodsBytes = number(node.allPods().resolve("memory.current"));
     }
@@ -87,7 +90,7 @@ final class HoldLatency {
         replace(node.allPods().resolve("memory.max"), allPodsBytes + reserveBytes + ROOM_BYTES + "\n");
     }
 
-    /** Returns the milliseconds from its fence to its HOLD. It then gives everything back. */
+    /** Returns the milliseconds from when it first passed a fence to its HOLD. It then gives everything back. */
     private long leak(Pod pod) throws IOException, InterruptedException {
         Path cgroup = node.cgroupOf(pod);
         Path fence = cgroup.resolve("memory.high");
@@ -95,15 +98,17 @@ final class HoldLatency {
         String stat = Files.readString(cgroup.resolve("memory.stat"));
         Tools.await("the fence to settle", () -> Math.abs(number(fence) - startBytes - ROOM_BYTES) < ROOM_BYTES / 3);
         long reachedMillis = 0;
-        long overBytes = 0;
-        for (long grownBytes = STEP_BYTES; overBytes < OVERSHOOT_BYTES; grownBytes += STEP_BYTES) {
-            Thread.sleep(STEP_MILLIS);
+        long grownBytes = 0;
+        for (int step = 0; !holdMillisByUid.containsKey(pod.getMetadata().getUid()); step++) {
+            if (step == MOST_STEPS) {
+                throw new IOException("no HOLD came for " + pod.getMetadata().getName());
+            }
+            long overBytes = startBytes + grownBytes - number(fence);
+            reachedMillis = overBytes > 0 && reachedMillis == 0 ? System.currentTimeMillis() : reachedMillis;
+            grownBytes += overBytes < OVERSHOOT_BYTES ? STEP_BYTES : 0;
             grow(cgroup, startBytes, stat, grownBytes);
-            overBytes = startBytes + grownBytes - number(fence);
-            reachedMillis = overBytes <= 0 ? 0 : reachedMillis == 0 ? System.currentTimeMillis() : reachedMillis;
+            Thread.sleep(STEP_MILLIS);
         }
-        Tools.await(
-                "the HOLD", () -> holdMillisByUid.containsKey(pod.getMetadata().getUid()));
         grow(cgroup, startBytes, stat, 0);
         return requireNonNull(holdMillisByUid.get(pod.getMetadata().getUid())) - reachedMillis;
     }
@@ -122,9 +127,12 @@ final class HoldLatency {
         Files.move(Files.writeString(file.resolveSibling("next"), text), file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** The collector empties a copied file before it writes, which the kernel's never are. */
-    private static long number(Path file) throws IOException {
-        String text = Files.readString(file).strip();
-        return text.matches("\\d+") ? Long.parseLong(text) : Long.MAX_VALUE / 2;
+    /** The collector empties a copied file before it writes, which never happens to the kernel's. */
+    private static long number(Path file) {
+        return Long.parseLong(Awaitility.await()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(1))
+                .pollInSameThread()
+                .until(() -> Files.readString(file).strip(), text -> text.matches("\\d+")));
     }
 }

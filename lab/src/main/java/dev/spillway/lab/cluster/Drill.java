@@ -197,8 +197,8 @@ final class Drill {
     void rollBack() throws IOException, InterruptedException {
         release.rollBackToFirst();
         showStartedPods("Roll back");
-        // The previous release may be unable to read the newer outcomes. It then refuses for that reason.
-        leak("A leak where this release spent the budget is not evicted", "broker-lost");
+        // The previous release may be unable to read the newer outcomes. Those then count against every budget.
+        leak("A leak where this release spent the budget", "broker-lost", Result.BUDGET_EXCEEDED);
     }
 
     /** Holds the topics against what the webhook saw, and returns the exit code. */

@@ -26,7 +26,7 @@ public final class Guest implements AutoCloseable {
     private static final Path IMAGE = Tools.HOME.resolve("systemd-guest");
     public static final Path BUSYBOX = IMAGE.resolve("kernel/bin/busybox");
     private static final int CPUS = 2;
-    private static final Duration PATIENCE = Duration.ofMinutes(15);
+    private static final Duration PATIENCE = Duration.ofMinutes(35);
     private static final String KUBELET = """
             apiVersion: kubelet.config.k8s.io/v1beta1
             kind: KubeletConfiguration
