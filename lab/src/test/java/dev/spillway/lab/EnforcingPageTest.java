@@ -1,5 +1,4 @@
 package dev.spillway.lab;
-import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import dev.spillway.lab.fleet.Trouble;
 import dev.spillway.lab.rig.Browser;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -110,7 +110,9 @@ class EnforcingPageTest {
         assertThat(Fixtures.spillway(
                                 "explain",
                                 "--node=" + spike.path("node").asString(),
-                                "--at=" + Instant.parse(spike.path("time").asString()).plusSeconds(120),
+                                "--at="
+                                        + Instant.parse(spike.path("time").asString())
+                                                .plusSeconds(120),
                                 "--bundle=" + bundle)
                         .out())
                 .contains("OOM_KILL")

@@ -1,15 +1,15 @@
 package dev.spillway.lab;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.regex.MatchResult;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.spillway.lab.rig.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +31,8 @@ class ReferenceTest {
     void everyPolicyKeyHasARowWithItsDefault() throws IOException {
         Map<String, String> defaultsByKey = new HashMap<>();
         String section = "";
-        for (MatchResult row : Manual.find("(?m)^\\| (Key|`.*?`)(?: under `(\\w+)`)? \\| (.*?) \\|", Manual.text("docs/policy.md"))) {
+        for (MatchResult row :
+                Manual.find("(?m)^\\| (Key|`.*?`)(?: under `(\\w+)`)? \\| (.*?) \\|", Manual.text("docs/policy.md"))) {
             if (row.group(1).equals("Key")) {
                 section = row.group(2) == null ? "" : row.group(2) + ".";
                 continue;
@@ -45,7 +46,10 @@ class ReferenceTest {
             }
         }
 
-        YAMLMapper.shared().readTree(Fixtures.spillway("policy", "show", "default").out()).properties().stream()
+        YAMLMapper.shared()
+                .readTree(Fixtures.spillway("policy", "show", "default").out())
+                .properties()
+                .stream()
                 .filter(top -> !List.of("katalyst", "pools").contains(top.getKey()))
                 .forEach(top -> requireRows(top.getKey(), top.getValue(), defaultsByKey));
     }
@@ -53,7 +57,8 @@ class ReferenceTest {
     /** A budget is one row, which gives its count and its period. */
     private static void requireRows(String key, JsonNode value, Map<String, String> defaultsByKey) {
         if (value.isObject() && !value.has("per")) {
-            value.properties().forEach(inner -> requireRows(key + "." + inner.getKey(), inner.getValue(), defaultsByKey));
+            value.properties()
+                    .forEach(inner -> requireRows(key + "." + inner.getKey(), inner.getValue(), defaultsByKey));
             return;
         }
         assertThat(defaultsByKey).containsKey(key);

@@ -137,7 +137,8 @@ public record Explanation(
                         (first, next) -> hasEviction(next) && !hasEviction(first) ? next : first);
             }
         });
-        return new Explanation(row, List.copyOf(earlier), List.copyOf(later.values()), history instanceof TraceHistory, caused);
+        return new Explanation(
+                row, List.copyOf(earlier), List.copyOf(later.values()), history instanceof TraceHistory, caused);
     }
 
     private static boolean hasEviction(AuditRow row) {
@@ -153,7 +154,9 @@ public record Explanation(
         return next.rule() == Rule.OOM_KILL
                 || (decision.kind().isRemedy()
                         ? ((next.kind() == Kind.RELEASE || next.kind() == Kind.EVICT) && shareAPod(next, decision))
-                                || decision.candidates().stream().map(Candidate::pod).anyMatch(next.oomKilled()::contains)
+                                || decision.candidates().stream()
+                                        .map(Candidate::pod)
+                                        .anyMatch(next.oomKilled()::contains)
                         : next.kind() == Kind.RELIEVED && next.episodeId().equals(decision.episodeId()));
     }
 
@@ -301,8 +304,9 @@ public record Explanation(
         }
         AuditRow first = later.get(0);
         List<String> sentences = new ArrayList<>();
-        sentences.add(first.decision().kind() + " " + first.decision().id() + " followed " + between(decision, first.decision())
-                + " later: " + first.decision().summary());
+        sentences.add(first.decision().kind() + " " + first.decision().id() + " followed "
+                + between(decision, first.decision()) + " later: "
+                + first.decision().summary());
         if (first.decision().kind() == Kind.EVICT) {
             first.outcomes().stream()
                     .map(Logged::value)
@@ -311,7 +315,7 @@ public record Explanation(
             later.stream()
                     .map(AuditRow::decision)
                     .takeWhile(next -> next.kind() != Kind.RELEASE)
-.filter(next -> next.kind() == Kind.OOM_KILL)
+                    .filter(next -> next.kind() == Kind.OOM_KILL)
                     .forEach(kill -> sentences.add(
                             "An OOM kill came " + between(decision, kill) + " after this record: " + kill.summary()));
         }

@@ -102,11 +102,16 @@ public record Inaction(
     }
 
     private static boolean isSpike(List<Stretch> stretches, List<AuditRow> recorded, long endMillis) {
-        if (recorded.isEmpty() || recorded.stream().anyMatch(row -> row.decision().rule() != Rule.OOM_KILL)) {
+        if (recorded.isEmpty()
+                || recorded.stream().anyMatch(row -> row.decision().rule() != Rule.OOM_KILL)) {
             return false;
         }
-        long killSeconds = (endMillis - recorded.get(recorded.size() - 1).decision().origin().timeMillis()) / 1000;
-        List<Stretch> ofFences = stretches.stream().filter(stretch -> stretch.rule() == Rule.STUCK).toList();
+        long killSeconds = (endMillis
+                        - recorded.get(recorded.size() - 1).decision().origin().timeMillis())
+                / 1000;
+        List<Stretch> ofFences = stretches.stream()
+                .filter(stretch -> stretch.rule() == Rule.STUCK)
+                .toList();
         return ofFences.stream().allMatch(stretch -> stretch.reason() == Restraint.Reason.NOBODY_AT_FENCE)
                 && ofFences.stream()
                         .anyMatch(stretch -> stretch.fromSecondsBefore() > killSeconds

@@ -69,8 +69,8 @@ final class Footprint {
         double[] bytes = rssThroughADay(sections);
         scorecard.row(
                 bytes[1] <= MOST_BYTES && bytes[1] <= 1.03 * bytes[0],
-                "A collector's RSS, with no fences written, after " + sections + " readings of every pod, and " + node.podsReplaced()
-                        + " new pods",
+                "A collector's RSS, with no fences written, after " + sections + " readings of every pod, and "
+                        + node.podsReplaced() + " new pods",
                 Units.bytes(bytes[1]),
                 "half-way " + Units.bytes(bytes[0]));
     }

@@ -1,5 +1,4 @@
 package dev.spillway.lab.bench;
-import java.time.Duration;
 
 import static dev.spillway.model.Units.MIB;
 import static java.util.Objects.requireNonNull;
@@ -16,14 +15,15 @@ import dev.spillway.platform.service.Resources;
 import dev.spillway.policy.file.PolicyFiles;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
-import org.awaitility.Awaitility;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import org.awaitility.Awaitility;
 
 /**
  * From a pod reaching its fence to its HOLD on the topic, with a real collector and ranker. This class plays the kernel: one pod after

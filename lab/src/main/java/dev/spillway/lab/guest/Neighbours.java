@@ -12,8 +12,10 @@ public final class Neighbours {
     static final String NAMESPACE = "neighbours";
 
     public static final List<Workload> ALL = List.of(
-            Workload.of("db", QosClass.GUARANTEED, 450, "0", "serve 250 /data/db 100").paced(2_000),
-            Workload.of("web", QosClass.BURSTABLE, 200, "0", "serve 100 /data/web 40").paced(2_000));
+            Workload.of("db", QosClass.GUARANTEED, 450, "0", "serve 250 /data/db 100")
+                    .paced(2_000),
+            Workload.of("web", QosClass.BURSTABLE, 200, "0", "serve 100 /data/web 40")
+                    .paced(2_000));
 
     private Neighbours() {}
 

@@ -50,7 +50,13 @@ public record Workload(
 
     public static Workload of(String name, QosClass qosClass, int requestMebibytes, String mems, String load) {
         return new Workload(
-                name, qosClass, requestMebibytes, qosClass == QosClass.GUARANTEED ? requestMebibytes : 0, mems, load, 0);
+                name,
+                qosClass,
+                requestMebibytes,
+                qosClass == QosClass.GUARANTEED ? requestMebibytes : 0,
+                mems,
+                load,
+                0);
     }
 
     public static Workload batch(String name, String mems, String load) {

@@ -30,7 +30,8 @@ record Contest(String name, int seconds, @Nullable Workload cause, int leftMebib
             // It stops short of an OOM kill, and leaves less than the 140 MiB of files that the neighbours read.
             of("thrashing", 20, cause(64, "saver 60 280"), 350),
             new Contest(
-                    "healthy", 35,
+                    "healthy",
+                    35,
                     null,
                     0,
                     Stream.of(
@@ -45,8 +46,6 @@ record Contest(String name, int seconds, @Nullable Workload cause, int leftMebib
     List<Workload> pods() {
         return Stream.concat(healthy.stream(), Stream.ofNullable(cause)).toList();
     }
-
-
 
     private static Contest of(String name, int seconds, Workload cause, int leftMebibytes) {
         return new Contest(name, seconds, cause, leftMebibytes, List.of());

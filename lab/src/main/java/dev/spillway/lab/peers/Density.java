@@ -35,7 +35,8 @@ final class Density {
                                 160,
                                 "",
                                 "peaks " + (7000 + i) + " 140 380 " + Math.round(i * 0.618 * TURNS) % TURNS)
-                        .limitedTo(400).paced(10))
+                        .limitedTo(400)
+                        .paced(10))
                 .toList();
         Workload leaker = Workload.of("cause", QosClass.BURSTABLE, 160, "", "leak 0 " + calmSeconds + " 40 4000")
                 .limitedTo(950);

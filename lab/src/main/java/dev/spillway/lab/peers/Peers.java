@@ -2,7 +2,6 @@ package dev.spillway.lab.peers;
 
 import static dev.spillway.lab.rig.Scorecard.percent;
 import static dev.spillway.lab.rig.Scorecard.seconds;
-import static java.util.Objects.requireNonNull;
 
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
@@ -166,7 +165,7 @@ public final class Peers implements Callable<Integer> {
                 "Settings",
                 "Innocent pods killed",
                 "Healthy pods killed",
-"Slowest healthy program",
+                "Slowest healthy program",
                 "Neighbours' speed",
                 "Worst stall",
                 "Clean shutdowns",
@@ -181,7 +180,7 @@ public final class Peers implements Callable<Integer> {
                     arm.settings(),
                     standing.innocentKills(),
                     standing.healthyKills(),
-percent(standing.healthySpeed()),
+                    percent(standing.healthySpeed()),
                     percent(standing.speed()),
                     seconds(standing.stallSeconds()),
                     standing.cleanExits() + " of " + standing.causes(),

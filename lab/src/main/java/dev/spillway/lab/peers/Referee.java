@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 /** Sets the guest up for an arm, and plays contests in it. It asks Spillway nothing. */
 final class Referee {
 
-
     private static final int GRACE_SECONDS = 30;
 
     /** The work that lab/guest/load.c reports once it has had SIGTERM. */
@@ -90,9 +89,12 @@ final class Referee {
         Workload cause = contest.cause();
         if (cause != null
                 && (!pods.isRunning(cause.name())
-                        || pods.readings().first(cause.name(), now -> now.work() == SAVING).isPresent())) {
+                        || pods.readings()
+                                .first(cause.name(), now -> now.work() == SAVING)
+                                .isPresent())) {
             Readings all = pods.readings();
-            pods.awaitReadings(readings.endSeconds(), GRACE_SECONDS, seen -> endingOf(contest, all) != Run.Ending.LEFT_RUNNING);
+            pods.awaitReadings(
+                    readings.endSeconds(), GRACE_SECONDS, seen -> endingOf(contest, all) != Run.Ending.LEFT_RUNNING);
         }
     }
 

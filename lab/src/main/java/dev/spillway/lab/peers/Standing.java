@@ -15,7 +15,13 @@ import java.util.stream.Collectors;
  * @param speed the slower neighbour's, as the mean of the runs that had a cause
  */
 record Standing(
-        long innocentKills, long healthyKills, double healthySpeed, double speed, double stallSeconds, long cleanExits, long causes) {
+        long innocentKills,
+        long healthyKills,
+        double healthySpeed,
+        double speed,
+        double stallSeconds,
+        long cleanExits,
+        long causes) {
     /** The lab reads its counters four times a second, so it cannot tell smaller differences. */
     private static final double SPEED_MARGIN = 0.01;
 
@@ -29,7 +35,7 @@ record Standing(
         return new Standing(
                 kills(troubled),
                 kills(healthy),
- speed(healthy),
+                speed(healthy),
                 speed(troubled),
                 runs.stream().mapToDouble(Run::stallSeconds).max().orElse(0),
                 runs.stream().filter(run -> run.ending() == Run.Ending.CLEAN).count(),
@@ -48,7 +54,7 @@ record Standing(
         return innocentKills <= other.innocentKills
                 && healthyKills <= other.healthyKills
                 && healthySpeed >= other.healthySpeed - SPEED_MARGIN
- && speed >= other.speed - SPEED_MARGIN
+                && speed >= other.speed - SPEED_MARGIN
                 && stallSeconds <= other.stallSeconds + STALL_MARGIN_SECONDS
                 && cleanExits >= other.cleanExits;
     }

@@ -32,7 +32,7 @@ class StandingTest {
         assertThat(List.of(
                         new Standing(1, 0, 1, 1, 0, 6, 6),
                         new Standing(0, 0, 0.9, 1, 0, 6, 6),
- new Standing(0, 1, 1, 1, 0, 6, 6),
+                        new Standing(0, 1, 1, 1, 0, 6, 6),
                         new Standing(0, 0, 1, 0.98, 0, 6, 6),
                         new Standing(0, 0, 1, 1, 0.5, 6, 6),
                         new Standing(0, 0, 1, 1, 0, 2, 6)))
