@@ -5,7 +5,8 @@
 enforce: false
 
 # Before an eviction, the actuator checks that the node itself wrote the samples behind it; see docs/safety.md. That needs
-# Kubernetes 1.30, and an older cluster goes without. With true, so does any: one node can then have pods evicted on another.
+# Kubernetes 1.30, and an older cluster goes without. true turns the check off on any cluster. A compromised node could
+# then get pods evicted on other nodes.
 trustSamples: false
 
 # The policy file's content; see docs/policy.md. Changes are reloaded without a restart.
@@ -16,8 +17,8 @@ policy:
     # leaving the key out, since Helm cannot otherwise tell that from null.
     namespaces: (everywhere)
 
-# A Job runs `spillway policy check` before each install and upgrade, which fails if it does. It has the image, the
-# placement, the labels and the annotations of `topics`, as has the Job that cleans up after an uninstall.
+# A Job runs `spillway policy check` before each install and upgrade. If the check fails, so does the install or the upgrade.
+# The Job has the image, the placement, the labels and the annotations of `topics`, as has the Job that cleans up after an uninstall.
 policyCheck:
   enabled: true
   # Fail on a warning too.
@@ -80,8 +81,8 @@ collector:
   # Also mount the memory and cpuset hierarchies, each read-only. Only for nodes with cgroup v1.
   cgroupV1: false
   # Read the kubelet's CPU manager state, for topology hints. Only root may read it, so this runs the
-  # collector as root, without capabilities, with the kubelet's folder mounted. That holds every pod's volumes,
-  # Secrets among them, and only the folder itself is read-only.
+  # collector as root, without capabilities, with the kubelet's folder mounted. That folder holds every pod's volumes,
+  # Secrets among them. The folder is read-only, but the volumes mounted in it are not.
   cpuManagerState: false
   kubeletDir: /var/lib/kubelet
   # The kubelet's reservedSystemCPUs, such as "0-1,32-33", if it has them. Topology hints leave them out.

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
@@ -148,6 +149,9 @@ public final class CollectorPipeline {
     /** The producer gives up at the deadline by itself, with a better reason. The timeout is for one that hangs. */
     private <T> Mono<Logged<T>> send(Supplier<Mono<Logged<T>>> sending) {
         return Threads.call(thread, sending::get)
-                .flatMap(sent -> sent.timeout(DELIVERY_DEADLINE.plusSeconds(1), Threads.timers()));
+                .flatMap(sent -> sent.timeout(
+                        DELIVERY_DEADLINE.plusSeconds(1),
+                        Mono.error(() -> new TimeoutException("Kafka did not answer in time, so it is down or this machine is overloaded")),
+                        Threads.timers()));
     }
 }

@@ -119,6 +119,10 @@ public record Inaction(
     }
 
     public void print(Output output) {
+        if (spike) {
+            output.line("No pod had reached its fence before the kill, so the memory ran out between two samples."
+                    + " Only a fence that is in force, or a memory limit, stops such a spike.");
+        }
         if (samples == 0) {
             output.line(
                     node
@@ -150,10 +154,6 @@ public record Inaction(
                     + row.decision().kind() + " " + row.decision().id() + " "
                     + row.decision().summary());
             row.outcomes().forEach(outcome -> output.line("    " + Words.outcome(outcome.value())));
-        }
-        if (spike) {
-            output.line("No pod had reached its fence before the kill, so the memory ran out between two samples."
-                    + " Only a fence that is in force, or a memory limit, stops such a spike.");
         }
     }
 }

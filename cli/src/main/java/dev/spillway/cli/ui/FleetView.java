@@ -168,7 +168,7 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         node.holds().stream()
                 .findFirst()
                 .ifPresent(hold ->
-                        sentences.add("Slowing it since it reached " + Units.bytes((double) hold.fenceBytes()) + "."));
+                        sentences.add("The pod is being slowed, from " + Units.bytes((double) hold.fenceBytes()) + " on."));
         open.map(IncidentLog.Entry::line).ifPresent(line -> {
             if (!line.victims().isEmpty()) {
                 sentences.add((line.dryRun() ? "Would have evicted " : "Evicted ")

@@ -8,7 +8,7 @@ const KINDS = {
   MOVE: ["Move", "warn"],
   RESIZE: ["Resize", "note"],
   RELEASE: ["Release", "plain"],
-  EVICT: ["Evict", "bad"],
+  EVICT: ["Decided to evict", "bad"],
   NO_USEFUL_VICTIM: ["No victim", "bad"],
   OOM_KILL: ["OOM kill", "bad"],
   RELIEVED: ["Relieved", "good"],

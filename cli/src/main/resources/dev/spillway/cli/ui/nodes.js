@@ -82,7 +82,7 @@ function NodePage({ view }) {
   return html`
     <h1>${row.node} <${StateTag} state=${row.state} /></h1>
     <p class="lead">${row.cause && html`The cause is <${Pod} node=${row.node} path=${row.cause} />. `}
-      ${row.secondsLeft !== null && `At the present rate it is full in ${duration(row.secondsLeft)}. `}<${Doing} row=${row} /></p>
+      ${row.secondsLeft !== null && `At the present rate the node will be full in ${duration(row.secondsLeft)}. `}<${Doing} row=${row} /></p>
     <div class="card scopes">${row.scopes.map((scope) => html`<section>
       <div class="above"><h2>${scope.name} <span class="quiet">${size(scope.sizeBytes)}</span></h2><${BarKey} scope=${scope} /></div><${Bar} scope=${scope} /></section>`)}</div>
     <${ChartNote} view=${view} />

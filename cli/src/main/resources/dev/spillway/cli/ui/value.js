@@ -30,11 +30,11 @@ function Value({ view }) {
   const lead = total.medianLeadSeconds === null ? "" : `, ${duration(total.medianLeadSeconds)} ahead at the median`;
   return html`<h1>What Spillway was worth</h1>
     <div class="tiles">
-      <${Tile} id="stopped" value=${stopped} label="Stopped" tone="good" note="An eviction, on evidence" />
+      <${Tile} id="stopped" value=${stopped} label="Stopped" tone="good" note="Evicted, and no kill followed" />
       <${Tile} id="contained" value=${contained} label="Contained" tone="good" note="Only the held pod was killed" />
       <${Tile} id="foreseen" value=${foreseen} label="Foreseen" tone="note" note=${"In a dry run" + lead} />
       <${Tile} id="not-stopped" value=${missed} label="Not stopped" tone="bad" note="Missed, too late or refused" />
-      <${Tile} id="needless" value=${needless} label="Needless" tone="warn" note="A dry run would have evicted" />
+      <${Tile} id="needless" value=${needless} label="Needless" tone="warn" note="Would have gone for nothing" />
       <${Tile} id="unknowable" value=${unknown} label="Nobody can know" note="Harm might not have come" />
     </div>
     <div class="pair">
@@ -45,7 +45,7 @@ function Value({ view }) {
       </div></section>
       ${view.requestedBytes > 0 && html`<section><h2>Requested and never used in ${duration(view.watchedSeconds)}</h2><div class="tiles">
         <${Tile} id="never-used" value=${`${(view.neverUsedBytes / 1024 / MIB).toLocaleString("en", { maximumFractionDigits: 1 })} GiB`} label=${`Of ${size(view.requestedBytes)} requested`} />
-        <${Tile} value=${view.neverUsedNodes.toFixed(1)} label="Nodes of the mean size" />
+        <${Tile} value=${view.neverUsedNodes.toFixed(1)} label="Average nodes that this equals" />
       </div>${view.watchedSeconds < 72000 && html`<p class="quiet">That is less than a day, so daily peaks may be missing.</p>`}</section>`}
     </div>
     <h2>${count(view.counts.reduce((sum, each) => sum + each.incidents, 0), "incident")}</h2>

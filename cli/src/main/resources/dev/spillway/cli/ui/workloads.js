@@ -19,7 +19,7 @@ function sizeOrDash(bytes) {
 /** @param {{view: {matching: number, rows: WorkloadRow[]}}} props */
 function Workloads({ view }) {
   return html`<h1>${count(view.matching, "workload")}</h1>
-    <p class="lead quiet">The request and the use are of the largest pod. What is borrowed and never used is summed over all pods.</p>
+    <p class="lead quiet">The request and the use are of the largest pod. The columns Borrowed and Never used are totals over all pods.</p>
     <${Table} headings=${["Workload", ">Incidents", ">Pods", "Use against request", ">Request", ">Use", ">Borrowed", ">Never used"]}>
       ${view.rows.map((row) => html`<tr key=${row.id}>
         <td class="name"><a href=${href("workload", { id: row.id })} title=${row.id}>${row.id}</a></td>

@@ -75,6 +75,7 @@ record Arm(String name, String settings, String kubelet, String start, String pr
                         evictionSoft: {memory.available: 500Mi}
                         evictionSoftGracePeriod: {memory.available: 1s}
                         evictionMaxPodGracePeriod: 30
+                        evictionPressureTransitionPeriod: 1s
                         """.formatted(throttlingFactor, reservedMebibytes));
     }
 

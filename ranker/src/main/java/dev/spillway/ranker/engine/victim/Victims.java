@@ -218,10 +218,15 @@ final class Victims {
                             : choice.objection().apply(pod).orElse(PassReason.RANKED_LOWER),
                     pod.sizes());
         } else if (pod.heldBytes() == 0) {
-            return new PassedOver(ref, PassReason.TOO_SMALL, "has nothing here");
+            return new PassedOver(ref, PassReason.TOO_SMALL, "has no memory there");
         } else if (pod.borrowedBytes() == 0) {
             return new PassedOver(ref, PassReason.WITHIN_OWED, pod.sizes());
         }
-        return new PassedOver(ref, causes.isEmpty() ? PassReason.TOO_SMALL : PassReason.NOT_THE_CAUSE, pod.sizes());
+        return causes.isEmpty()
+                ? new PassedOver(ref, PassReason.TOO_SMALL, pod.sizes())
+                : new PassedOver(
+                        ref,
+                        PassReason.NOT_THE_CAUSE,
+                        pod.sizes() + (pod.takenBytes() == 0 ? ", and has not grown lately" : ""));
     }
 }
