@@ -151,7 +151,8 @@ public final class CollectorPipeline {
         return Threads.call(thread, sending::get)
                 .flatMap(sent -> sent.timeout(
                         DELIVERY_DEADLINE.plusSeconds(1),
-                        Mono.error(() -> new TimeoutException("Kafka did not answer in time, so it is down or this machine is overloaded")),
+                        Mono.error(() -> new TimeoutException(
+                                "Kafka did not answer in time, so it is down or this machine is overloaded")),
                         Threads.timers()));
     }
 }

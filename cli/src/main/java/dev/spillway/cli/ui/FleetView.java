@@ -167,8 +167,8 @@ record FleetView(Map<State, Long> counts, int matching, List<Row> rows) {
         List<String> sentences = new ArrayList<>();
         node.holds().stream()
                 .findFirst()
-                .ifPresent(hold ->
-                        sentences.add("The pod is being slowed, from " + Units.bytes((double) hold.fenceBytes()) + " on."));
+                .ifPresent(hold -> sentences.add(
+                        "The pod is being slowed, from " + Units.bytes((double) hold.fenceBytes()) + " on."));
         open.map(IncidentLog.Entry::line).ifPresent(line -> {
             if (!line.victims().isEmpty()) {
                 sentences.add((line.dryRun() ? "Would have evicted " : "Evicted ")

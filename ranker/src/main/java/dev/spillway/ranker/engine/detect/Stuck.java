@@ -49,7 +49,8 @@ public final class Stuck implements Detector {
                         + Units.seconds(scope.current().millisSince(hold.sinceUptimeMillis()) / 1e3);
         return new Finding.Breach(
                 Rule.STUCK,
-                scope.name() + " has no more to lend: " + worst.path() + deed + ", and still wants more." + (hold != null && scope.room().isCritical() ? " Half of the reserve is gone." : ""),
+                scope.name() + " has no more to lend: " + worst.path() + deed + ", and still wants more."
+                        + (hold != null && scope.room().isCritical() ? " Half of the reserve is gone." : ""),
                 List.copyOf(readings),
                 hold == null ? RunningOut.graceCapSeconds(scope) : null,
                 new VictimChoice.InOrder(

@@ -14,8 +14,7 @@ public record Restraint(
     public enum Reason {
         IMPOSSIBLE_READING("the sample held an impossible reading and was rejected"),
         DUPLICATE("the sample was a duplicate or out of order"),
-        NO_POD_SECTION(
-                "some samples had no reading of the pods, which is normal for nine in ten on a calm node"),
+        NO_POD_SECTION("some samples had no reading of the pods, which is normal for nine in ten on a calm node"),
         LATE_SAMPLE("the sample arrived late"),
         UNSUPPORTED("the kernel does not give the readings that this rule needs"),
         DISABLED("the policy switches this rule off"),

@@ -183,7 +183,9 @@ public final class Scope {
                         null,
                         Unit.BYTES),
                 new Reading(
-                        room.claims().refaulting() ? "pods already re-read their files, so what is left to lend is" : "left to lend",
+                        room.claims().refaulting()
+                                ? "pods already re-read their files, so what is left to lend is"
+                                : "left to lend",
                         Math.max(0, room.bytes()),
                         null,
                         Unit.BYTES));
