@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "release",
         description =
-                "End the holds and moves of a pod, of a node, or everywhere. Those pods get no fence until `resume`, so one that goes on growing is evicted. `pause` first to keep it.")
+                "End the holds and moves of a pod, of a node, or everywhere. Those pods get no fence until `resume`, so one that goes on growing is evicted. To prevent that, `pause` first.")
 public final class ReleaseCommand implements Callable<Integer> {
     @Parameters(arity = "0..1", paramLabel = "NAMESPACE/POD", description = "This pod.")
     private @Nullable String pod;
