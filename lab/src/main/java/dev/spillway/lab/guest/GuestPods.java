@@ -97,7 +97,7 @@ public final class GuestPods implements AutoCloseable {
         }
     }
 
-    /** Binds them and lets them warm up. Bound pods share a CPU unless they are neighbours, as a large node has CPUs to spare. */
+    /** Binds them and lets them warm up, which a guard may cut short. Bound pods share a CPU unless they are neighbours, as a large node has CPUs to spare. */
     public void warm(List<Workload> workloads) throws IOException {
         StringBuilder script = new StringBuilder();
         for (Workload workload : workloads) {
@@ -118,7 +118,7 @@ public final class GuestPods implements AutoCloseable {
             Tools.await(
                     workload.name() + " to be warm",
                     PATIENCE,
-                    () -> readings().last(workload.name()).orElseThrow().work() >= 0);
+                    () -> !isRunning(workload.name()) || readings().last(workload.name()).orElseThrow().work() >= 0);
         }
         guest.runChecked("rm /run/lab/pinned");
     }
