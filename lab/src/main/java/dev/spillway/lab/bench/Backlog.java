@@ -38,8 +38,10 @@ final class Backlog {
         try (BatchSender sender = new BatchSender(kafka)) {
             for (int second = 0; second < length; second++) {
                 List<Batch> batches = new ArrayList<>();
-                for (BusyNode node : fleet) {
-                    Sample sample = node.next();
+                List<Sample> samples = fleet.parallelStream().map(BusyNode::next).toList();
+                for (int i = 0; i < nodes; i++) {
+                    BusyNode node = fleet.get(i);
+                    Sample sample = samples.get(i);
                     List<Sample> due =
                             second == length - 1 ? node.outgoing().add(sample, false, false) : node.batchFor(sample);
                     if (!due.isEmpty()) {

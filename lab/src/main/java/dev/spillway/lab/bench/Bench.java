@@ -1,4 +1,7 @@
 package dev.spillway.lab.bench;
+import org.jspecify.annotations.Nullable;
+import dev.spillway.lab.rig.Rounds;
+import java.util.stream.Stream;
 
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.ControlPlane;
@@ -26,6 +29,7 @@ public final class Bench implements Callable<Integer> {
         THROUGHPUT,
         LATENCY,
         COLLECTOR,
+        DAY,
         HOLD,
         TRAFFIC,
         PAGE
@@ -40,12 +44,16 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
     private Set<Part> only = EnumSet.noneOf(Part.class);
 
+    @Option(names = "--runs", paramLabel = "N", description = "Runs of the backlog and of the latency. Default: 3, or 1 with --quick.")
+    private @Nullable Integer runsFlag;
+
     public static void main(String[] args) {
         System.exit(Commands.of(new Bench()).execute(args));
     }
 
     @Override
     public Integer call() throws Exception {
+        int runs = Rounds.count(quick, runsFlag);
         Path folder = Tools.scratch("bench");
         System.err.println("Logs are in " + folder);
         Scorecard scorecard = new Scorecard();
@@ -58,37 +66,42 @@ public final class Bench implements Callable<Integer> {
             }
             scorecard.setTooShort(quick);
             if (wants(Part.THROUGHPUT)) {
-                Throughput.measure(scorecard, folder, broker, nodes, quick ? 45 : 90, quick ? 1 : 3);
+                Throughput.measure(scorecard, folder, broker, nodes, quick ? 45 : 90, runs);
             }
             if (wants(Part.PAGE)) {
                 PageLoad.measure(scorecard, folder, broker, nodes);
             }
-            if (wants(Part.LATENCY) || wants(Part.COLLECTOR) || wants(Part.HOLD)) {
-                withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)));
+            if (wants(Part.LATENCY, Part.COLLECTOR, Part.DAY, Part.HOLD)) {
+                withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)), runs);
             }
         }
         return scorecard.exitCode();
     }
 
-    private void withCluster(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane)
+    private void withCluster(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane, int runs)
             throws Exception {
         plane.installChart("--set=collector.remedies=true");
-        if (wants(Part.COLLECTOR) || wants(Part.HOLD)) {
+        if (wants(Part.COLLECTOR, Part.DAY, Part.HOLD)) {
             Kafka kafka = broker.topics(CopiedNode.TOPIC_PREFIX, 1);
             CopiedNode node = new CopiedNode(folder, kafka, plane);
             if (wants(Part.COLLECTOR)) {
-                new Footprint(folder, node).measure(scorecard, quick ? 15 : 50, quick ? 400 : Footprint.SECTIONS_A_DAY);
+                new Footprint(folder, node).measure(scorecard, quick ? 15 : 50);
+            }
+            if (wants(Part.DAY)) {
+                new Footprint(folder, node).measureADay(scorecard, quick ? 400 : Footprint.SECTIONS_A_DAY);
             }
             if (wants(Part.HOLD)) {
                 new HoldLatency(node).measure(scorecard, folder, kafka, quick ? 10 : 100);
             }
         }
         if (wants(Part.LATENCY)) {
-            Latency.measure(scorecard, folder, broker, plane, quick ? 100 : 1000, quick ? 1 : 5, quick ? 40 : 100);
+            Latency.measure(scorecard, folder, broker, plane, quick ? 100 : 1000, runs, quick ? 40 : 100);
         }
     }
 
-    private boolean wants(Part part) {
-        return only.isEmpty() || only.contains(part);
+
+
+    private boolean wants(Part... parts) {
+        return only.isEmpty() || Stream.of(parts).anyMatch(only::contains);
     }
 }

@@ -32,7 +32,7 @@ final class Footprint {
     }
 
     /** CPU is taken over that many seconds, after as many to warm up. */
-    void measure(Scorecard scorecard, int seconds, int sections) throws Exception {
+    void measure(Scorecard scorecard, int seconds) throws Exception {
         int port = Ports.free();
         try (ServiceProcess collector = node.fencingCollector();
                 Child exporter = new Child(
@@ -66,6 +66,10 @@ final class Footprint {
                     "node_exporter " + Units.bytes(Usage.rssBytes(pids[1])));
             collector.child().terminate();
         }
+    }
+
+    /** Shows whether the collector leaks as pods come and go. */
+    void measureADay(Scorecard scorecard, int sections) throws IOException, InterruptedException {
         double[] bytes = rssThroughADay(sections);
         scorecard.row(
                 bytes[1] <= MOST_BYTES && bytes[1] <= 1.03 * bytes[0],

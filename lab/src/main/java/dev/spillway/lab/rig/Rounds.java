@@ -1,4 +1,4 @@
-package dev.spillway.lab.guest;
+package dev.spillway.lab.rig;
 
 import dev.spillway.model.BadInputException;
 import java.util.List;
@@ -12,15 +12,19 @@ import org.jspecify.annotations.Nullable;
 public record Rounds(int count, List<String> chosen) {
     public static Rounds of(
             boolean quick, @Nullable Integer runs, List<String> only, List<String> quickOnes, List<String> all) {
-        int count = runs != null ? runs : quick ? 1 : 3;
-        if (count < 1) {
-            throw new BadInputException("--runs must be at least 1");
-        }
         if (quick && !only.isEmpty()) {
             throw new BadInputException("give either --quick or --only");
         }
         requireKnown("--only", only, all);
-        return new Rounds(count, quick ? quickOnes : only);
+        return new Rounds(count(quick, runs), quick ? quickOnes : only);
+    }
+
+    public static int count(boolean quick, @Nullable Integer runs) {
+        int count = runs != null ? runs : quick ? 1 : 3;
+        if (count < 1) {
+            throw new BadInputException("--runs must be at least 1");
+        }
+        return count;
     }
 
     public static void requireKnown(String flag, List<String> names, List<String> all) {
