@@ -43,10 +43,12 @@ record Arm(String name, String settings, String kubelet, String start, String pr
             systemctl start oomd
             """;
     private static final String SYSTEMD_OOMD = """
-            printf '[OOM]\\nDefaultMemoryPressureDurationSec=%2$ds\\n' >/etc/systemd/oomd.conf
+            mkdir -p /etc/systemd/oomd.conf.d
+            printf '[OOM]\\nDefaultMemoryPressureDurationSec=%2$ds\\n' >/etc/systemd/oomd.conf.d/99-lab.conf
             systemctl start systemd-oomd
             systemctl set-property --runtime kubepods.slice ManagedOOMMemoryPressure=kill ManagedOOMMemoryPressureLimit=%1$d%%
-            oomctl >/out/oomctl.txt || true
+            oomctl >/out/oomctl.txt
+            grep -q 'Pressure Duration: %2$ds' /out/oomctl.txt
             """;
 
     /** The settings that are tried for each peer. The first of each did best. */
