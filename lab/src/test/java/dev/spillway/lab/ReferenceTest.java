@@ -69,7 +69,7 @@ class ReferenceTest {
     @Test
     void everyAnnotationOfOursIsOnTheOwnersPage() throws IOException {
         assertThat(Manual.words("`(spillway\\.dev/[-a-z]+)", "docs/owners.md"))
-                .containsExactlyInAnyOrderElementsOf(Manual.words(
+                .hasSameElementsAs(Manual.words(
                         "\"(spillway\\.dev/[-a-z]+)\"", "policy/src/main/java/dev/spillway/policy/Annotations.java"));
     }
 

@@ -4,7 +4,7 @@ import dev.spillway.cli.Spillway;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.guest.GuestRig;
-import dev.spillway.lab.guest.Rounds;
+import dev.spillway.lab.rig.Rounds;
 import dev.spillway.lab.guest.Workload;
 import dev.spillway.lab.rig.Child;
 import dev.spillway.lab.rig.Scorecard;
