@@ -38,7 +38,8 @@ final class Backlog {
         try (BatchSender sender = new BatchSender(kafka)) {
             for (int second = 0; second < length; second++) {
                 List<Batch> batches = new ArrayList<>();
-                List<Sample> samples = fleet.parallelStream().map(BusyNode::next).toList();
+                List<Sample> samples =
+                        fleet.parallelStream().map(BusyNode::next).toList();
                 for (int i = 0; i < nodes; i++) {
                     BusyNode node = fleet.get(i);
                     Sample sample = samples.get(i);

@@ -1,10 +1,8 @@
 package dev.spillway.lab.bench;
-import org.jspecify.annotations.Nullable;
-import dev.spillway.lab.rig.Rounds;
-import java.util.stream.Stream;
 
 import dev.spillway.lab.rig.BrokerProcess;
 import dev.spillway.lab.rig.ControlPlane;
+import dev.spillway.lab.rig.Rounds;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.kafka.Kafka;
@@ -14,6 +12,8 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -44,7 +44,10 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
     private Set<Part> only = EnumSet.noneOf(Part.class);
 
-    @Option(names = "--runs", paramLabel = "N", description = "Runs of the backlog and of the latency. Default: 3, or 1 with --quick.")
+    @Option(
+            names = "--runs",
+            paramLabel = "N",
+            description = "Runs of the backlog and of the latency. Default: 3, or 1 with --quick.")
     private @Nullable Integer runsFlag;
 
     public static void main(String[] args) {
@@ -98,8 +101,6 @@ public final class Bench implements Callable<Integer> {
             Latency.measure(scorecard, folder, broker, plane, quick ? 100 : 1000, runs, quick ? 40 : 100);
         }
     }
-
-
 
     private boolean wants(Part... parts) {
         return only.isEmpty() || Stream.of(parts).anyMatch(only::contains);

@@ -118,7 +118,8 @@ public final class GuestPods implements AutoCloseable {
             Tools.await(
                     workload.name() + " to be warm",
                     PATIENCE,
-                    () -> !isRunning(workload.name()) || readings().last(workload.name()).orElseThrow().work() >= 0);
+                    () -> !isRunning(workload.name())
+                            || readings().last(workload.name()).orElseThrow().work() >= 0);
         }
         guest.runChecked("rm /run/lab/pinned");
     }

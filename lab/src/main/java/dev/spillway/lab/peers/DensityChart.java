@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import org.knowm.xchart.BitmapEncoder;
@@ -69,6 +70,10 @@ public final class DensityChart {
                         arm,
                         own.stream().mapToDouble(Point::pods).toArray(),
                         own.stream().mapToDouble(figure).toArray()));
+        Optional.ofNullable(chart.getSeriesMap().get(Arm.SPILLWAY.name())).ifPresent(own -> {
+            own.setLineColor(Color.BLACK);
+            own.setMarkerColor(Color.BLACK);
+        });
         return chart;
     }
 }

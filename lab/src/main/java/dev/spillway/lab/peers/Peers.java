@@ -1,5 +1,4 @@
 package dev.spillway.lab.peers;
-import dev.spillway.lab.rig.Rounds;
 
 import static dev.spillway.lab.rig.Scorecard.percent;
 import static dev.spillway.lab.rig.Scorecard.seconds;
@@ -7,6 +6,7 @@ import static dev.spillway.lab.rig.Scorecard.seconds;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.rig.Rounds;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.platform.options.Commands;
