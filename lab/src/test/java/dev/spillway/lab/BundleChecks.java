@@ -89,7 +89,8 @@ record BundleChecks(Path bundle, Path folder) {
                 .path("time")
                 .asString();
         assertThat(run("explain", "--node=node-3", "--at=" + killed).out())
-                .contains("headroom was above the threshold", "OOM_KILL");
+                .contains("there was plenty of headroom", "OOM_KILL")
+                .doesNotContain("spike");
     }
 
     private void alterations() throws IOException {

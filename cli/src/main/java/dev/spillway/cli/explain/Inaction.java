@@ -103,7 +103,9 @@ public record Inaction(
 
     private static boolean isSpike(List<Stretch> stretches, List<AuditRow> recorded, long endMillis) {
         if (recorded.isEmpty()
-                || recorded.stream().anyMatch(row -> row.decision().rule() != Rule.OOM_KILL)) {
+                || recorded.stream()
+                        .anyMatch(row -> row.decision().rule() != Rule.OOM_KILL
+                                || row.decision().oomKilled().isEmpty())) {
             return false;
         }
         long killSeconds = (endMillis
