@@ -6,6 +6,7 @@ import dev.spillway.cli.history.Span;
 import dev.spillway.lab.guest.GuestRig;
 import dev.spillway.lab.guest.Workload;
 import dev.spillway.lab.rig.Child;
+import dev.spillway.lab.rig.RoundOptions;
 import dev.spillway.lab.rig.Rounds;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The live evidence. The guest boots once, and every scenario runs once before any runs again. */
@@ -44,15 +45,8 @@ public final class Live implements Callable<Integer> {
     @Option(names = "--quick", description = "A spike, an eviction and memcached, once each.")
     private boolean quick;
 
-    @Option(names = "--runs", paramLabel = "N", description = "Rounds of the scenarios. Default: 3, or 1 with --quick.")
-    private @Nullable Integer runs;
-
-    @Option(
-            names = "--only",
-            paramLabel = "NAME",
-            split = ",",
-            description = "Only these scenarios. A wrong name lists them all.")
-    private List<String> only = new ArrayList<>();
+    @Mixin
+    private RoundOptions roundOptions = new RoundOptions();
 
     @Option(
             names = "--policy",
@@ -69,7 +63,8 @@ public final class Live implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        List<List<Scenario>> rounds = rounds();
+        Rounds chosen = chosenRounds();
+        List<List<Scenario>> rounds = scenariosOf(chosen);
         Path folder = Tools.scratch("live");
         Path results = folder.resolve("results.md");
         System.err.println("Starting the guest. Logs are in " + folder + ", and each row is added to " + results);
@@ -85,7 +80,7 @@ public final class Live implements Callable<Integer> {
                     rig.collector().start();
                     run(rig, scenario, round, usualSpeeds, results);
                 }
-                runLimits(rig, round, results);
+                runLimits(rig, chosen, round, results);
                 audit(rig, round, results);
             }
         }
@@ -113,9 +108,10 @@ public final class Live implements Callable<Integer> {
         }
     }
 
-    private void runLimits(GuestRig rig, int round, Path results) throws IOException, InterruptedException {
+    private void runLimits(GuestRig rig, Rounds chosen, int round, Path results)
+            throws IOException, InterruptedException {
         for (LimitTrial.Case each : LimitTrial.Case.values()) {
-            if (!quick && (only.isEmpty() || only.contains(each.word()))) {
+            if (chosen.includes(each.word())) {
                 rig.collector().start();
                 try {
                     LimitTrial.Verdict verdict = new LimitTrial(rig, each, round).run();
@@ -127,16 +123,17 @@ public final class Live implements Callable<Integer> {
         }
     }
 
-    private List<List<Scenario>> rounds() {
-        Rounds rounds = Rounds.of(
+    private Rounds chosenRounds() {
+        return roundOptions.rounds(
                 quick,
-                runs,
-                only,
                 QUICK,
                 Stream.concat(
                                 Scenario.ALL.stream().map(Scenario::name),
                                 Stream.of(LimitTrial.Case.values()).map(LimitTrial.Case::word))
                         .toList());
+    }
+
+    private static List<List<Scenario>> scenariosOf(Rounds rounds) {
         return IntStream.rangeClosed(1, rounds.count())
                 .mapToObj(round -> (rounds.chosen().isEmpty() && round < rounds.count()
                                 ? Scenario.REPEATED

@@ -6,6 +6,7 @@ import static dev.spillway.lab.rig.Scorecard.seconds;
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
 import dev.spillway.lab.guest.GuestRig;
+import dev.spillway.lab.rig.RoundOptions;
 import dev.spillway.lab.rig.Rounds;
 import dev.spillway.lab.rig.Scorecard;
 import dev.spillway.lab.rig.Tools;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The evidence on peers and density. The guest boots once, and the arms take their turns on it. */
@@ -39,15 +41,8 @@ public final class Peers implements Callable<Integer> {
     @Option(names = "--quick", description = "One round, of the spike and of thrashing.")
     private boolean quick;
 
-    @Option(names = "--runs", paramLabel = "N", description = "Rounds of the scenarios. Default: 3, or 1 with --quick.")
-    private @Nullable Integer runs;
-
-    @Option(
-            names = "--only",
-            paramLabel = "NAME",
-            split = ",",
-            description = "Only these scenarios. A wrong name lists them all.")
-    private List<String> only = new ArrayList<>();
+    @Mixin
+    private RoundOptions roundOptions = new RoundOptions();
 
     @Option(
             names = "--arms",
@@ -72,10 +67,8 @@ public final class Peers implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Rounds rounds = Rounds.of(
+        Rounds rounds = roundOptions.rounds(
                 quick,
-                runs,
-                only,
                 List.of("spike", "thrashing"),
                 Stream.concat(Contest.ALL.stream().map(Contest::name), Stream.of(DENSITY))
                         .toList());

@@ -58,7 +58,7 @@ final class Referee {
         return arm.process().isEmpty() ? Optional.empty() : Optional.of(AgentUse.of(rig.guest(), arm.process()));
     }
 
-    /** The pods run for {@code calmSeconds} before the cause begins and anything is timed. */
+    /** The pods run for {@code calmSeconds} before the cause begins. That time is judged too. */
     Run play(Contest contest, int calmSeconds) throws IOException {
         String namespace = rig.plane().namespace("run-" + ++runs, "privileged");
         try {

@@ -10,14 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param chosen empty for all
  */
 public record Rounds(int count, List<String> chosen) {
-    public static Rounds of(
-            boolean quick, @Nullable Integer runs, List<String> only, List<String> quickOnes, List<String> all) {
-        if (quick && !only.isEmpty()) {
-            throw new BadInputException("give either --quick or --only");
-        }
-        requireKnown("--only", only, all);
-        return new Rounds(count(quick, runs), quick ? quickOnes : only);
-    }
 
     public static int count(boolean quick, @Nullable Integer runs) {
         int count = runs != null ? runs : quick ? 1 : 3;
