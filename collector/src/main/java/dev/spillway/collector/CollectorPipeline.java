@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
@@ -59,6 +60,7 @@ public final class CollectorPipeline {
     private final Scheduler thread;
     private final CollectorMetrics metrics;
     private final TaskHealth health = new TaskHealth("sampling");
+    private final AtomicLong lastSampleUptimeMillis = new AtomicLong(-1);
     private @Nullable Long lastCapacityUptimeMillis;
 
     /** All its reading and sending happen on {@code thread}. */
@@ -118,12 +120,14 @@ public final class CollectorPipeline {
 
     /** Gives the sample, whole, once the broker has it. It gives nothing for one that waits for the next batch. */
     public Mono<Logged<Sample>> publish(Sample sample, boolean mayWait) {
+        // Uptime moves in steps of 10 ms, and the ranker takes a second sample of one step for a duplicate. So that one delivers no hold.
+        boolean repeatsUptime = lastSampleUptimeMillis.getAndSet(sample.uptimeMillis()) == sample.uptimeMillis();
         return Threads.call(thread, () -> outgoing.add(sample, sampler.isTroubled(), mayWait))
                 .filter(batch -> !batch.isEmpty())
                 .flatMap(batch -> send(() -> outboxes.samples().apply(batch))
                         .doOnNext(stored -> {
                             outgoing.delivered(stored.partition());
-                            sampler.remedies().delivered(sample.holds());
+                            sampler.remedies().delivered(repeatsUptime ? List.of() : sample.holds());
                             metrics.published(batch.size());
                         })
                         .doOnError(error -> {

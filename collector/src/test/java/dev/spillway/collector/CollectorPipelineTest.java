@@ -12,7 +12,10 @@ import dev.spillway.collector.sampling.Outgoing;
 import dev.spillway.collector.sampling.RemedyState;
 import dev.spillway.collector.sampling.Sampler;
 import dev.spillway.collector.trace.Frames;
+import dev.spillway.model.Hold;
+import dev.spillway.model.HoldEnd;
 import dev.spillway.model.Logged;
+import dev.spillway.model.PodRef;
 import dev.spillway.model.RemedySupport;
 import dev.spillway.model.Sample;
 import dev.spillway.platform.kafka.Outbox;
@@ -250,5 +253,47 @@ class CollectorPipelineTest {
 
         assertThat(sendSeconds).filteredOn(second -> second == 2).hasSize(3);
         assertThat(sendSeconds).filteredOn(second -> second == 3).hasSize(1);
+    }
+
+    @Test
+    void theEndOfAHoldIsSentAgainIfItsSampleRepeatsTheUptime() {
+        Sinks.Many<Long> news = Sinks.many().multicast().directBestEffort();
+        List<Hold> ended = new ArrayList<>();
+        remedies = new RemedyState() {
+            @Override
+            public RemedySupport support(KernelFiles files, CgroupLayout layout) {
+                return RemedySupport.READY;
+            }
+
+            @Override
+            public List<Hold> holds() {
+                return List.copyOf(ended);
+            }
+
+            @Override
+            public void delivered(List<Hold> holds) {
+                ended.removeAll(holds);
+            }
+
+            @Override
+            public Flux<Long> news() {
+                return news.asFlux();
+            }
+        };
+        offsets()
+                .thenAwait(Duration.ofSeconds(1))
+                .then(() -> {
+                    ended.add(new Hold(new PodRef("uid", "lab", "leaker", "ReplicaSet/leaker"), 0, false, 1, null, 0, 1_000L, HoldEnd.BY_OPERATOR));
+                    news.tryEmitNext(0L);
+                })
+                .thenAwait(Duration.ofSeconds(2))
+                .then(stop::tryEmitEmpty)
+                .thenConsumeWhile(offset -> true)
+                .verifyComplete();
+
+        assertThat(batches.stream().flatMap(List::stream))
+                .filteredOn(sample -> !sample.holds().isEmpty())
+                .extracting(Sample::uptimeMillis)
+                .containsExactly(1_000L, 2_000L);
     }
 }

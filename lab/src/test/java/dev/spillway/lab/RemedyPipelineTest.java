@@ -175,10 +175,8 @@ class RemedyPipelineTest {
             spillway("resume");
             hold();
         }
-        assertThat(spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json"))
-                        .lines())
-                .filteredOn(line -> line.contains("an operator released it"))
-                .hasSize(3);
+        await("the three releases in the audit", () -> spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json"))
+                        .lines().filter(line -> line.contains("an operator released it")).count() == 3);
 
         spillway("pause");
         await(
