@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.spillway.fences.Fence;
+import dev.spillway.fences.Fences;
+import dev.spillway.fences.Room;
 import dev.spillway.model.Growth;
 import dev.spillway.model.Habits;
 import dev.spillway.model.PodSample;
@@ -22,12 +24,16 @@ final class PodMeter {
     /** Reclaim keeps a pod that is at its limit within a few batches of pages of it. */
     private static final double AT_LIMIT_SHARE = 0.97;
 
+    /** A usual peak ends by itself. So where such peaks are most of what is borrowed, suffering must also have lasted this long. */
+    private static final long USUAL_PEAK_MILLIS = 15_000;
+
     private final Scope scope;
     private final NodePods node;
     private final List<PodTable> tables;
     private final Trend shortTrend;
     private final Trend longTrend;
     private final Trend sustain;
+    private final Trend longSustain;
 
     PodMeter(Scope scope, NodePods node) {
         this.scope = scope;
@@ -36,6 +42,21 @@ final class PodMeter {
         shortTrend = Trend.over(tables, scope.policy().runningOut().trend().toMillis());
         longTrend = Trend.over(tables, Scope.LONG_TREND_MILLIS, SHORTER_LONG_TREND_MILLIS);
         sustain = Trend.over(tables, scope.policy().thrashing().sustain().toMillis());
+        longSustain = isMostlyUsualPeaks(scope.room(), node.fences()) ? Trend.over(tables, USUAL_PEAK_MILLIS) : sustain;
+    }
+
+    private static boolean isMostlyUsualPeaks(Room room, Fences fences) {
+        long usualLessOtherBytes = 0;
+        for (Fence fence : fences.byUid().values()) {
+            long borrowedBytes = borrowedBytes(room, fence.pod());
+            usualLessOtherBytes += fence.isNearUsualPeak() ? borrowedBytes : -borrowedBytes;
+        }
+        return usualLessOtherBytes > 0;
+    }
+
+    private static long borrowedBytes(Room room, PodSample pod) {
+        long wantedBytes = room.confines(pod) ? pod.footprintBytes() : room.heldBytes(pod);
+        return Math.max(0, Math.min(wantedBytes, pod.footprintBytes() - Fence.owedBytes(pod)));
     }
 
     ScopedPod measure(PodHistory pod) {
@@ -47,8 +68,7 @@ final class PodMeter {
             return new ScopedPod(sample, false, 0, 0, 0, 0, null, Double.NaN, 0);
         }
         long heldBytes = scope.room().heldBytes(sample);
-        long wantedBytes = scope.room().confines(sample) ? sample.footprintBytes() : heldBytes;
-        long borrowedBytes = Math.max(0, Math.min(wantedBytes, sample.footprintBytes() - Fence.owedBytes(sample)));
+        long borrowedBytes = borrowedBytes(scope.room(), sample);
         long newBytes = newGroundBytes(pod);
         IntToDoubleFunction size = table -> size(pod, table);
         boolean atFence = scope.isAtFence(fence);
@@ -70,7 +90,12 @@ final class PodMeter {
     }
 
     double stallShare(PodHistory pod) {
-        return sustain.slowestRise(table -> pod.at(table, PodTable.STALL_SECONDS));
+        return sustainedRise(table -> pod.at(table, PodTable.STALL_SECONDS));
+    }
+
+    private double sustainedRise(IntToDoubleFunction counter) {
+        double rise = sustain.slowestRise(counter);
+        return rise == 0 ? 0 : Math.min(rise, longSustain.slowestRise(counter));
     }
 
     /** All of a confined pod is its demand on this scope, also what it pushes into swap. */
@@ -156,6 +181,6 @@ final class PodMeter {
     private double refaultBytesPerSecond(PodHistory pod) {
         return Double.isNaN(pod.now(PodTable.REFAULT_BYTES) + pod.now(PodTable.LIMIT_EVENTS))
                 ? Double.NaN
-                : sustain.slowestRise(table -> pod.at(table, PodTable.REFAULT_BYTES));
+                : sustainedRise(table -> pod.at(table, PodTable.REFAULT_BYTES));
     }
 }

@@ -51,6 +51,27 @@ class ThrashingTest {
     }
 
     @Test
+    void aUsualPeakIsGivenTimeToEndByItself() {
+        db.refaults(0, false);
+        for (int round = 0; round < 2; round++) {
+            batch.holds(0, 10 * GIB);
+            story.run(20);
+            batch.holds(0, 30 * GIB);
+            story.run(20);
+        }
+        batch.holds(0, 10 * GIB);
+        story.run(20);
+        batch.holds(0, 30 * GIB);
+        db.refaults(GIB, false);
+        story.run(9);
+        db.refaults(0, false);
+        assertThat(story.run(20).decisions).isEmpty();
+
+        db.refaults(GIB, false);
+        assertThat(Story.names(story.run(16).evictions().get(0))).containsExactly("batch");
+    }
+
+    @Test
     void aScannerWithMoreThanItsRequestHasNoClaim() {
         db.refaults(0, false);
         story.node.pod("backup").boundTo(0).holds(0, MIB).caches(20 * GIB).refaults(GIB, false);
