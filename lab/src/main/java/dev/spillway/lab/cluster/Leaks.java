@@ -8,6 +8,11 @@ import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Outcome;
 import dev.spillway.model.QosClass;
 import dev.spillway.model.Result;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -92,7 +97,38 @@ final class Leaks {
         if (plane.admin().namespaces().withName(namespace).get() == null) {
             plane.namespace(namespace, "privileged");
         }
-        pods.create(List.of(workload.pod(namespace, "")));
+        Pod pod = workload.pod(namespace, "");
+        pod.getMetadata().setOwnerReferences(List.of(ownerOf(pod)));
+        pods.create(List.of(pod));
         pods.warm(List.of(workload));
+    }
+
+    /** The garbage collector deletes a pod whose owner does not exist. No controller of StatefulSets runs here, so this one replaces nothing. */
+    private OwnerReference ownerOf(Pod pod) {
+        ObjectMeta own = pod.getMetadata();
+        StatefulSet set = plane.admin()
+                .resource(new StatefulSetBuilder()
+                        .withNewMetadata()
+                        .withNamespace(own.getNamespace())
+                        .withName(own.getName())
+                        .endMetadata()
+                        .withNewSpec()
+                        .withNewSelector()
+                        .withMatchLabels(own.getLabels())
+                        .endSelector()
+                        .withNewTemplate()
+                        .withNewMetadata()
+                        .withLabels(own.getLabels())
+                        .endMetadata()
+                        .withNewSpec()
+                        .withContainers(pod.getSpec().getContainers())
+                        .withVolumes(pod.getSpec().getVolumes())
+                        .endSpec()
+                        .endTemplate()
+                        .endSpec()
+                        .build())
+                .create();
+        return new OwnerReference(
+                set.getApiVersion(), false, true, set.getKind(), own.getName(), set.getMetadata().getUid());
     }
 }
