@@ -140,10 +140,14 @@ final class Victims {
         String state = policy.protections()
                 .of(first.facts())
                 .map(protection -> "is protected (" + protection.text() + ")")
-                .orElse(
-                        first.facts().deletionGraceSeconds() == null
-                                ? "may not go for this"
-                                : "is terminating but will not be gone in time");
+                .orElseGet(() -> {
+                    if (first.facts().deletionGraceSeconds() != null) {
+                        return "is terminating but will not be gone in time";
+                    }
+                    return choice.objection().apply(first).equals(Optional.of(PassReason.HELPS_NOBODY))
+                            ? "would help no suffering pod by going"
+                            : "is not stuck at a fence itself, so nobody is evicted";
+                });
         return (causes.isEmpty() ? " The largest borrower is " : " The cause is ") + first.path() + ", which " + state
                 + ": it " + why(first) + ".";
     }
@@ -216,7 +220,7 @@ final class Victims {
                     byHost
                             ? PassReason.NOT_THE_CAUSE
                             : choice.objection().apply(pod).orElse(PassReason.RANKED_LOWER),
-                    pod.sizes());
+                    pod.sizes() + (causes.contains(pod) && !pod.pressesOnFence() ? ", and is not at a fence" : ""));
         } else if (pod.heldBytes() == 0) {
             return new PassedOver(ref, PassReason.TOO_SMALL, "has no memory there");
         } else if (pod.borrowedBytes() == 0) {
@@ -227,6 +231,6 @@ final class Victims {
                 : new PassedOver(
                         ref,
                         PassReason.NOT_THE_CAUSE,
-                        pod.sizes() + (pod.takenBytes() == 0 ? ", and has not grown lately" : ""));
+                        pod.sizes() + (pod.takenBytes() == 0 ? ", and has not grown lately" : pod.pressesOnFence() ? ", and has taken far less than the cause" : ""));
     }
 }

@@ -141,6 +141,24 @@ class StuckTest {
     }
 
     @Test
+    void aHeldPodDoesNotGoForWhatAnotherHasJustTakenAndTheDecisionSaysWhy() {
+        story.withRemedies(true);
+        story.database(10 * GIB);
+        ModelPod batch = story.node.pod("batch").boundTo(0).holds(0, GIB);
+        ModelPod slight = story.node.pod("slight").boundTo(0).requests(GIB).holds(0, GIB);
+        story.run(5);
+        batch.holds(0, 51 * GIB);
+        story.run(5);
+        slight.grows(200 * MIB);
+
+        Decision decision = story.until(Kind.NO_USEFUL_VICTIM);
+
+        assertThat(decision.summary()).contains("apps/slight has been held", "apps/batch, which is not stuck at a fence itself");
+        assertThat(Story.passed(decision, "slight").detail()).endsWith("has taken far less than the cause");
+        assertThat(story.evictions()).isEmpty();
+    }
+
+    @Test
     void ofTwoLeaksOneGoesAndThenTheRoomIsMeasuredAgain() {
         story.withRemedies(true);
         ModelPod first = leaker(20);
