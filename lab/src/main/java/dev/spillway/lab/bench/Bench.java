@@ -29,6 +29,7 @@ public final class Bench implements Callable<Integer> {
         THROUGHPUT,
         LATENCY,
         COLLECTOR,
+        CGROUPS,
         DAY,
         HOLD,
         TRAFFIC,
@@ -74,7 +75,7 @@ public final class Bench implements Callable<Integer> {
             if (wants(Part.PAGE)) {
                 PageLoad.measure(scorecard, folder, broker, nodes);
             }
-            if (wants(Part.LATENCY, Part.COLLECTOR, Part.DAY, Part.HOLD)) {
+            if (wants(Part.LATENCY, Part.COLLECTOR, Part.CGROUPS, Part.DAY, Part.HOLD)) {
                 withCluster(scorecard, folder, broker, resources.add(new ControlPlane(folder)), runs);
             }
         }
@@ -84,11 +85,14 @@ public final class Bench implements Callable<Integer> {
     private void withCluster(Scorecard scorecard, Path folder, BrokerProcess broker, ControlPlane plane, int runs)
             throws Exception {
         plane.installChart("--set=collector.remedies=true");
-        if (wants(Part.COLLECTOR, Part.DAY, Part.HOLD)) {
+        if (wants(Part.COLLECTOR, Part.CGROUPS, Part.DAY, Part.HOLD)) {
             Kafka kafka = broker.topics(CopiedNode.TOPIC_PREFIX, 1);
             CopiedNode node = new CopiedNode(folder, kafka, plane);
             if (wants(Part.COLLECTOR)) {
                 new Footprint(folder, node).measure(scorecard, quick ? 15 : 50);
+            }
+            if (wants(Part.CGROUPS)) {
+                GuestFootprint.measure(scorecard, folder, plane, node, quick ? 15 : 50);
             }
             if (wants(Part.DAY)) {
                 new Footprint(folder, node).measureADay(scorecard, quick ? 400 : Footprint.SECTIONS_A_DAY);

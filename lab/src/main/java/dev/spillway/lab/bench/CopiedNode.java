@@ -30,7 +30,8 @@ final class CopiedNode {
     static final int PODS = 110;
     static final String TOPIC_PREFIX = "node.";
 
-    private static final String NAME = "busy";
+    static final String NAME = "busy";
+
     private static final int SCALE = 128;
     private static final Pattern FIGURE = Pattern.compile("(?<!Node )(?<!cpu: )\\b\\d+\\b");
 

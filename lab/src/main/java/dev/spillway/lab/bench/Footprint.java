@@ -20,7 +20,8 @@ import java.util.Map;
 final class Footprint {
     static final int SECTIONS_A_DAY = 8_640;
 
-    private static final long MOST_BYTES = 96 * MIB;
+    static final long MOST_BYTES = 96 * MIB;
+
     private static final int SECTIONS_A_NEW_POD = 20;
 
     private final Path folder;

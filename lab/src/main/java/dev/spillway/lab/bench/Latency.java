@@ -49,7 +49,7 @@ import java.util.stream.IntStream;
  * process, and a real API server, whose audit log times the request.
  */
 final class Latency {
-
+    private static final int MOST_MILLIS = 250;
     private static final int WARM_UP_EVICTIONS = 20;
     private static final Duration CALM = Duration.ofSeconds(20);
 
@@ -83,7 +83,7 @@ final class Latency {
             runs.add(new Latency(run).run(folder, broker, plane, nodes, evictions, run));
         }
         scorecard.row(
-                runs.stream().allMatch(run -> percentile(afterTheFirst(run), 0.99) < 250),
+                runs.stream().allMatch(run -> percentile(afterTheFirst(run), 0.99) < MOST_MILLIS),
                 "Sample to eviction request, " + nodes + " nodes, runs of " + evictions + " evictions",
                 text(runs),
                 "");
@@ -92,7 +92,10 @@ final class Latency {
     private static String text(List<double[]> runs) {
         return "p99 after the first " + each(runs, run -> percentile(afterTheFirst(run), 0.99)) + "; p50 "
                 + each(runs, run -> percentile(run, 0.5)) + "; first "
-                + each(runs, run -> run[0]);
+                + each(runs, run -> run[0]) + "; evictions over " + MOST_MILLIS + " ms, by their order: "
+                + runs.stream()
+                        .map(run -> IntStream.rangeClosed(1, run.length).filter(place -> run[place - 1] >= MOST_MILLIS).boxed().toList())
+                        .toList();
     }
 
     private static double[] afterTheFirst(double[] run) {

@@ -15,7 +15,7 @@ import java.util.List;
  */
 public record Workload(
         String name, QosClass qosClass, int requestMebibytes, int limitMebibytes, String mems, String load, int pace) {
-    static final String JAVA = "/usr/local/java/bin/java";
+    public static final String JAVA = "/usr/local/java/bin/java";
 
     private static final String POD = """
             apiVersion: v1

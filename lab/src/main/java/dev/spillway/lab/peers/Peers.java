@@ -5,6 +5,7 @@ import static dev.spillway.lab.rig.Scorecard.seconds;
 
 import dev.spillway.cli.history.BundleWriter;
 import dev.spillway.cli.history.Span;
+import dev.spillway.lab.guest.AgentUse;
 import dev.spillway.lab.guest.GuestRig;
 import dev.spillway.lab.rig.RoundOptions;
 import dev.spillway.lab.rig.Rounds;

@@ -2,6 +2,7 @@ package dev.spillway.lab.peers;
 
 import static dev.spillway.lab.guest.Workload.names;
 
+import dev.spillway.lab.guest.AgentUse;
 import dev.spillway.lab.guest.GuestPods;
 import dev.spillway.lab.guest.GuestRig;
 import dev.spillway.lab.guest.Neighbours;
