@@ -30,6 +30,9 @@ record Arm(String name, String settings, String kubelet, String start, String pr
 
     private static final String LIMITED_SWAP = "memorySwap: {swapBehavior: LimitedSwap}\n";
 
+    /** Runs for density alone, where swap could explain the oomds' lead. */
+    static final Arm SPILLWAY_WITH_SWAP = new Arm("Spillway with swap", "Swap", LIMITED_SWAP, SWAP, SPILLWAY.process());
+
     private static final String OOMD = """
             cat >/etc/oomd/oomd.json <<END
             {"rulesets": [{"name": "pods",
@@ -59,9 +62,13 @@ record Arm(String name, String settings, String kubelet, String start, String pr
             List.of(systemdOomd(5, 1), systemdOomd(20, 3), systemdOomd(60, 30)));
 
     static final List<Arm> COMPARED = Stream.of(
-                    Stream.of(KUBELET), TRIED.stream().map(settings -> settings.get(0)), Stream.of(SPILLWAY))
+                    Stream.of(KUBELET), TRIED.stream().map(settings -> settings.get(0)), Stream.of(SPILLWAY, SPILLWAY_WITH_SWAP))
             .flatMap(arms -> arms)
             .toList();
+
+    boolean isSpillway() {
+        return process.equals(SPILLWAY.process());
+    }
 
     /** Only a soft threshold gives its victim time to shut down. With a factor of 1, MemoryQoS protects requests and slows nobody. */
     private static Arm tunedKubelet(int reservedMebibytes, double throttlingFactor) {

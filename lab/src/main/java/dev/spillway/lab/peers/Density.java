@@ -24,7 +24,7 @@ final class Density {
 
     /** Spillway alone learns from a pod's past, so it alone first watches two rounds of peaks. What it does to the pods in that time counts too. */
     static int calmSeconds(Arm arm) {
-        return arm.equals(Arm.SPILLWAY) ? 64 : 0;
+        return arm.isSpillway() ? 64 : 0;
     }
 
     static Contest of(int pods, int calmSeconds) {

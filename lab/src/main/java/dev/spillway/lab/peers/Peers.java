@@ -87,7 +87,9 @@ public final class Peers implements Callable<Integer> {
                     "Guard", "Scenario", "Killed", "Slowest", "Longest stall", "The cause", "Wait for the host");
             for (Arm arm : arms) {
                 referee.use(arm);
-                playRounds(referee, arm, rounds);
+                if (!arm.equals(Arm.SPILLWAY_WITH_SWAP)) {
+                    playRounds(referee, arm, rounds);
+                }
                 if (rounds.includes(DENSITY) && !trySettings) {
                     playDensity(referee, arm);
                     DensityChart.store(points, folder.resolve("density.jsonl"));

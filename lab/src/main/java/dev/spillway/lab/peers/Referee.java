@@ -48,7 +48,7 @@ final class Referee {
         if (restarts) {
             rig.guest().restartKubelet(next.kubelet());
         }
-        if (next.equals(Arm.SPILLWAY)) {
+        if (next.isSpillway()) {
             rig.collector().start();
         }
         arm = next;
@@ -65,7 +65,7 @@ final class Referee {
         try {
             Neighbours.startBeside(pods, contest.pods(), workload -> workload.pod(namespace, ""));
             Workload cause = contest.cause();
-            if (cause != null && arm.equals(Arm.SPILLWAY) && !cause.mems().isEmpty()) {
+            if (cause != null && arm.isSpillway() && !cause.mems().isEmpty()) {
                 rig.collector().awaitFence(cause);
             }
             if (cause != null && contest.leftMebibytes() > 0) {
