@@ -35,7 +35,7 @@ final class GuestFootprint {
             cp /out/exporter /out/busybox .
             mkdir -p /run/spillway
             ./exporter --web.listen-address=127.0.0.1:9100 --no-collector.systemd >/out/exporter.log 2>&1 &
-            KUBECONFIG=/out/kubeconfig MALLOC_ARENA_MAX=1 %s @jvm.options -cp 'lib/*' dev.spillway.collector.CollectorCommand --remedies \\
+            KUBECONFIG=/out/kubeconfig MALLOC_ARENA_MAX=1 taskset -c 1 %s @jvm.options -cp 'lib/*' dev.spillway.collector.CollectorCommand --remedies \\
               --remedy-dir=/run/spillway --http=127.0.0.1:9471 --node-name=%s --bootstrap-servers=%s >/out/collector.log 2>&1 &
             timeout 600 sh -c 'until [ $(ls /run/spillway/fences 2>/dev/null | wc -l) = %d ]; do sleep 3; done'
             """;
@@ -59,7 +59,7 @@ final class GuestFootprint {
         try (Resources resources = new Resources().closedOnExit()) {
             int port = Ports.free();
             String servers = ControlPlane.GUEST_SIDE_HOST + ":" + port;
-            Guest guest = resources.add(new Guest(folder, List.of(plane.port(), port), Guest.Threads.SINGLE));
+            Guest guest = resources.add(new Guest(folder, List.of(plane.port(), port)));
             BrokerProcess broker = resources.add(BrokerProcess.withListener(
                     Files.createDirectory(folder.resolve("guest")), List.of("-Xmx512m"), port, servers));
             broker.awaitServing();

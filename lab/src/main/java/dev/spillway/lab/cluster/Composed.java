@@ -48,6 +48,8 @@ import picocli.CommandLine.Command;
         description = "Start docker-compose.yml in the guest, and check the audit and the fleet page.")
 public final class Composed implements Callable<Integer> {
     private static final String LOAD = """
+            mkdir -p /etc/docker
+            echo '{"cgroup-parent": "compose.slice"}' >/etc/docker/daemon.json
             systemctl start docker
             docker load -i /out/images.tar
             for name in collector ranker actuator cli; do docker tag localhost/spillway-$name:new spillway-$name:0.1.0; done
@@ -78,9 +80,9 @@ public final class Composed implements Callable<Integer> {
             BrokerProcess broker =
                     resources.add(BrokerProcess.withListener(folder, List.of("-Xmx512m"), kafkaPort, "kafka:19092"));
             int registryPort = startRegistry(folder, resources);
-            Guest guest = resources.add(new Guest(folder, List.of(kafkaPort, registryPort), Guest.Threads.SINGLE));
+            Guest guest = resources.add(new Guest(folder, List.of(kafkaPort, registryPort)));
             share(folder, guest.shared());
-            guest.runChecked(LOAD.formatted(kafkaPort, registryPort));
+            guest.runChecked(LOAD.formatted(kafkaPort, registryPort) + Guest.onOneCpu("compose.slice"));
             try {
                 guest.runChecked("cd /out/checkout; docker-compose up --detach");
                 return check(

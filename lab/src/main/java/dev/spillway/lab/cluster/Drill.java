@@ -71,15 +71,13 @@ final class Drill {
         guest = resources.add(new Guest(
                 folder,
                 Stream.concat(Stream.of(plane.port()), brokers.guestPorts().stream())
-                        .toList(),
-                Guest.Threads.SINGLE));
+                        .toList()));
         webhook = resources.add(new Webhook(folder, authority, plane));
         release = new Release(folder, plane, brokers);
         release.issueCredentials(authority, authority.certificate());
-        // The services would starve a kubelet that came after the pods, as it does in the other rigs.
-        guest.runChecked("systemctl set-property --runtime system.slice CPUWeight=100");
         // A changed ConfigMap or Secret would otherwise take over a minute to reach a pod.
         guest.join(plane, "syncFrequency: 15s\n", folder.resolve("images.tar"));
+        guest.runChecked(Guest.onOneCpu("kubepods-burstable.slice") + Guest.onOneCpu("kubepods-besteffort.slice"));
         leaks = new Leaks(plane, guest, resources.add(new GuestPods(plane, guest)), () -> outcomes);
         scorecard.heading("Step", "Seen", "At");
     }

@@ -31,12 +31,12 @@ final class Leaks {
     private static final List<Result> ENDINGS =
             List.of(Result.EVICTED, Result.BUDGET_EXCEEDED, Result.DENIED_BY_WEBHOOK);
 
-    /** A JVM that has just become ready keeps the guest's two cores busy. This waits, for up to two minutes, until a third of them is idle. */
+    /** A JVM that has just become ready keeps the pods' CPU busy. This waits, for up to two minutes, until a quarter of it is idle. */
     private static final String AWAIT_CALM = """
-            idle() { read -r _ _ _ _ ticks _ </proc/stat; echo "$ticks"; }
+            idle() { awk '$1 == "cpu1" {print $5}' /proc/stat; }
             for _ in $(seq 24); do
               before=$(idle); sleep 5
-              [ $(($(idle) - before)) -lt 333 ] || break
+              [ $(($(idle) - before)) -lt 125 ] || break
             done
             """;
 

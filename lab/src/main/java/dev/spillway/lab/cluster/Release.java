@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class Release {
     static final List<String> SERVICES = List.of("actuator", "collector", "ranker");
 
-    /** One eviction for each namespace, so that a second leak there shows whether the first is remembered. */
+    /** One eviction for each namespace, so that a second leak there shows whether the first is remembered. Equal shares of the CPU let each service start within its probe's five minutes. */
     private static final String VALUES = """
             enforce: true
             image: {prefix: localhost/spillway, pullPolicy: Never}
@@ -26,9 +26,9 @@ final class Release {
             policy:
               budgets: {node: {evictions: 100}, namespace: {evictions: 1, per: 3h}}
             topics: {kafkaSecret: admin, partitions: 2}
-            collector: {remedies: false, kafkaSecret: collector, extraEnv: %s}
+            collector: {remedies: false, kafkaSecret: collector, extraEnv: %s, resources: {requests: {cpu: 250m}}}
             ranker: {kafkaSecret: ranker, replicas: 1, resources: {requests: {memory: 128Mi}, limits: {memory: 384Mi}}}
-            actuator: {kafkaSecret: actuator, replicas: 1, extraEnv: %2$s, resources: {requests: {memory: 128Mi}}}
+            actuator: {kafkaSecret: actuator, replicas: 1, extraEnv: %2$s, resources: {requests: {cpu: 250m, memory: 128Mi}}}
             """;
 
     /** A JVM in the emulated guest is some fifteen times slower, and its first handshake outlasts the usual timeouts. */

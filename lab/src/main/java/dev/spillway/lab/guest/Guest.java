@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -41,15 +40,12 @@ public final class Guest implements AutoCloseable {
 
     public static final String MEMORY_QOS = "featureGates: {MemoryQoS: true}\n";
 
-    /** How QEMU runs the guest's two CPUs. */
-    public enum Threads {
-        /** The faster, and the one to measure on. */
-        MULTI,
-        /**
-         * QEMU 7.2 can go on running old code on one CPU after the other has patched it, which is what a JVM does as it warms up.
-         * The JVM then crashes, and as a container's first process it exits with 127. With one thread, that cannot happen.
-         */
-        SINGLE
+    /**
+     * The shell command that keeps that slice on one CPU. QEMU 7.2 can go on running old code on one CPU after the other has patched it, which is
+     * what a JVM does as it warms up. The JVM then crashes, and as a container's first process it exits with 127.
+     */
+    public static String onOneCpu(String slice) {
+        return "systemctl set-property --runtime " + slice + " AllowedCPUs=1\n";
     }
 
     public static void build() throws IOException, InterruptedException {
@@ -64,11 +60,11 @@ public final class Guest implements AutoCloseable {
     private final Child qemu;
 
     /** It can reach those loopback ports of this machine. It has no kubelet until it joins a control plane. */
-    public Guest(Path folder, List<Integer> ports, Threads threads) throws IOException {
+    public Guest(Path folder, List<Integer> ports) throws IOException {
         shared = Files.createTempDirectory(folder, "guest-");
         qemu = new Child(
                 shared.resolve("qemu.log"),
-                Map.of("THREADS", threads.name().toLowerCase(Locale.ROOT)),
+                Map.of(),
                 Stream.concat(Stream.of(Tools.ROOT.resolve("lab/guest/boot"), IMAGE, shared), ports.stream())
                         .map(String::valueOf)
                         .toList());

@@ -36,7 +36,7 @@ public record GuestRig(
         Guest.build();
         int guestPort = Ports.free();
         ControlPlane plane = resources.add(new ControlPlane(folder)).withControllers("disruption");
-        Guest guest = resources.add(new Guest(folder, List.of(plane.port(), guestPort), Guest.Threads.MULTI));
+        Guest guest = resources.add(new Guest(folder, List.of(plane.port(), guestPort)));
         BrokerProcess broker = resources.add(
                 BrokerProcess.withListener(folder, FRUGAL, guestPort, ControlPlane.GUEST_SIDE_HOST + ":" + guestPort));
         // With no scheduler, the chart's own pods never run.
