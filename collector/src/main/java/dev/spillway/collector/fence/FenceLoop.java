@@ -40,9 +40,6 @@ public final class FenceLoop {
     private static final Duration QUICKEST = Duration.ofMillis(100);
     private static final Duration SLOWEST = Duration.ofSeconds(1);
 
-    /** A hold is reported only once its fence has been read back, so that tick comes sooner. */
-    private static final Duration READ_BACK = Duration.ofMillis(20);
-
     /** Ticks are close enough that a pod which grows this fast is seen before it has taken the room. */
     private static final long FASTEST_BYTES_PER_MILLI = 2 * MIB;
 
@@ -183,7 +180,7 @@ public final class FenceLoop {
                                 fence -> fence.pod().facts().uid(),
                                 fence -> requireNonNull(fence.pod().usage()).usageBytes())),
                 step.limits(),
-                holdsChanged ? READ_BACK : Duration.ofMillis(Math.max(
+                Duration.ofMillis(Math.max(
                         QUICKEST.toMillis(), Math.min(SLOWEST.toMillis(), leastBytes / FASTEST_BYTES_PER_MILLI))));
         return reports.update(keeper.holds(), step.ended(), fences, sample.uptimeMillis());
     }

@@ -42,7 +42,7 @@ public final class Bench implements Callable<Integer> {
                     "A tenth of the nodes, and shorter runs, which mostly time the JVM's start. Only traffic, which is measured in full, is judged.")
     private boolean quick;
 
-    @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
+    @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}. CGROUPS boots the guest, so it runs only if named.")
     private Set<Part> only = EnumSet.noneOf(Part.class);
 
     @Option(
@@ -91,7 +91,7 @@ public final class Bench implements Callable<Integer> {
             if (wants(Part.COLLECTOR)) {
                 new Footprint(folder, node).measure(scorecard, quick ? 15 : 50);
             }
-            if (wants(Part.CGROUPS)) {
+            if (only.contains(Part.CGROUPS)) {
                 GuestFootprint.measure(scorecard, folder, plane, node, quick ? 15 : 50);
             }
             if (wants(Part.DAY)) {

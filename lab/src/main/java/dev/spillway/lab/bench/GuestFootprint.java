@@ -38,9 +38,10 @@ final class GuestFootprint {
             KUBECONFIG=/out/kubeconfig MALLOC_ARENA_MAX=1 taskset -c 1 %s @jvm.options -cp 'lib/*' dev.spillway.collector.CollectorCommand --remedies \\
               --remedy-dir=/run/spillway --http=127.0.0.1:9471 --node-name=%s --bootstrap-servers=%s >/out/collector.log 2>&1 &
             timeout 600 sh -c 'until [ $(ls /run/spillway/fences 2>/dev/null | wc -l) = %d ]; do sleep 3; done'
+            timeout 600 sh -c 'until ./busybox wget -qO/dev/null http://127.0.0.1:9471/readyz; do sleep 3; done'
             """;
 
-    /** Once a second, as far as the emulated node_exporter can answer that often. */
+    /** Once a second, as far as the emulated node_exporter can answer that often. It fails if the collector is then not publishing. */
     private static final String SCRAPE = """
             cd /usr/local/spillway
             for second in $(seq %d); do
@@ -49,6 +50,7 @@ final class GuestFootprint {
               [ $((second %% 10)) != 0 ] || ./busybox wget -qO/dev/null http://127.0.0.1:9471/metrics
               wait $!
             done
+            ./busybox wget -qO/dev/null http://127.0.0.1:9471/readyz
             """;
 
     private GuestFootprint() {}

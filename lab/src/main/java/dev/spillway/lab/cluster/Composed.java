@@ -65,6 +65,14 @@ public final class Composed implements Callable<Integer> {
             stand_in schema-registry 8081 %d
             """;
 
+    /** Compose reads this beside docker-compose.yml. An emulated JVM's first request to Kafka outlasts the usual ten seconds. */
+    private static final String OVERRIDE = """
+            x-patient: &patient
+              environment: {SPILLWAY_KAFKA_CONFIG: /patient.properties}
+              volumes: ["./patient.properties:/patient.properties:ro"]
+            services: {topics: *patient, collector: *patient, ranker: *patient, actuator: *patient, ui: *patient}
+            """;
+
     public static void main(String[] args) {
         System.exit(Commands.of(new Composed()).execute(args));
     }
@@ -111,6 +119,8 @@ public final class Composed implements Callable<Integer> {
             Path copy = shared.resolve("checkout").resolve(Tools.ROOT.relativize(file));
             PathUtils.copyFileToDirectory(file, Files.createDirectories(copy.getParent()));
         }
+        Files.writeString(shared.resolve("checkout/docker-compose.override.yml"), OVERRIDE);
+        Files.writeString(shared.resolve("checkout/patient.properties"), Release.PATIENCE);
     }
 
     private static int check(Guest guest, Kafka kafka) throws IOException {

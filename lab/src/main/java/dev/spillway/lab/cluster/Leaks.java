@@ -28,6 +28,7 @@ final class Leaks {
         }
     }
 
+    private static final String DATABASE = "db";
     private static final List<Result> ENDINGS =
             List.of(Result.EVICTED, Result.BUDGET_EXCEEDED, Result.DENIED_BY_WEBHOOK);
 
@@ -51,7 +52,7 @@ final class Leaks {
         this.guest = guest;
         this.pods = pods;
         this.outcomes = outcomes;
-        start("data", Workload.of("db", QosClass.GUARANTEED, 500, "0", "serve 100 /data/db 50"));
+        start("data", Workload.of(DATABASE, QosClass.GUARANTEED, 500, "0", "serve 100 /data/db 50"));
     }
 
     /** Ends when the leaker is evicted or killed, or its eviction is refused, or after six minutes. */
@@ -73,6 +74,9 @@ final class Leaks {
                     "the leaker's exit",
                     Duration.ofMinutes(3),
                     () -> pods.exitCode(name).isPresent());
+        }
+        if (!pods.isRunning(DATABASE)) {
+            throw new IOException("the database is gone: " + pods.ending(DATABASE));
         }
         Report report = new Report(resultsOf(name), oomKills());
         pods.remove(List.of(name));

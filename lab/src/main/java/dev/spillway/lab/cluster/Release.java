@@ -26,14 +26,13 @@ final class Release {
             policy:
               budgets: {node: {evictions: 100}, namespace: {evictions: 1, per: 3h}}
             topics: {kafkaSecret: admin, partitions: 2}
-            collector: {remedies: false, kafkaSecret: collector, extraEnv: %s, resources: {requests: {cpu: 250m}}}
-            ranker: {kafkaSecret: ranker, replicas: 1, resources: {requests: {memory: 128Mi}, limits: {memory: 384Mi}}}
-            actuator: {kafkaSecret: actuator, replicas: 1, extraEnv: %2$s, resources: {requests: {cpu: 250m, memory: 128Mi}}}
+            collector: {remedies: false, kafkaSecret: collector, extraEnv: %s}
+            ranker: {kafkaSecret: ranker, replicas: 1, resources: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 384Mi}}}
+            actuator: {kafkaSecret: actuator, replicas: 1, extraEnv: %2$s, resources: {requests: {cpu: 50m, memory: 128Mi}}}
             """;
 
     /** A JVM in the emulated guest is some fifteen times slower, and its first handshake outlasts the usual timeouts. */
-    private static final String PATIENT_TLS =
-            "security.protocol=SSL\nrequest.timeout.ms=60000\ndefault.api.timeout.ms=120000\n";
+    static final String PATIENCE = "request.timeout.ms=60000\ndefault.api.timeout.ms=120000\n";
 
     private final ControlPlane plane;
     private final Path values;
@@ -53,7 +52,7 @@ final class Release {
         String properties = Brokers.stores(Path.of("/etc/spillway/kafka"), "client").entrySet().stream()
                 .map(String::valueOf)
                 .sorted()
-                .collect(Collectors.joining("\n", PATIENT_TLS, "\n"));
+                .collect(Collectors.joining("\n", "security.protocol=SSL\n" + PATIENCE, "\n"));
         for (String user : Stream.concat(SERVICES.stream(), Stream.of("admin")).toList()) {
             plane.admin()
                     .resource(new SecretBuilder()

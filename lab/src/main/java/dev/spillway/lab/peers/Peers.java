@@ -76,6 +76,7 @@ public final class Peers implements Callable<Integer> {
         Rounds.requireKnown(
                 "--arms", armNames, Arm.COMPARED.stream().map(Arm::name).toList());
         List<Arm> arms = (trySettings ? Arm.TRIED.stream().flatMap(List::stream) : Arm.COMPARED.stream())
+                .filter(arm -> rounds.includes(DENSITY) || !arm.equals(Arm.SPILLWAY_WITH_SWAP))
                 .filter(arm -> armNames.isEmpty() || armNames.contains(arm.name()))
                 .toList();
         Path folder = Tools.scratch("peers");

@@ -24,7 +24,7 @@ final class PodMeter {
     /** Reclaim keeps a pod that is at its limit within a few batches of pages of it. */
     private static final double AT_LIMIT_SHARE = 0.97;
 
-    /** A usual peak ends by itself. So where such peaks are most of what is borrowed, suffering must also have lasted this long. */
+    /** A usual peak ends by itself. So where such peaks are most of what is borrowed, suffering must also show in each third of this time. */
     private static final long USUAL_PEAK_MILLIS = 15_000;
 
     private final Scope scope;

@@ -140,16 +140,21 @@ final class Victims {
         String state = policy.protections()
                 .of(first.facts())
                 .map(protection -> "is protected (" + protection.text() + ")")
-                .orElseGet(() -> {
-                    if (first.facts().deletionGraceSeconds() != null) {
-                        return "is terminating but will not be gone in time";
-                    }
-                    return choice.objection().apply(first).equals(Optional.of(PassReason.HELPS_NOBODY))
-                            ? "would help no suffering pod by going"
-                            : "is not stuck at a fence itself, so nobody is evicted";
-                });
+                .orElseGet(() -> whyItStays(first));
         return (causes.isEmpty() ? " The largest borrower is " : " The cause is ") + first.path() + ", which " + state
                 + ": it " + why(first) + ".";
+    }
+
+    private String whyItStays(ScopedPod pod) {
+        PassReason objection = choice.objection().apply(pod).orElse(null);
+        if (pod.facts().deletionGraceSeconds() != null) {
+            return "is terminating but will not be gone in time";
+        } else if (objection == null) {
+            return "must wait for a pod that is still terminating";
+        } else if (objection == PassReason.HELPS_NOBODY) {
+            return "would help no suffering pod by going";
+        }
+        return pod.pressesOnFence() ? "has only just reached its fence" : "is not stuck at a fence";
     }
 
     private String why(ScopedPod pod) {
@@ -220,7 +225,7 @@ final class Victims {
                     byHost
                             ? PassReason.NOT_THE_CAUSE
                             : choice.objection().apply(pod).orElse(PassReason.RANKED_LOWER),
-                    pod.sizes() + (causes.contains(pod) && !pod.pressesOnFence() ? ", and is not at a fence" : ""));
+                    pod.sizes() + (causes.contains(pod) && !pod.pressesOnFence() ? "; it took the memory, but is not stuck at a fence" : ""));
         } else if (pod.heldBytes() == 0) {
             return new PassedOver(ref, PassReason.TOO_SMALL, "has no memory there");
         } else if (pod.borrowedBytes() == 0) {

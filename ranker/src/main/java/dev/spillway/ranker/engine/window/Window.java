@@ -12,7 +12,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last minute of one node, oldest first, unbroken by a reboot, a change of topology, or a gap that began while it had room. After two seconds pod tables are thinned to the first of each second, and after ten seconds to the first of each ten, both counted in uptime. What is kept
+ * The last minute of one node, oldest first, unbroken by a reboot, a change of topology, or a gap that began while it had room. After two seconds pod tables are thinned to the first of each second, and after 13 seconds to the first of each ten, both counted in uptime. What is kept
  * therefore does not depend on when the ranker started.
  */
 public record Window(
@@ -24,6 +24,10 @@ public record Window(
     private static final double STARVING_SHARE = 0.1;
     private static final long UNTHINNED_MILLIS = 2_000;
     private static final long FINE_MILLIS = 1_000;
+
+    /** Two steps of the trend by which a usual peak is judged, also when the ticks are late. */
+    private static final long FINE_KEPT_MILLIS = 13_000;
+
     private static final long COARSE_MILLIS = 10_000;
     private static final int MAX_SAMPLES = SampleInterval.SAMPLES_KEPT;
 
@@ -112,7 +116,7 @@ public record Window(
                 || last.uptimeMillis() / COARSE_MILLIS != now.uptimeMillis() / COARSE_MILLIS) {
             return SPAN_MILLIS;
         }
-        return last.uptimeMillis() / FINE_MILLIS != now.uptimeMillis() / FINE_MILLIS ? COARSE_MILLIS : UNTHINNED_MILLIS;
+        return last.uptimeMillis() / FINE_MILLIS != now.uptimeMillis() / FINE_MILLIS ? FINE_KEPT_MILLIS : UNTHINNED_MILLIS;
     }
 
     private @Nullable PodTable lastTable() {

@@ -10,7 +10,10 @@ import dev.spillway.model.Kind;
 import dev.spillway.model.Rule;
 import dev.spillway.ranker.engine.Story;
 import dev.spillway.testkit.ModelPod;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ThrashingTest {
     private final Story story = new Story();
@@ -50,8 +53,9 @@ class ThrashingTest {
         assertThat(story.run(30).decisions).isEmpty();
     }
 
-    @Test
-    void aUsualPeakIsGivenTimeToEndByItself() {
+    @ParameterizedTest
+    @ValueSource(longs = {1_000, 1_010, 2_000})
+    void aUsualPeakIsGivenTimeToEndByItself(long stepMillis) {
         db.refaults(0, false);
         for (int round = 0; round < 2; round++) {
             batch.holds(0, 10 * GIB);
@@ -63,9 +67,9 @@ class ThrashingTest {
         story.run(20);
         batch.holds(0, 30 * GIB);
         db.refaults(GIB, false);
-        story.run(9);
+        story.run(8, stepMillis, UnaryOperator.identity());
         db.refaults(0, false);
-        assertThat(story.run(20).decisions).isEmpty();
+        assertThat(story.run(20, stepMillis, UnaryOperator.identity()).decisions).isEmpty();
 
         db.refaults(GIB, false);
         assertThat(Story.names(story.run(16).evictions().get(0))).containsExactly("batch");
