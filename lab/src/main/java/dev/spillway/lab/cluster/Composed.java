@@ -68,7 +68,7 @@ public final class Composed implements Callable<Integer> {
     /** Compose reads this beside docker-compose.yml. An emulated JVM's first request to Kafka outlasts the usual ten seconds. */
     private static final String OVERRIDE = """
             x-patient: &patient
-              environment: {SPILLWAY_KAFKA_CONFIG: /patient.properties}
+              environment: {SPILLWAY_KAFKA_CONFIG: /patient.properties, _JAVA_OPTIONS: "%s"}
               volumes: ["./patient.properties:/patient.properties:ro"]
             services: {topics: *patient, collector: *patient, ranker: *patient, actuator: *patient, ui: *patient}
             """;
@@ -119,7 +119,7 @@ public final class Composed implements Callable<Integer> {
             Path copy = shared.resolve("checkout").resolve(Tools.ROOT.relativize(file));
             PathUtils.copyFileToDirectory(file, Files.createDirectories(copy.getParent()));
         }
-        Files.writeString(shared.resolve("checkout/docker-compose.override.yml"), OVERRIDE);
+        Files.writeString(shared.resolve("checkout/docker-compose.override.yml"), OVERRIDE.formatted(Release.FRUGAL_JVM));
         Files.writeString(shared.resolve("checkout/patient.properties"), Release.PATIENCE);
     }
 

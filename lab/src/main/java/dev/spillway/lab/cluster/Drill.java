@@ -77,7 +77,7 @@ final class Drill {
         release.issueCredentials(authority, authority.certificate());
         // A changed ConfigMap or Secret would otherwise take over a minute to reach a pod.
         guest.join(plane, "syncFrequency: 15s\n", folder.resolve("images.tar"));
-        guest.runChecked(Guest.onOneCpu("kubepods-burstable.slice") + Guest.onOneCpu("kubepods-besteffort.slice"));
+        guest.runChecked("systemd-run --slice=lab.slice lab-pin");
         leaks = new Leaks(plane, guest, resources.add(new GuestPods(plane, guest)), () -> outcomes);
         scorecard.heading("Step", "Seen", "At");
     }

@@ -32,12 +32,12 @@ final class Leaks {
     private static final List<Result> ENDINGS =
             List.of(Result.EVICTED, Result.BUDGET_EXCEEDED, Result.DENIED_BY_WEBHOOK);
 
-    /** A JVM that has just become ready keeps the pods' CPU busy. This waits, for up to two minutes, until a quarter of it is idle. */
+    /** A JVM that has just become ready keeps its CPU busy. This waits, for up to two minutes, until a third of the two is idle. */
     private static final String AWAIT_CALM = """
-            idle() { awk '$1 == "cpu1" {print $5}' /proc/stat; }
+            idle() { read -r _ _ _ _ ticks _ </proc/stat; echo "$ticks"; }
             for _ in $(seq 24); do
               before=$(idle); sleep 5
-              [ $(($(idle) - before)) -lt 125 ] || break
+              [ $(($(idle) - before)) -lt 333 ] || break
             done
             """;
 

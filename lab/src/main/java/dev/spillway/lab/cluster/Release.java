@@ -27,12 +27,15 @@ final class Release {
               budgets: {node: {evictions: 100}, namespace: {evictions: 1, per: 3h}}
             topics: {kafkaSecret: admin, partitions: 2}
             collector: {remedies: false, kafkaSecret: collector, extraEnv: %s}
-            ranker: {kafkaSecret: ranker, replicas: 1, resources: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 384Mi}}}
+            ranker: {kafkaSecret: ranker, replicas: 1, extraEnv: %2$s, resources: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 384Mi}}}
             actuator: {kafkaSecret: actuator, replicas: 1, extraEnv: %2$s, resources: {requests: {cpu: 50m, memory: 128Mi}}}
             """;
 
     /** A JVM in the emulated guest is some fifteen times slower, and its first handshake outlasts the usual timeouts. */
     static final String PATIENCE = "request.timeout.ms=60000\ndefault.api.timeout.ms=120000\n";
+
+    /** Under emulation, compiling and verifying are much of a JVM's start. */
+    static final String FRUGAL_JVM = "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=4 -XX:-BytecodeVerificationRemote";
 
     private final ControlPlane plane;
     private final Path values;
@@ -41,10 +44,10 @@ final class Release {
     Release(Path folder, ControlPlane plane, Brokers brokers) throws IOException {
         this.plane = plane;
         plane.namespace("spillway", "privileged");
-        String apiServer = "[{name: KUBERNETES_SERVICE_HOST, value: %s}, {name: KUBERNETES_SERVICE_PORT, value: '%d'}]"
-                .formatted(ControlPlane.GUEST_SIDE_HOST, plane.port());
+        String environment = "[{name: KUBERNETES_SERVICE_HOST, value: %s}, {name: KUBERNETES_SERVICE_PORT, value: '%d'}, {name: _JAVA_OPTIONS, value: '%s'}]"
+                .formatted(ControlPlane.GUEST_SIDE_HOST, plane.port(), FRUGAL_JVM);
         values =
-                Files.writeString(folder.resolve("values.yaml"), VALUES.formatted(brokers.guestAddresses(), apiServer));
+                Files.writeString(folder.resolve("values.yaml"), VALUES.formatted(brokers.guestAddresses(), environment));
     }
 
     /** Puts a certificate of that authority into each part's Secret, with those that it is to trust. */
