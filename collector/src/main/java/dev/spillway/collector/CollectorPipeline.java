@@ -120,7 +120,8 @@ public final class CollectorPipeline {
 
     /** Gives the sample, whole, once the broker has it. It gives nothing for one that waits for the next batch. */
     public Mono<Logged<Sample>> publish(Sample sample, boolean mayWait) {
-        // Uptime moves in steps of 10 ms, and the ranker takes a second sample of one step for a duplicate. So that one delivers no hold.
+        // Uptime moves in steps of 10 ms, and the ranker takes a second sample of one step for a duplicate. So that one
+        // delivers no hold.
         boolean repeatsUptime = lastSampleUptimeMillis.getAndSet(sample.uptimeMillis()) == sample.uptimeMillis();
         return Threads.call(thread, () -> outgoing.add(sample, sampler.isTroubled(), mayWait))
                 .filter(batch -> !batch.isEmpty())

@@ -283,7 +283,15 @@ class CollectorPipelineTest {
         offsets()
                 .thenAwait(Duration.ofSeconds(1))
                 .then(() -> {
-                    ended.add(new Hold(new PodRef("uid", "lab", "leaker", "ReplicaSet/leaker"), 0, false, 1, null, 0, 1_000L, HoldEnd.BY_OPERATOR));
+                    ended.add(new Hold(
+                            new PodRef("uid", "lab", "leaker", "ReplicaSet/leaker"),
+                            0,
+                            false,
+                            1,
+                            null,
+                            0,
+                            1_000L,
+                            HoldEnd.BY_OPERATOR));
                     news.tryEmitNext(0L);
                 })
                 .thenAwait(Duration.ofSeconds(2))

@@ -175,8 +175,13 @@ class RemedyPipelineTest {
             spillway("resume");
             hold();
         }
-        await("the three releases in the audit", () -> spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json"))
-                        .lines().filter(line -> line.contains("an operator released it")).count() == 3);
+        await(
+                "the three releases in the audit",
+                () -> spillway(Fixtures.flags(kafka, "audit", "--kind=RELEASE", "--output=json"))
+                                .lines()
+                                .filter(line -> line.contains("an operator released it"))
+                                .count()
+                        == 3);
 
         spillway("pause");
         await(

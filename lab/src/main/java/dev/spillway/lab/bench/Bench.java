@@ -42,7 +42,10 @@ public final class Bench implements Callable<Integer> {
                     "A tenth of the nodes, and shorter runs, which mostly time the JVM's start. Only traffic, which is measured in full, is judged.")
     private boolean quick;
 
-    @Option(names = "--only", split = ",", description = "Any of ${COMPLETION-CANDIDATES}. CGROUPS boots the guest, so it runs only if named.")
+    @Option(
+            names = "--only",
+            split = ",",
+            description = "Any of ${COMPLETION-CANDIDATES}. CGROUPS boots the guest, so it runs only if named.")
     private Set<Part> only = EnumSet.noneOf(Part.class);
 
     @Option(

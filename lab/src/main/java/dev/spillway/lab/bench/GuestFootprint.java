@@ -1,22 +1,22 @@
 package dev.spillway.lab.bench;
-import dev.spillway.lab.guest.AgentUse;
-import dev.spillway.lab.rig.BrokerProcess;
-import dev.spillway.lab.guest.CollectorPod;
-import java.util.stream.Collectors;
-import dev.spillway.lab.rig.ControlPlane;
-import java.nio.file.Files;
-import dev.spillway.lab.guest.Guest;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
+
 import dev.spillway.cli.demo.Ports;
-import dev.spillway.platform.service.Resources;
+import dev.spillway.lab.guest.AgentUse;
+import dev.spillway.lab.guest.CollectorPod;
+import dev.spillway.lab.guest.Guest;
+import dev.spillway.lab.guest.Workload;
+import dev.spillway.lab.rig.BrokerProcess;
+import dev.spillway.lab.rig.ControlPlane;
 import dev.spillway.lab.rig.Scorecard;
-import java.nio.file.StandardCopyOption;
 import dev.spillway.lab.rig.Tools;
 import dev.spillway.model.Units;
-import dev.spillway.lab.guest.Workload;
-
+import dev.spillway.platform.service.Resources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** The collector's {@link Footprint} on the kernel's own files, which only the guest may have. Each pod is a cgroup with one sleeping process. */
 final class GuestFootprint {
@@ -56,7 +56,8 @@ final class GuestFootprint {
     private GuestFootprint() {}
 
     /** CPU is taken over that many seconds, after as many to warm up. */
-    static void measure(Scorecard scorecard, Path folder, ControlPlane plane, CopiedNode node, int seconds) throws Exception {
+    static void measure(Scorecard scorecard, Path folder, ControlPlane plane, CopiedNode node, int seconds)
+            throws Exception {
         Guest.build();
         try (Resources resources = new Resources().closedOnExit()) {
             int port = Ports.free();
@@ -67,17 +68,26 @@ final class GuestFootprint {
             broker.awaitServing();
             broker.topics("spillway.", 1);
             CollectorPod.install(guest, Files.writeString(folder.resolve("policy.yaml"), "extends: default\n"));
-            Files.copy(Path.of(Tools.program("prometheus-node-exporter")), guest.shared().resolve("exporter"), StandardCopyOption.COPY_ATTRIBUTES);
+            Files.copy(
+                    Path.of(Tools.program("prometheus-node-exporter")),
+                    guest.shared().resolve("exporter"),
+                    StandardCopyOption.COPY_ATTRIBUTES);
             Files.copy(Guest.BUSYBOX, guest.shared().resolve("busybox"), StandardCopyOption.COPY_ATTRIBUTES);
             Files.writeString(
                     guest.shared().resolve("kubeconfig"),
-                    Files.readString(plane.kubeconfigOfCollectorOn(CopiedNode.NAME)).replace("127.0.0.1", ControlPlane.GUEST_SIDE_HOST));
+                    Files.readString(plane.kubeconfigOfCollectorOn(CopiedNode.NAME))
+                            .replace("127.0.0.1", ControlPlane.GUEST_SIDE_HOST));
             guest.runChecked(node.pods().stream()
                     .map(pod -> POD.formatted(
                             node.allPods().getParent().relativize(node.cgroupOf(pod)),
-                            pod.getStatus().getContainerStatuses().get(0).getContainerID().replace("containerd://", "")))
+                            pod.getStatus()
+                                    .getContainerStatuses()
+                                    .get(0)
+                                    .getContainerID()
+                                    .replace("containerd://", "")))
                     .collect(Collectors.joining("", ALL_PODS, "")));
-            guest.runChecked(START.formatted(Workload.JAVA, CopiedNode.NAME, servers, CopiedNode.PODS) + SCRAPE.formatted(seconds));
+            guest.runChecked(START.formatted(Workload.JAVA, CopiedNode.NAME, servers, CopiedNode.PODS)
+                    + SCRAPE.formatted(seconds));
             compare(scorecard, guest, seconds);
         }
     }
@@ -89,7 +99,8 @@ final class GuestFootprint {
         AgentUse collector = AgentUse.of(guest, "java");
         AgentUse exporter = AgentUse.of(guest, "exporter");
         scorecard.row(
-                collector.rssBytes() <= Footprint.MOST_BYTES && collector.coresSince(collectorBefore) <= exporter.coresSince(exporterBefore),
+                collector.rssBytes() <= Footprint.MOST_BYTES
+                        && collector.coresSince(collectorBefore) <= exporter.coresSince(exporterBefore),
                 "A collector with fences, on " + CopiedNode.PODS + " real cgroups in the guest",
                 collector.since(collectorBefore),
                 "node_exporter " + exporter.since(exporterBefore) + ", scraped " + seconds + " times in "

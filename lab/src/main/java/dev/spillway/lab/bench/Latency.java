@@ -94,7 +94,10 @@ final class Latency {
                 + each(runs, run -> percentile(run, 0.5)) + "; first "
                 + each(runs, run -> run[0]) + "; evictions over " + MOST_MILLIS + " ms, by their order: "
                 + runs.stream()
-                        .map(run -> IntStream.rangeClosed(1, run.length).filter(place -> run[place - 1] >= MOST_MILLIS).boxed().toList())
+                        .map(run -> IntStream.rangeClosed(1, run.length)
+                                .filter(place -> run[place - 1] >= MOST_MILLIS)
+                                .boxed()
+                                .toList())
                         .toList();
     }
 

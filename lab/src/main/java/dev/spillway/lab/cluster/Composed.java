@@ -119,7 +119,8 @@ public final class Composed implements Callable<Integer> {
             Path copy = shared.resolve("checkout").resolve(Tools.ROOT.relativize(file));
             PathUtils.copyFileToDirectory(file, Files.createDirectories(copy.getParent()));
         }
-        Files.writeString(shared.resolve("checkout/docker-compose.override.yml"), OVERRIDE.formatted(Release.FRUGAL_JVM));
+        Files.writeString(
+                shared.resolve("checkout/docker-compose.override.yml"), OVERRIDE.formatted(Release.FRUGAL_JVM));
         Files.writeString(shared.resolve("checkout/patient.properties"), Release.PATIENCE);
     }
 

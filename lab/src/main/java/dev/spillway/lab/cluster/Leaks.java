@@ -133,6 +133,11 @@ final class Leaks {
                         .build())
                 .create();
         return new OwnerReference(
-                set.getApiVersion(), false, true, set.getKind(), own.getName(), set.getMetadata().getUid());
+                set.getApiVersion(),
+                false,
+                true,
+                set.getKind(),
+                own.getName(),
+                set.getMetadata().getUid());
     }
 }

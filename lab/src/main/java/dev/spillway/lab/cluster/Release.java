@@ -35,7 +35,8 @@ final class Release {
     static final String PATIENCE = "request.timeout.ms=60000\ndefault.api.timeout.ms=120000\n";
 
     /** Under emulation, compiling and verifying are much of a JVM's start. */
-    static final String FRUGAL_JVM = "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=4 -XX:-BytecodeVerificationRemote";
+    static final String FRUGAL_JVM =
+            "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=4 -XX:-BytecodeVerificationRemote";
 
     private final ControlPlane plane;
     private final Path values;
@@ -44,10 +45,11 @@ final class Release {
     Release(Path folder, ControlPlane plane, Brokers brokers) throws IOException {
         this.plane = plane;
         plane.namespace("spillway", "privileged");
-        String environment = "[{name: KUBERNETES_SERVICE_HOST, value: %s}, {name: KUBERNETES_SERVICE_PORT, value: '%d'}, {name: _JAVA_OPTIONS, value: '%s'}]"
-                .formatted(ControlPlane.GUEST_SIDE_HOST, plane.port(), FRUGAL_JVM);
-        values =
-                Files.writeString(folder.resolve("values.yaml"), VALUES.formatted(brokers.guestAddresses(), environment));
+        String environment =
+                "[{name: KUBERNETES_SERVICE_HOST, value: %s}, {name: KUBERNETES_SERVICE_PORT, value: '%d'}, {name: _JAVA_OPTIONS, value: '%s'}]"
+                        .formatted(ControlPlane.GUEST_SIDE_HOST, plane.port(), FRUGAL_JVM);
+        values = Files.writeString(
+                folder.resolve("values.yaml"), VALUES.formatted(brokers.guestAddresses(), environment));
     }
 
     /** Puts a certificate of that authority into each part's Secret, with those that it is to trust. */

@@ -62,7 +62,9 @@ record Arm(String name, String settings, String kubelet, String start, String pr
             List.of(systemdOomd(5, 1), systemdOomd(20, 3), systemdOomd(60, 30)));
 
     static final List<Arm> COMPARED = Stream.of(
-                    Stream.of(KUBELET), TRIED.stream().map(settings -> settings.get(0)), Stream.of(SPILLWAY, SPILLWAY_WITH_SWAP))
+                    Stream.of(KUBELET),
+                    TRIED.stream().map(settings -> settings.get(0)),
+                    Stream.of(SPILLWAY, SPILLWAY_WITH_SWAP))
             .flatMap(arms -> arms)
             .toList();
 

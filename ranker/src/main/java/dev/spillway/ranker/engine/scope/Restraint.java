@@ -24,7 +24,8 @@ public record Restraint(
         NOBODY_NEEDS_MORE("no pod was bound to this NUMA node"),
         NOT_FULL("so much memory was free that the kernel was not reclaiming any"),
         FEW_REFAULTS("pods were not re-reading files fast enough, or for long enough"),
-        REFAULTS_EXPLAINED("the refaults had only just begun, or came from pods at their own limit, unbound, or using more than their request"),
+        REFAULTS_EXPLAINED(
+                "the refaults had only just begun, or came from pods at their own limit, unbound, or using more than their request"),
         VICTIM_TERMINATING("a terminating pod was about to free enough"),
         BACKING_OFF("an earlier decision on this shortage was still recent"),
         OTHER_SCOPE("the same shortage was being handled in another scope"),

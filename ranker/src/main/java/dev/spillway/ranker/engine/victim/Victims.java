@@ -225,7 +225,10 @@ final class Victims {
                     byHost
                             ? PassReason.NOT_THE_CAUSE
                             : choice.objection().apply(pod).orElse(PassReason.RANKED_LOWER),
-                    pod.sizes() + (causes.contains(pod) && !pod.pressesOnFence() ? "; it took the memory, but is not stuck at a fence" : ""));
+                    pod.sizes()
+                            + (causes.contains(pod) && !pod.pressesOnFence()
+                                    ? "; it took the memory, but is not stuck at a fence"
+                                    : ""));
         } else if (pod.heldBytes() == 0) {
             return new PassedOver(ref, PassReason.TOO_SMALL, "has no memory there");
         } else if (pod.borrowedBytes() == 0) {
@@ -236,6 +239,9 @@ final class Victims {
                 : new PassedOver(
                         ref,
                         PassReason.NOT_THE_CAUSE,
-                        pod.sizes() + (pod.takenBytes() == 0 ? ", and has not grown lately" : pod.pressesOnFence() ? ", and has taken far less than the cause" : ""));
+                        pod.sizes()
+                                + (pod.takenBytes() == 0
+                                        ? ", and has not grown lately"
+                                        : pod.pressesOnFence() ? ", and has taken far less than the cause" : ""));
     }
 }

@@ -116,7 +116,9 @@ public record Window(
                 || last.uptimeMillis() / COARSE_MILLIS != now.uptimeMillis() / COARSE_MILLIS) {
             return SPAN_MILLIS;
         }
-        return last.uptimeMillis() / FINE_MILLIS != now.uptimeMillis() / FINE_MILLIS ? FINE_KEPT_MILLIS : UNTHINNED_MILLIS;
+        return last.uptimeMillis() / FINE_MILLIS != now.uptimeMillis() / FINE_MILLIS
+                ? FINE_KEPT_MILLIS
+                : UNTHINNED_MILLIS;
     }
 
     private @Nullable PodTable lastTable() {

@@ -153,7 +153,8 @@ class StuckTest {
 
         Decision decision = story.until(Kind.NO_USEFUL_VICTIM);
 
-        assertThat(decision.summary()).contains("apps/slight has been held", "apps/batch, which is not stuck at a fence");
+        assertThat(decision.summary())
+                .contains("apps/slight has been held", "apps/batch, which is not stuck at a fence");
         assertThat(Story.passed(decision, "slight").detail()).endsWith("has taken far less than the cause");
         assertThat(story.evictions()).isEmpty();
     }

@@ -69,7 +69,8 @@ class ThrashingTest {
         db.refaults(GIB, false);
         story.run(8, stepMillis, UnaryOperator.identity());
         db.refaults(0, false);
-        assertThat(story.run(20, stepMillis, UnaryOperator.identity()).decisions).isEmpty();
+        assertThat(story.run(20, stepMillis, UnaryOperator.identity()).decisions)
+                .isEmpty();
 
         db.refaults(GIB, false);
         assertThat(Story.names(story.run(16).evictions().get(0))).containsExactly("batch");

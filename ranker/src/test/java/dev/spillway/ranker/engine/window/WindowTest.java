@@ -40,7 +40,8 @@ class WindowTest {
         assertThat(window.podTables())
                 .extracting(table -> (table.uptimeMillis() - 600_000) / 1000)
                 .containsExactly(
-                        10L, 20L, 30L, 40L, 50L, 57L, 58L, 59L, 60L, 61L, 62L, 63L, 64L, 65L, 66L, 67L, 68L, 68L, 69L, 69L, 70L);
+                        10L, 20L, 30L, 40L, 50L, 57L, 58L, 59L, 60L, 61L, 62L, 63L, 64L, 65L, 66L, 67L, 68L, 68L, 69L,
+                        69L, 70L);
     }
 
     @ParameterizedTest
