@@ -79,7 +79,7 @@ final class GuestFootprint {
                             .replace("127.0.0.1", ControlPlane.GUEST_SIDE_HOST));
             guest.runChecked(node.pods().stream()
                     .map(pod -> POD.formatted(
-                            node.allPods().getParent().relativize(node.cgroupOf(pod)),
+                            node.root().resolve("sys/fs/cgroup").relativize(node.cgroupOf(pod)),
                             pod.getStatus()
                                     .getContainerStatuses()
                                     .get(0)
