@@ -36,7 +36,7 @@ final class Release {
 
     /** Under emulation, compiling and verifying are much of a JVM's start. */
     static final String FRUGAL_JVM =
-            "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=4 -XX:-BytecodeVerificationRemote";
+            "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=4 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
     private final ControlPlane plane;
     private final Path values;
