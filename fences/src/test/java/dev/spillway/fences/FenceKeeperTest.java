@@ -1,4 +1,5 @@
 package dev.spillway.fences;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -228,5 +229,52 @@ class FenceKeeperTest {
         rig.run(31);
 
         assertThat(ends()).containsExactly(HoldEnd.STOPPED_ASKING);
+    }
+
+    @Test
+    void aFenceLeavesOutWhatIsSwappedAndIsRewrittenSoonerTheCloserItIs() {
+        leaker.holds(0, 1000 * MIB).swapped(500 * MIB, 0);
+
+        assertThat(rig.run(1).limits("leaker")).isEqualTo(new PodLimits(4170 * MIB, 3170 * MIB / 8, null));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"60, 4260", "500, 4300"})
+    void aHeldPodKeepsItsCacheUpToTheSlack(long cache, long high) {
+        leaker.caches(cache * MIB);
+        hold();
+
+        assertThat(rig.limits("leaker"))
+                .extracting(PodLimits::highBytes, PodLimits::toleranceBytes)
+                .containsExactly(high * MIB, 100 * MIB / 8);
+    }
+
+    @Test
+    void aHoldEndsAsKilledOnlyForAKillDuringIt() {
+        hold();
+        leaker.oomKill();
+        rig.through(leaker, 100);
+        hold();
+        rig.through(leaker, 100);
+
+        assertThat(ends()).containsExactly(HoldEnd.KILLED, HoldEnd.SHRANK);
+    }
+
+    @Test
+    void aHeapJustPastItsUsualPeakGetsNoWallUntilItsPatienceIsOver() {
+        leaker.stalls(0.9);
+        rig.through(leaker, 3000, 4100, 3000).run(10).through(leaker, 4100, 3000, 4400);
+        assertThat(rig.held()).containsExactly("leaker");
+        assertThat(rig.run(9).limits("leaker").wallBytes()).isNull();
+
+        assertThat(rig.run(1).limits("leaker").wallBytes()).isEqualTo(4870 * MIB);
+    }
+
+    @Test
+    void aWallLeavesRoomForTheCacheThatANeighbourKeepsHot() {
+        flat.holds(0, 2000 * MIB).requests(5000 * MIB).caches(500 * MIB, 1).refaults(100 * MIB, false);
+        rig.node.cache(0, 10_000 * MIB);
+
+        assertThat(rig.run(3).through(leaker, 4210).limits("leaker").wallBytes()).isEqualTo(7370 * MIB);
     }
 }

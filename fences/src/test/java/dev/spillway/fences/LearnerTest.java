@@ -1,4 +1,6 @@
 package dev.spillway.fences;
+import dev.spillway.testkit.Records;
+import dev.spillway.model.Sample;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -123,5 +125,16 @@ class LearnerTest {
 
         assertThat(rig.run(1).through(heap, 1500).run(20).held()).isEmpty();
         assertThat(usualMebibytes()).isZero();
+    }
+
+    @Test
+    void aPodThatCannotBeReadForAMomentKeepsItsHabits() {
+        ModelPod swinging = rig.pod("swinging", 1000);
+        rig.through(swinging, 1000, 1800, 1000, 1800, 1000);
+        rig.node.advance(1000);
+        rig.take(Records.edited(rig.node.sample(true), Sample.class, json -> json.withObject("/pods/" + (rig.node.pods().size() - 1)).putNull("usage")));
+        assertThat(rig.fences.of("swinging")).isEmpty();
+
+        assertThat(rig.run(1).fence("swinging").pod().habits().usualPeakBytes()).isEqualTo(1900 * MIB);
     }
 }
