@@ -169,6 +169,7 @@ public final class Composed implements Callable<Integer> {
                                     .build(),
                             HttpResponse.BodyHandlers.ofByteArray())
                     .join();
+            exchange.getResponseHeaders().put("Content-Type", answer.headers().allValues("Content-Type"));
             exchange.sendResponseHeaders(answer.statusCode(), answer.body().length);
             exchange.getResponseBody().write(answer.body());
             exchange.close();
