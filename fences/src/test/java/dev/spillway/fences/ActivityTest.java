@@ -1,12 +1,12 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.model.Sample;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.model.Sample;
+import dev.spillway.testkit.ModelPod;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ActivityTest {
     private final Rig rig = new Rig(1, "");

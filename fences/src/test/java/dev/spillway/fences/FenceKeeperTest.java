@@ -1,5 +1,4 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The leaker's fence stands at 4,170 MiB, and it is held at 4,200. */
@@ -275,6 +275,7 @@ class FenceKeeperTest {
         flat.holds(0, 2000 * MIB).requests(5000 * MIB).caches(500 * MIB, 1).refaults(100 * MIB, false);
         rig.node.cache(0, 10_000 * MIB);
 
-        assertThat(rig.run(3).through(leaker, 4210).limits("leaker").wallBytes()).isEqualTo(7370 * MIB);
+        assertThat(rig.run(3).through(leaker, 4210).limits("leaker").wallBytes())
+                .isEqualTo(7370 * MIB);
     }
 }

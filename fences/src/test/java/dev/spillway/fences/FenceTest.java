@@ -1,13 +1,13 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.spillway.model.Habits;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.model.PodSample;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.model.Habits;
+import dev.spillway.model.PodSample;
+import dev.spillway.testkit.ModelPod;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The reserve is 800 MiB, and the slack 100. */
 class FenceTest {
@@ -32,7 +32,8 @@ class FenceTest {
     void aPodIsSlightlyOverUpToTheSlack(long kept, boolean slightly) {
         Room room = rig.run(1).fence("a").room();
 
-        assertThat(new Fence(sample(), room, 0, kept * MIB, false).isSlightlyOver()).isEqualTo(slightly);
+        assertThat(new Fence(sample(), room, 0, kept * MIB, false).isSlightlyOver())
+                .isEqualTo(slightly);
     }
 
     @ParameterizedTest

@@ -1,11 +1,11 @@
 package dev.spillway.fences;
-import dev.spillway.testkit.Records;
-import dev.spillway.model.Sample;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.model.Sample;
 import dev.spillway.testkit.ModelPod;
+import dev.spillway.testkit.Records;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -132,7 +132,10 @@ class LearnerTest {
         ModelPod swinging = rig.pod("swinging", 1000);
         rig.through(swinging, 1000, 1800, 1000, 1800, 1000);
         rig.node.advance(1000);
-        rig.take(Records.edited(rig.node.sample(true), Sample.class, json -> json.withObject("/pods/" + (rig.node.pods().size() - 1)).putNull("usage")));
+        rig.take(Records.edited(
+                rig.node.sample(true),
+                Sample.class,
+                json -> json.withObject("/pods/" + (rig.node.pods().size() - 1)).putNull("usage")));
         assertThat(rig.fences.of("swinging")).isEmpty();
 
         assertThat(rig.run(1).fence("swinging").pod().habits().usualPeakBytes()).isEqualTo(1900 * MIB);

@@ -1,24 +1,25 @@
 package dev.spillway.fences;
-import dev.spillway.policy.Annotations;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.spillway.model.LimitReport;
-import java.util.List;
-import java.util.Map;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.policy.Policy;
-import dev.spillway.policy.file.PolicyFiles;
-import org.junit.jupiter.api.Test;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.model.LimitReport;
+import dev.spillway.policy.Annotations;
+import dev.spillway.policy.Policy;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.ModelPod;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The pod's limit is 1,024 MiB, so its fence stands at 952. */
 class LimitFencesTest {
     private static final long LIMIT_BYTES = 1024 * MIB;
-    private static final Policy POLICY =
-            PolicyFiles.parse("ownLimit: {resizeNamespaces: [apps], evictNamespaces: [apps]}", "policy").base();
+    private static final Policy POLICY = PolicyFiles.parse(
+                    "ownLimit: {resizeNamespaces: [apps], evictNamespaces: [apps]}", "policy")
+            .base();
 
     private final Rig rig = new Rig(1, "");
     private final ModelPod pod = rig.pod("a", 500).guaranteed(LIMIT_BYTES);
@@ -52,7 +53,8 @@ class LimitFencesTest {
         "spillway.dev/at-limit, evict, other, false",
         "other, evict, apps, false"
     })
-    void aContainerIsFencedOnlyIfAResizeOrAnEvictionCouldFollow(String key, String value, String namespace, boolean fenced) {
+    void aContainerIsFencedOnlyIfAResizeOrAnEvictionCouldFollow(
+            String key, String value, String namespace, boolean fenced) {
         pod.annotated(key, value).in(namespace);
 
         assertThat(fences(Permit.FULL)).isEqualTo(fenced ? Map.of("a/main", 952 * MIB) : Map.of());

@@ -1,13 +1,13 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.stream.LongStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PeaksTest {
     private static final long THREE_HOURS_MILLIS = Duration.ofHours(3).toMillis();
@@ -43,7 +43,13 @@ class PeaksTest {
 
     @Test
     void peaksThatANewOneOutdoesAreDroppedAndEightAreKeptAtMost() {
-        assertThat(through(100, 300, 100, 300, 100, 1000, 100).seen()).map(Peaks.Peak::bytes).containsExactly(1000 * MIB);
-        assertThat(through(LongStream.range(0, 41).map(step -> step % 2 == 0 ? 100 : 1000 - step).toArray()).seen()).hasSize(8);
+        assertThat(through(100, 300, 100, 300, 100, 1000, 100).seen())
+                .map(Peaks.Peak::bytes)
+                .containsExactly(1000 * MIB);
+        assertThat(through(LongStream.range(0, 41)
+                                .map(step -> step % 2 == 0 ? 100 : 1000 - step)
+                                .toArray())
+                        .seen())
+                .hasSize(8);
     }
 }

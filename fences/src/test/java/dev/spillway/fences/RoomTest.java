@@ -1,17 +1,17 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.spillway.model.Habits;
-import java.util.List;
-import dev.spillway.testkit.ModelNode;
-import dev.spillway.testkit.ModelPod;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.model.PodSample;
-import dev.spillway.model.ScopeId;
-import org.junit.jupiter.api.Test;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.model.Habits;
+import dev.spillway.model.PodSample;
+import dev.spillway.model.ScopeId;
+import dev.spillway.testkit.ModelNode;
+import dev.spillway.testkit.ModelPod;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each room has 2,000 MiB of headroom unless a test says otherwise, and a reserve of 800. */
 class RoomTest {
@@ -19,7 +19,8 @@ class RoomTest {
     private final ModelPod pod = node.pod("a");
 
     private static Room room(ScopeId id, List<Integer> numaNodes, long headroom, long watermark) {
-        return new Room(id, numaNodes, 10_000 * MIB, headroom * MIB, 0, watermark * MIB, 800 * MIB, null, Room.Claims.NONE);
+        return new Room(
+                id, numaNodes, 10_000 * MIB, headroom * MIB, 0, watermark * MIB, 800 * MIB, null, Room.Claims.NONE);
     }
 
     private static Room numa(Integer... ids) {
@@ -66,7 +67,9 @@ class RoomTest {
     void aPodWithNothingButBuffersHasThemWhereItIsBound() {
         pod.boundTo(1).buffers(1, 80 * MIB);
 
-        assertThat(List.of(numa(0), numa(1))).map(room -> room.heldBytes(sample()) / MIB).containsExactly(0L, 80L);
+        assertThat(List.of(numa(0), numa(1)))
+                .map(room -> room.heldBytes(sample()) / MIB)
+                .containsExactly(0L, 80L);
     }
 
     @Test
@@ -91,12 +94,16 @@ class RoomTest {
     @ParameterizedTest
     @CsvSource({"399, 0, true", "400, 0, false", "300, 100, false"})
     void itIsCriticalOnceHalfOfTheReserveIsGone(long headroom, long swap, boolean critical) {
-        assertThat(room(ScopeId.MACHINE, List.of(0), headroom, 40).with(claims(swap, 0, 0)).isCritical()).isEqualTo(critical);
+        assertThat(room(ScopeId.MACHINE, List.of(0), headroom, 40)
+                        .with(claims(swap, 0, 0))
+                        .isCritical())
+                .isEqualTo(critical);
     }
 
     @ParameterizedTest
     @CsvSource({"40, 200, true", "40, 201, false", "100, 300, true", "100, 301, false"})
     void itIsFullWithinThreeWatermarksOrAFiftieth(long watermark, long free, boolean full) {
-        assertThat(room(ScopeId.MACHINE, List.of(0), 2000, watermark).isFull((double) (free * MIB))).isEqualTo(full);
+        assertThat(room(ScopeId.MACHINE, List.of(0), 2000, watermark).isFull((double) (free * MIB)))
+                .isEqualTo(full);
     }
 }

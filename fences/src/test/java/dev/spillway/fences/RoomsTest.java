@@ -1,22 +1,25 @@
 package dev.spillway.fences;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.policy.file.PolicyFiles;
-import dev.spillway.testkit.Records;
-import dev.spillway.model.Sample;
-import dev.spillway.model.ScopeId;
-import org.junit.jupiter.api.Test;
 
 import static dev.spillway.model.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.spillway.model.Sample;
+import dev.spillway.model.ScopeId;
+import dev.spillway.policy.file.PolicyFiles;
+import dev.spillway.testkit.Records;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RoomsTest {
     private final Rig rig = new Rig(3, "");
 
     private Room room(ScopeId id) {
-        return rig.fences.rooms().stream().filter(room -> room.id().equals(id)).findFirst().orElseThrow();
+        return rig.fences.rooms().stream()
+                .filter(room -> room.id().equals(id))
+                .findFirst()
+                .orElseThrow();
     }
 
     @Test
@@ -54,9 +57,15 @@ class RoomsTest {
     @CsvSource({"false, 2", "true, 3"})
     void aDevicesMemoryIsLentOnlyIfThePolicySaysSo(boolean included, int numaNodes) {
         Sample sample = Records.edited(
-                rig.node.sample(true), Sample.class, json -> json.withObject("/numaNodes/2").put("deviceMemory", true));
+                rig.node.sample(true),
+                Sample.class,
+                json -> json.withObject("/numaNodes/2").put("deviceMemory", true));
 
-        assertThat(Rooms.of(sample, List.of(), PolicyFiles.parse("includeDeviceMemory: " + included, "policy").base()))
+        assertThat(Rooms.of(
+                        sample,
+                        List.of(),
+                        PolicyFiles.parse("includeDeviceMemory: " + included, "policy")
+                                .base()))
                 .filteredOn(Room::isNuma)
                 .hasSize(numaNodes);
     }
@@ -66,7 +75,9 @@ class RoomsTest {
         rig.node.cache(0, 1000 * MIB);
         rig.pod("a", 1000).caches(400 * MIB, 0.75);
         rig.take(Records.edited(
-                rig.node.sample(true), Sample.class, json -> json.withObject("/machine").put("inactiveCacheBytes", 600 * MIB)));
+                rig.node.sample(true),
+                Sample.class,
+                json -> json.withObject("/machine").put("inactiveCacheBytes", 600 * MIB)));
 
         assertThat(room(ScopeId.MACHINE).claims().hotCacheBytes()).isEqualTo(100 * MIB);
     }

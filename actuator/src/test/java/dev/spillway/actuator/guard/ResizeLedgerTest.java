@@ -1,17 +1,18 @@
 package dev.spillway.actuator.guard;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.List;
-import dev.spillway.model.Logged;
-import java.util.Map;
-import java.util.Optional;
-import dev.spillway.model.Outcome;
-import dev.spillway.policy.OwnLimit;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.spillway.model.Result;
-import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.spillway.model.Logged;
+import dev.spillway.model.Outcome;
+import dev.spillway.model.Result;
+import dev.spillway.policy.OwnLimit;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A node may have two resizes a minute, and the cluster three. */
 class ResizeLedgerTest {
@@ -22,12 +23,32 @@ class ResizeLedgerTest {
     private long offset;
 
     private void record(String node, Result result, Long intentOffset) {
-        ledger.add(new Logged<>(0, offset++, 1_000, new Outcome(
-                "d", "d", node, 0, result, false, null, intentOffset, false, false, 0, null, "", null, null, null)));
+        ledger.add(new Logged<>(
+                0,
+                offset++,
+                1_000,
+                new Outcome(
+                        "d",
+                        "d",
+                        node,
+                        0,
+                        result,
+                        false,
+                        null,
+                        intentOffset,
+                        false,
+                        false,
+                        0,
+                        null,
+                        "",
+                        null,
+                        null,
+                        null)));
     }
 
     private Optional<String> refusal(String node, boolean dryRun, long nowMillis) {
-        return ledger.overBudget(BUDGETS, node, dryRun, new UnreadOutcomes(List.of()), offset, nowMillis).map(Refusal::detail);
+        return ledger.overBudget(BUDGETS, node, dryRun, new UnreadOutcomes(List.of()), offset, nowMillis)
+                .map(Refusal::detail);
     }
 
     @Test
@@ -48,7 +69,9 @@ class ResizeLedgerTest {
         UnreadOutcomes unread = new UnreadOutcomes(List.of(UnreadOutcomes.Entry.of(1_000, false, "c", Map.of())));
 
         assertThat(ledger.overBudget(BUDGETS, "d", false, unread, offset, 1_000).map(Refusal::detail))
-                .get().asString().startsWith("the cluster budget of 3 resizes");
+                .get()
+                .asString()
+                .startsWith("the cluster budget of 3 resizes");
     }
 
     @ParameterizedTest

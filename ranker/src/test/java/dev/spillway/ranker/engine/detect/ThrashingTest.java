@@ -24,6 +24,10 @@ class ThrashingTest {
     void refaultsOnAFullNodeEvictThePodOverWhatItIsOwed() {
         Decision decision = story.untilEviction();
         assertThat(decision.rule()).isEqualTo(Rule.THRASHING);
+        assertThat(decision.origin().uptimeMillis())
+                .as("no usual peak delays it")
+                .isEqualTo(607_000);
+        assertThat(decision.summary()).endsWith("apps/db the most.");
         assertThat(Story.names(decision)).containsExactly("batch");
     }
 
@@ -121,5 +125,7 @@ class ThrashingTest {
         story.node.pod("other").requests(40 * GIB).cpusOn(0).holds(0, 10 * GIB).refaults(GIB, false);
 
         assertThat(story.run(30).kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
+        assertThat(story.decisions.get(0).summary())
+                .contains("would help no suffering pod by going", "without being bound here");
     }
 }
