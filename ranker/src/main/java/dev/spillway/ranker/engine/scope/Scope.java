@@ -139,10 +139,11 @@ public final class Scope {
         return fence.room().equals(room) && (fence.passed() || (fence.overBytes() > 0 && holdOf(fence.pod()) != null));
     }
 
+    /** A collector that wakes from a stall may still report a hold whose fence was lifted meanwhile. The kernel's reading decides. */
     @Nullable
     Remedy holdOf(PodSample pod) {
         for (Remedy hold : holds) {
-            if (hold.pod().uid().equals(pod.facts().uid())) {
+            if (hold.pod().uid().equals(pod.facts().uid()) && (!hold.reported() || pod.fenceBytes() != null)) {
                 return hold;
             }
         }

@@ -9,6 +9,7 @@ import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.NodeFacts;
 import dev.spillway.model.PassReason;
+import dev.spillway.model.PodSample;
 import dev.spillway.model.Reading;
 import dev.spillway.model.Remedy;
 import dev.spillway.model.Rule;
@@ -103,6 +104,39 @@ class StuckTest {
 
         assertThat(story.until(Kind.RELEASE).summary()).contains("would be released: it stopped asking");
         assertThat(story.run(30).kinds()).containsExactly(Kind.HOLD, Kind.RELEASE, Kind.RELIEVED);
+    }
+
+    @Test
+    void aHoldWhoseFenceTheKernelDoesNotShowEvictsNobody() {
+        story.withRemedies(true);
+        leaker(20);
+        story.until(Kind.HOLD);
+
+        story.run(
+                20,
+                1000,
+                sample -> sample.withPods(
+                        sample.pods().stream().map(StuckTest::withoutFence).toList()));
+
+        assertThat(story.evictions()).isEmpty();
+        assertThat(Story.names(story.until(Kind.EVICT))).containsExactly("leaker");
+    }
+
+    private static PodSample withoutFence(PodSample pod) {
+        return new PodSample(
+                pod.facts(),
+                pod.binding(),
+                pod.boundNumaNodes(),
+                pod.terminatingSinceUptimeMillis(),
+                pod.usage(),
+                pod.numa(),
+                pod.growth(),
+                pod.unannotated(),
+                null,
+                pod.movedTo(),
+                pod.containers(),
+                pod.grew(),
+                pod.habits());
     }
 
     @Test
