@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  *
  * @param lowBytes where the present rise began
  * @param highBytes the top of the present rise
- * @param unfit true when some of the present rise had no room
+ * @param unfit true when that top was reached without room
  * @param seen earlier peaks, each lower than the one before, with the time at which each is forgotten
  * @param usual the same for the peaks that were repeated
  */
@@ -46,7 +46,7 @@ record Peaks(long lowBytes, long highBytes, boolean unfit, List<Peak> seen, List
         if (bytes < lowBytes) {
             return new Peaks(bytes, bytes, false, seen, usual);
         }
-        return bytes > highBytes ? new Peaks(lowBytes, bytes, unfit || !hasRoom, seen, usual) : this;
+        return bytes > highBytes ? new Peaks(lowBytes, bytes, !hasRoom, seen, usual) : this;
     }
 
     private Peaks afterPeak(long nowMillis, long bytes, long mostToleranceBytes) {

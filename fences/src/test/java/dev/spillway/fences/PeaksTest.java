@@ -33,6 +33,17 @@ class PeaksTest {
         assertThat(through(100, first, 100, 1000, 100).usualBytes(5000)).isEqualTo(usual * MIB);
     }
 
+    @ParameterizedTest
+    @CsvSource({"false, true, 400", "true, false, 0"})
+    void onlyTheRoomAtItsTopSaysWhetherAPeakFitted(boolean roomOnTheWay, boolean roomAtTheTop, long usual) {
+        Peaks peaks = through(100, 400, 100)
+                .next(3000, 300 * MIB, roomOnTheWay, 0)
+                .next(4000, 400 * MIB, roomAtTheTop, 0)
+                .next(5000, 100 * MIB, true, 0);
+
+        assertThat(peaks.usualBytes(5000)).isEqualTo(usual * MIB);
+    }
+
     @Test
     void aLowerPeakOutlastsAnEarlierHigherOne() {
         Peaks peaks = through(100, 1000, 100, 300, 100);
