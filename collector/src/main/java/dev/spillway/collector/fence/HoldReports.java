@@ -34,9 +34,7 @@ public final class HoldReports {
             String uid = hold.pod().uid();
             PodFence fence = fences.of(uid).orElse(null);
             Hold before = inForce.get(uid);
-            if (fence == null
-                    || fence.isUndone()
-                    || (fence.fenceBytes() == null && fence.failure().isPresent())) {
+            if (fence == null || fence.isUndone() || (fence.failure().isPresent() && fence.fenceBytes() == null)) {
                 news |= end(uid, HoldEnd.FENCE_LOST, uptimeMillis);
             } else if (before != null) {
                 inForce.put(uid, before.at(hold.fenceBytes(), fence.wallBytes()));

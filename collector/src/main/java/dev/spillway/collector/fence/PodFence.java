@@ -155,7 +155,7 @@ final class PodFence {
 
     @Nullable
     Long fenceBytes() {
-        return high.inForceBytes();
+        return high.stillInForceBytes();
     }
 
     @Nullable

@@ -59,6 +59,17 @@ final class Setting {
         return inForceBytes;
     }
 
+    /** The same, but checked against the file now, since lift-fences.sh may have undone it while the collector stalled. */
+    @Nullable
+    Long stillInForceBytes() {
+        Long lastBytes = inForceBytes;
+        try {
+            return lastBytes != null && ours.contains(Files.readString(file).strip()) ? lastBytes : null;
+        } catch (IOException e) {
+            return lastBytes;
+        }
+    }
+
     Optional<String> failure() {
         return Optional.ofNullable(failure);
     }

@@ -203,6 +203,20 @@ class FenceLoopTest {
     }
 
     @Test
+    void aSampleShowsThatAFenceWasLiftedEvenBeforeTheNextTick() throws IOException {
+        hold();
+        assertThat(sampledFenceBytes()).isEqualTo(Long.valueOf(file("a/memory.high")));
+
+        root.write(PODS + "a/memory.high", "max\n");
+
+        assertThat(sampledFenceBytes()).isNull();
+    }
+
+    private Long sampledFenceBytes() {
+        return sampler.whole(root.files()).orElseThrow().sample().pods().get(0).fenceBytes();
+    }
+
+    @Test
     void whatSystemdResetsIsSetAgainAndALimitGrantedMeanwhileIsTheOneRestored() throws IOException {
         hold();
         String fence = file("a/memory.high");
