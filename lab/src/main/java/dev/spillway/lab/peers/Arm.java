@@ -54,7 +54,7 @@ record Arm(String name, String settings, String kubelet, String start, String pr
             grep -q 'Pressure Duration: %2$ds' /out/oomctl.txt
             """;
 
-    /** The settings that are tried for each peer. The first of each did best. */
+    /** The settings that are tried for each peer. The first of each is the one compared. */
     static final List<List<Arm>> TRIED = List.of(
             List.of(tunedKubelet(400, 1.0), tunedKubelet(400, 0.9), tunedKubelet(0, 0.9)),
             List.of(earlyoom("-m 20,10"), earlyoom("-m 15,5"), earlyoom("-m 10,5")),
