@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.spillway.model.Decision;
 import dev.spillway.model.Kind;
 import dev.spillway.model.Rule;
+import dev.spillway.ranker.engine.Scene;
 import dev.spillway.ranker.engine.Story;
 import dev.spillway.testkit.ModelPod;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ThrashingTest {
@@ -127,5 +129,75 @@ class ThrashingTest {
         assertThat(story.run(30).kinds()).containsExactly(Kind.NO_USEFUL_VICTIM);
         assertThat(story.decisions.get(0).summary())
                 .contains("would help no suffering pod by going", "without being bound here");
+    }
+
+    /** The database has 10,000 MiB and the batch job 50,000, and cache fills the rest. The default threshold is 250 MiB/s. */
+    private static Scene fullNode(long refaultMebibytes, double stallShare) {
+        Scene scene = new Scene(2);
+        scene.node.cache(0, 100_000 * MIB);
+        scene.pod("db", 10_000)
+                .guaranteed(60 * GIB)
+                .boundTo(0)
+                .caches(20 * GIB)
+                .refaults(refaultMebibytes * MIB, false)
+                .stalls(stallShare);
+        scene.pod("batch", 50_000);
+        return scene;
+    }
+
+    private static String verdict(Scene scene, Threshold crossing) {
+        return Findings.verdict(new Thrashing().check(scene.scope(Scene.NUMA_0), crossing));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "250, 0, Breach, Breach",
+        "249, 0, FEW_REFAULTS, Breach",
+        "125, 0, FEW_REFAULTS, Breach",
+        "124, 0, FEW_REFAULTS, FEW_REFAULTS",
+        "1, 0.25, Breach, Breach",
+        "1, 0.125, FEW_REFAULTS, Breach",
+        "1, 0.0625, FEW_REFAULTS, FEW_REFAULTS"
+    })
+    void anEpisodeBeginsAtTheThresholdAndLastsDownToHalfOfIt(
+            long refaultMebibytes, double stallShare, String entering, String leaving) {
+        Scene scene = fullNode(refaultMebibytes, stallShare).run(10);
+
+        assertThat(verdict(scene, Threshold.ENTER)).isEqualTo(entering);
+        assertThat(verdict(scene, Threshold.LEAVE)).isEqualTo(leaving);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"564, Breach", "565, FEW_REFAULTS"})
+    void refaultsAfterHalfOfTheReserveWasFreedAreRecovery(long freedMebibytes, String expected) {
+        Scene scene = fullNode(1000, 0);
+        ModelPod leaving = scene.pod("leaving", 2000);
+        scene.run(10);
+        leaving.holds(0, (2000 - freedMebibytes) * MIB);
+
+        assertThat(verdict(scene.run(1), Threshold.ENTER)).isEqualTo(expected);
+    }
+
+    @Test
+    void aQuietRuleSaysWhy() {
+        Scene scanned = fullNode(0, 0);
+        assertThat(verdict(scanned.run(10), Threshold.ENTER)).isEqualTo("FEW_REFAULTS");
+
+        scanned.pod("backup", 1).boundTo(0).caches(GIB).refaults(250 * MIB, false);
+        assertThat(verdict(scanned.run(10), Threshold.ENTER)).isEqualTo("REFAULTS_EXPLAINED");
+        assertThat(verdict(scanned.policy("thrashing: {headroomBelow: 10%}"), Threshold.ENTER))
+                .isEqualTo("ENOUGH_HEADROOM");
+        assertThat(verdict(scanned.policy("thrashing: {enabled: false}"), Threshold.ENTER))
+                .isEqualTo("DISABLED");
+    }
+
+    @Test
+    void theSummaryGivesTheRateOrElseTheWait() {
+        assertThat(new Thrashing().check(fullNode(250, 0.5).run(10).scope(Scene.NUMA_0), Threshold.ENTER))
+                .asString()
+                .contains("read back 250 MiB/s, apps/db the most");
+        assertThat(new Thrashing().check(fullNode(1, 0.5).run(10).scope(Scene.NUMA_0), Threshold.ENTER))
+                .asString()
+                .contains("waits for memory 50% of the time");
     }
 }

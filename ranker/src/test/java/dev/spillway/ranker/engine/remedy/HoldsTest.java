@@ -14,6 +14,7 @@ import dev.spillway.model.Support;
 import dev.spillway.ranker.engine.Story;
 import dev.spillway.testkit.ModelPod;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -128,5 +129,33 @@ class HoldsTest {
         report(true, 0, hold(600_500));
 
         assertThat(story.decisions).extracting(Decision::rule).doesNotContain(Rule.STUCK);
+    }
+
+    @Test
+    void manyHoldsAtOnceNameTheThreeLargestBorrowersFirst() {
+        Hold[] holds = IntStream.rangeClosed(2, 5)
+                .mapToObj(size -> story.node
+                        .pod("p" + size)
+                        .holds(0, size * GIB)
+                        .requests(size == 5 ? 4 * GIB : 0)
+                        .facts()
+                        .ref())
+                .map(ref -> new Hold(ref, 0, false, GIB, null, 600_500, null, null))
+                .toArray(Hold[]::new);
+        report(true, 0, holds);
+
+        Decision decision = story.decisions.get(0);
+        assertThat(Story.names(decision)).containsExactly("p4", "p3", "p2", "p5");
+        assertThat(decision.summary()).endsWith("It concerns 4 pods.").doesNotContain("p5");
+        assertThat(decision.episode().causeUids()).hasSize(4);
+    }
+
+    @Test
+    void aNewHoldEndsAnEarlierOneWhoseEndWasNeverReported() {
+        report(true, 0, hold(600_500));
+        report(true, 0, hold(601_500));
+
+        assertThat(kinds()).containsExactly(Kind.HOLD, Kind.RELEASE, Kind.HOLD);
+        assertThat(story.decisions.get(1).summary()).contains(HoldEnd.FENCE_LOST.text());
     }
 }

@@ -145,4 +145,45 @@ class MovesTest {
 
         assertThat(story.run(70).evictions().isEmpty()).isEqualTo(!evicts);
     }
+
+    @Test
+    void aPodIsNotMovedToWhereAnotherIsAlreadyGoing() {
+        begin(false);
+        story.node.hostHolds(1, 46 * GIB);
+        squatter.holds(0, 10 * GIB);
+        story.node.pod("second").annotated(Annotations.MOVE, "true").cpusOn(0).holds(0, 10 * GIB);
+
+        story.until(Kind.EVICT);
+
+        assertThat(story.of(Kind.MOVE)).hasSize(1);
+    }
+
+    @Test
+    void aRecordingShowsAMoveThatTheOwnerHasNotAllowedYet() {
+        begin(false);
+        story.node.pods().remove(squatter);
+        story.node.pod("unasked").cpusOn(0).holds(0, 20 * GIB);
+
+        assertThat(story.until(Kind.MOVE).summary()).contains("once its owner allows moves");
+    }
+
+    @Test
+    void aMoveEndsWithItsPod() {
+        begin(true);
+        story.until(Kind.MOVE);
+        db.grows(0);
+        story.node.pods().remove(squatter);
+
+        assertThat(story.until(Kind.RELEASE).summary()).contains("it is gone");
+    }
+
+    @Test
+    void aMoveEndsWhenItsOwnerProtectsThePod() {
+        begin(true);
+        story.until(Kind.MOVE);
+        db.grows(0);
+        squatter.annotated(Annotations.PROTECT, "true");
+
+        assertThat(story.until(Kind.RELEASE).summary()).contains("it may not be moved");
+    }
 }

@@ -42,4 +42,11 @@ class PodColumnTest {
 
         assertThat(PodColumn.of(new double[] {8192, Double.NaN}, moved)).isSameAs(moved);
     }
+
+    @Test
+    void aMoveOfWholePagesTakesTwoBytesAPod() {
+        PodColumn first = PodColumn.of(new double[] {1L << 40, 0}, null);
+
+        assertThat(PodColumn.of(new double[] {(1L << 40) - 8192, 12288}, first)).isInstanceOf(PodColumn.Pages.class);
+    }
 }
